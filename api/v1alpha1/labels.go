@@ -1,0 +1,29 @@
+package v1alpha1
+
+// Labels and annotations that users set.
+const (
+	// RequireLabel on a pod names a PodConfig or ZuulTenantConfig that the pod must get.
+	// The pod is refused until that config exists, and while Inlay is down.
+	RequireLabel = "inlay.dev/require"
+
+	// IgnoreLabel set to "true" on a pod keeps it from being sent to Inlay.
+	IgnoreLabel = "inlay.dev/ignore"
+
+	// AllowStaticDependenciesAnnotation on a Promise gives the reason why the guard should admit it.
+	AllowStaticDependenciesAnnotation = "inlay.dev/allow-static-dependencies"
+)
+
+// Labels and annotations that Inlay sets.
+const (
+	// EnforcedLabel is "true" on a namespace while it holds a config. The webhook fails closed there.
+	EnforcedLabel = "inlay.dev/enforced"
+
+	// RevisionLabel is "true" on the Secrets that hold rendered files.
+	RevisionLabel = "inlay.dev/revision"
+
+	// RevisionsAnnotation on a pod records what it was given.
+	RevisionsAnnotation = "inlay.dev/revisions"
+
+	// RestartAnnotation on a pod template is changed to start a rollout.
+	RestartAnnotation = "inlay.dev/restarted-for"
+)
