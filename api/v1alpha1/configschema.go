@@ -32,6 +32,7 @@ type ConfigSchemaSpec struct {
 	// +optional
 	Options int32 `json:"options,omitempty"`
 
-	// Data is oslo-config-generator's JSON output, compressed with gzip.
+	// Data holds the options from oslo-config-generator's output, as versioned JSON
+	// compressed with gzip. `inlay explain` reads it.
 	Data []byte `json:"data"`
 }

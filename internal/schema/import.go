@@ -1,0 +1,223 @@
+package schema
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/yaml"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+)
+
+// maxGeneratorBytes is forty times nova's output.
+const maxGeneratorBytes = 32 << 20
+
+// generated is the part of oslo-config-generator's output that Inlay keeps.
+type generated struct {
+	Options map[string]struct {
+		Help string            `json:"help"`
+		Opts []generatedOption `json:"opts"`
+	} `json:"options"`
+}
+
+type generatedOption struct {
+	Dest             string             `json:"dest"`
+	Type             string             `json:"type"`
+	Help             string             `json:"help"`
+	Default          jsontext.Value     `json:"default"`
+	SampleDefault    jsontext.Value     `json:"sample_default"`
+	Min              jsontext.Value     `json:"min"`
+	Max              jsontext.Value     `json:"max"`
+	Choices          [][]jsontext.Value `json:"choices"`
+	Secret           bool               `json:"secret"`
+	Deprecated       bool               `json:"deprecated_for_removal"`
+	DeprecatedSince  jsontext.Value     `json:"deprecated_since"`
+	DeprecatedReason string             `json:"deprecated_reason"`
+	DeprecatedOpts   []struct {
+		Group string `json:"group"`
+		Name  string `json:"name"`
+	} `json:"deprecated_opts"`
+}
+
+// Import makes a ConfigSchema from the JSON or YAML that oslo-config-generator
+// prints. Warnings printed around the document are skipped.
+func Import(name string, generatorOutput []byte) (*v1alpha1.ConfigSchema, error) {
+	if faults := validation.IsDNS1123Subdomain(name); len(faults) > 0 {
+		return nil, fmt.Errorf("%q cannot name a ConfigSchema: use lower-case letters, digits, '-' and '.'", name)
+	}
+	output, err := decode(generatorOutput)
+	if err != nil {
+		return nil, err
+	}
+	sections, count := output.sections()
+	if count == 0 {
+		return nil, errors.New("the generator's output holds no options; check each --namespace, as the generator only warns of one that it cannot load")
+	}
+	if err := validate(sections); err != nil {
+		return nil, fmt.Errorf("the generator's output cannot be used: %w", err)
+	}
+	data, err := pack(sections)
+	if err != nil {
+		return nil, fmt.Errorf("the schema cannot be stored: %w", err)
+	}
+	return &v1alpha1.ConfigSchema{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "ConfigSchema"},
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       v1alpha1.ConfigSchemaSpec{Options: int32(count), Data: data},
+	}, nil
+}
+
+var (
+	// With a terminal or 2>&1, kubectl's notices and Python's warnings surround the document.
+	documentStart = regexp.MustCompile(`(?m)^(\{\s*"(deprecated_options|generator_options|options)"|(deprecated_options|generator_options|options):)`)
+	yamlEnd       = regexp.MustCompile(`(?m)^(command terminated with exit code|Connection to \S+ closed|pod "\S+" deleted)`)
+)
+
+func decode(output []byte) (generated, error) {
+	var doc generated
+	if len(output) > maxGeneratorBytes {
+		return doc, fmt.Errorf("the generator's output is over the limit of %d MiB", maxGeneratorBytes>>20)
+	}
+	output = bytes.TrimPrefix(output, []byte("\ufeff"))
+	start := documentStart.FindIndex(output)
+	if start == nil {
+		return doc, errors.New("this is not the output of oslo-config-generator with --format json or --format yaml")
+	}
+	text := output[start[0]:]
+	if text[0] != '{' {
+		if end := yamlEnd.FindIndex(text); end != nil {
+			text = text[:end[0]]
+		}
+		// Blank lines stand in for what was skipped, so that errors give the right line.
+		skipped := bytes.Repeat([]byte("\n"), bytes.Count(output[:start[0]], []byte("\n")))
+		var err error
+		if text, err = yaml.YAMLToJSON(append(skipped, text...)); err != nil {
+			return doc, fmt.Errorf("the generator's output is not valid YAML: %w", err)
+		}
+	}
+	if err := json.UnmarshalDecode(jsontext.NewDecoder(bytes.NewBuffer(text)), &doc); err != nil {
+		return doc, fmt.Errorf("the generator's output is cut short or damaged: %w", err)
+	}
+	return doc, nil
+}
+
+func (g generated) sections() (sections []*Section, count int) {
+	byName := map[string]*Section{}
+	seen := map[Key]bool{}
+	for _, header := range slices.Sorted(maps.Keys(g.Options)) {
+		group, name := g.Options[header], SectionName(header)
+		for _, opt := range group.Opts {
+			// Namespaces overlap, so an option can be listed twice.
+			key := Key{name, opt.Dest}
+			if seen[key] {
+				continue
+			}
+			seen[key] = true
+			if byName[name] == nil {
+				byName[name] = &Section{Name: name, Help: strings.TrimSpace(group.Help)}
+			}
+			byName[name].Options = append(byName[name].Options, opt.option(name))
+		}
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b *Section) int { return CompareSections(a.Name, b.Name) }), len(seen)
+}
+
+// CompareSections orders section names: DEFAULT first, and the rest by name.
+func CompareSections(a, b string) int {
+	switch {
+	case a == b:
+		return 0
+	case a == DefaultSection:
+		return -1
+	case b == DefaultSection:
+		return 1
+	}
+	return strings.Compare(a, b)
+}
+
+func (g generatedOption) option(section string) *Option {
+	option := &Option{
+		Name:             g.Dest,
+		Type:             Type(strings.TrimSuffix(g.Type, " value")),
+		Help:             strings.TrimSpace(g.Help),
+		Min:              fileText(g.Min),
+		Max:              fileText(g.Max),
+		Secret:           g.Secret,
+		Deprecated:       g.Deprecated,
+		DeprecatedSince:  fileText(g.DeprecatedSince),
+		DeprecatedReason: strings.TrimSpace(g.DeprecatedReason),
+	}
+	// The default can describe the machine that ran the generator; the sample never does.
+	value := g.SampleDefault
+	if isNull(value) {
+		value = g.Default
+	}
+	switch {
+	case option.Type == Multi && value.Kind() == '[':
+		option.Default = itemTexts(value)
+	case !isNull(value):
+		option.Default = []string{fileText(value)}
+	}
+	for _, pair := range g.Choices {
+		// No text in a file reads as None, so that choice is made by leaving the option out.
+		if len(pair) == 2 && !isNull(pair[0]) {
+			option.Choices = append(option.Choices, Choice{Value: fileText(pair[0]), Help: strings.TrimSpace(fileText(pair[1]))})
+		}
+	}
+	for _, old := range g.DeprecatedOpts {
+		key := Key{SectionName(cmp.Or(old.Group, section)), strings.ReplaceAll(cmp.Or(old.Name, g.Dest), "-", "_")}
+		if key != (Key{section, g.Dest}) && !slices.Contains(option.OldNames, key) {
+			option.OldNames = append(option.OldNames, key)
+		}
+	}
+	return option
+}
+
+func isNull(value jsontext.Value) bool { return len(value) == 0 || value.Kind() == 'n' }
+
+// fileText writes a value as a config file would hold it. The decoder has
+// already checked the value, so unmarshalling it by its kind cannot fail.
+func fileText(value jsontext.Value) string {
+	switch value.Kind() {
+	case 'n':
+		return ""
+	case '"':
+		var text string
+		_ = json.Unmarshal(value, &text)
+		return text
+	case '[':
+		return strings.Join(itemTexts(value), ",")
+	case '{':
+		var members map[string]jsontext.Value
+		_ = json.Unmarshal(value, &members)
+		var pairs []string
+		for _, key := range slices.Sorted(maps.Keys(members)) {
+			pairs = append(pairs, key+":"+fileText(members[key]))
+		}
+		return strings.Join(pairs, ",")
+	case '0':
+		// YAML and JSON output must give one schema, and 20.0 is an integer option's default too.
+		return strings.TrimSuffix(string(value), ".0")
+	}
+	return string(value)
+}
+
+func itemTexts(list jsontext.Value) []string {
+	var items []jsontext.Value
+	_ = json.Unmarshal(list, &items)
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = fileText(item)
+	}
+	return texts
+}
