@@ -1,0 +1,103 @@
+// Package promise judges whether a Kratix Promise's pipelines read its static dependencies,
+// which Kratix stopped giving them in v0.67. It runs nothing, and reaches images, ConfigMaps
+// and pull secrets only through the interfaces of Checker.
+package promise
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// SystemNamespace is where Kratix keeps its Works, and runs promise pipelines unless told otherwise.
+const SystemNamespace = "kratix-platform-system"
+
+// Kratix is the API group and version of Promises, PromiseRevisions and Works.
+var Kratix = schema.GroupVersion{Group: "platform.kratix.io", Version: "v1alpha1"}
+
+// Promise holds the few fields of Kratix's resource that the guard needs.
+type Promise struct {
+	Metadata Metadata `json:"metadata"`
+	Spec     Spec     `json:"spec"`
+}
+
+// Metadata is the part of an object's metadata that the guard needs.
+type Metadata struct {
+	Name              string            `json:"name"`
+	UID               types.UID         `json:"uid"`
+	Annotations       map[string]string `json:"annotations"`
+	DeletionTimestamp string            `json:"deletionTimestamp"`
+}
+
+// Spec is a Promise's spec, or the copy of it in a PromiseRevision.
+type Spec struct {
+	Dependencies []Dependency `json:"dependencies"`
+	Workflows    Workflows    `json:"workflows"`
+}
+
+// Dependency stands for one static dependency. Only their number matters, and they are most of a Promise's bulk.
+type Dependency struct{}
+
+// UnmarshalJSONFrom skips the object without looking at its fields.
+func (*Dependency) UnmarshalJSONFrom(d *jsontext.Decoder) error { return d.SkipValue() }
+
+// Workflows holds a Promise's pipelines.
+type Workflows struct {
+	Config struct {
+		PipelineNamespace string `json:"pipelineNamespace"`
+	} `json:"config"`
+	Promise  Actions `json:"promise"`
+	Resource Actions `json:"resource"`
+}
+
+// Actions holds the pipelines of one type of workflow.
+type Actions struct {
+	Configure []Pipeline `json:"configure"`
+	Delete    []Pipeline `json:"delete"`
+}
+
+// Pipeline is a list of containers that run in order, in one pod.
+type Pipeline struct {
+	Metadata struct {
+		Name string `json:"name"`
+	} `json:"metadata"`
+	Spec struct {
+		Containers       []Container                   `json:"containers"`
+		Volumes          []corev1.Volume               `json:"volumes"`
+		ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets"`
+		NodeSelector     map[string]string             `json:"nodeSelector"`
+	} `json:"spec"`
+}
+
+// Container is one step of a Pipeline.
+type Container struct {
+	Name         string                 `json:"name"`
+	Image        string                 `json:"image"`
+	Command      []string               `json:"command"`
+	Args         []string               `json:"args"`
+	Env          []corev1.EnvVar        `json:"env"`
+	EnvFrom      []corev1.EnvFromSource `json:"envFrom"`
+	VolumeMounts []corev1.VolumeMount   `json:"volumeMounts"`
+}
+
+// asKratix reads keys as Kratix's decoder does: in any case, the last of several winning.
+var asKratix = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true))
+
+// Decode reads a Promise from JSON.
+func Decode(data []byte) (*Promise, error) {
+	var p Promise
+	if err := json.Unmarshal(data, &p, asKratix); err != nil {
+		return nil, fmt.Errorf("reading the Promise: %w", err)
+	}
+	return &p, nil
+}
+
+// Namespace returns where the Promise's pipelines find their ConfigMaps and pull secrets.
+func (s *Spec) Namespace() string {
+	return cmp.Or(s.Workflows.Config.PipelineNamespace, SystemNamespace)
+}
