@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+// Cluster is kubectl's --kubeconfig, --context and -n flags.
+type Cluster struct {
+	Kubeconfig string
+	Context    string
+	Namespace  string
+}
+
+// AddFlags adds the flags to a command.
+func (c *Cluster) AddFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&c.Kubeconfig, "kubeconfig", "", "kubeconfig `file` (default: $KUBECONFIG, ~/.kube/config, or the pod's service account)")
+	flags.StringVar(&c.Context, "context", "", "`name` of the kubeconfig context to use")
+	flags.StringVarP(&c.Namespace, "namespace", "n", "", "`name` of the namespace (default: the context's)")
+}
+
+// Config returns the connection and the namespace that kubectl would use with the same flags.
+func (c *Cluster) Config() (config *rest.Config, namespace string, err error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = c.Kubeconfig
+	overrides := &clientcmd.ConfigOverrides{CurrentContext: c.Context}
+	overrides.Context.Namespace = c.Namespace
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
+
+	config, err = loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, "", errors.New("no cluster is configured; set KUBECONFIG or pass --kubeconfig")
+	}
+	if err == nil {
+		namespace, _, err = loader.Namespace()
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+	// The API server's priority and fairness does this job; client-go's own limit is five requests a second.
+	config.QPS = -1
+	config.UserAgent = "inlay/" + Version()
+	return config, namespace, nil
+}

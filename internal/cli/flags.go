@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inlay-k8s/inlay/internal/manifest"
+)
+
+// Files is the repeatable -f flag.
+type Files struct{ Paths []string }
+
+// AddFlag adds -f to a command. what says what the files hold.
+func (f *Files) AddFlag(cmd *cobra.Command, what string) {
+	cmd.Flags().StringArrayVarP(&f.Paths, "filename", "f", nil, "`file`, directory or - that holds "+what+"; may be repeated")
+}
+
+// Load reads the objects in the files. Giving no -f is wrong usage.
+func (f *Files) Load(cmd *cobra.Command) ([]manifest.Document, error) {
+	if len(f.Paths) == 0 {
+		return nil, Usagef("name the input with -f FILE, -f DIRECTORY or -f -")
+	}
+	return manifest.Load(f.Paths, cmd.InOrStdin())
+}
+
+// Output is the -o flag.
+type Output struct {
+	// JSON is true after -o json.
+	JSON bool
+
+	usual string
+}
+
+// AddFlag adds -o to a command. usual names its default format, "text" or "yaml".
+func (o *Output) AddFlag(cmd *cobra.Command, usual string) {
+	o.usual = usual
+	cmd.Flags().VarP(o, "output", "o", "output format: "+usual+" or json")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{usual, "json"}, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// Set implements pflag.Value.
+func (o *Output) Set(format string) error {
+	if format != o.usual && format != "json" {
+		return errors.New("use " + o.usual + " or json")
+	}
+	o.JSON = format == "json"
+	return nil
+}
+
+func (o *Output) String() string {
+	if o.JSON {
+		return "json"
+	}
+	return o.usual
+}
+
+// Type implements pflag.Value.
+func (*Output) Type() string { return "format" }
