@@ -13,10 +13,39 @@ spec:
     kind: ZuulTenantConfig
     listKind: ZuulTenantConfigList
     plural: zuultenantconfigs
+    shortNames:
+    - ztc
     singular: zuultenantconfig
   scope: Namespaced
   versions:
-  - name: v1alpha1
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.lastRun.outcome
+      name: Outcome
+      type: string
+    - jsonPath: .status.applied.tenants
+      name: Tenants
+      type: integer
+    - jsonPath: .status.applied.projects
+      name: Projects
+      type: integer
+    - jsonPath: .status.lastRun.time
+      name: Last run
+      type: date
+    - jsonPath: .status.applied.commit
+      name: Commit
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
     schema:
       openAPIV3Schema:
         description: ZuulTenantConfig says where Zuul's tenant file comes from and
@@ -50,10 +79,15 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
               container:
-                description: Container is the scheduler's container.
+                description: |-
+                  Container is the scheduler's container. The default is the one named
+                  zuul-scheduler or scheduler, or else the pod's only container.
+                maxLength: 63
                 type: string
               defaultTenant:
+                default: local
                 description: DefaultTenant takes the projects that name no tenant.
+                maxLength: 253
                 type: string
               extraTenants:
                 description: ExtraTenants are fixed items of the tenant file, put
@@ -66,6 +100,7 @@ spec:
               gatewayURL:
                 description: GatewayURL is the public address of this Software Factory
                   deployment.
+                maxLength: 2048
                 type: string
               git:
                 description: Git is the config repository.
@@ -73,10 +108,13 @@ spec:
                   ref:
                     description: Ref is a branch, tag or commit. The default is the
                       remote's default branch.
+                    maxLength: 1024
                     type: string
                   secretRef:
-                    description: SecretRef names a Secret in this namespace that holds
-                      the credentials.
+                    description: |-
+                      SecretRef names a Secret in this namespace that holds the credentials. For HTTPS its keys are
+                      username and password, or bearerToken, and ca.crt. For SSH they are identity
+                      (or ssh-privatekey), known_hosts, and password if the key has one.
                     properties:
                       name:
                         default: ""
@@ -90,23 +128,34 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                   url:
-                    description: URL is the repository's HTTPS or SSH address.
+                    description: |-
+                      URL is the repository's HTTPS or SSH address, without a password.
+                      Plain HTTP is accepted for a repository that needs no credentials.
+                    maxLength: 2048
+                    minLength: 1
                     type: string
                 required:
                 - url
                 type: object
               path:
-                description: Path is where the scheduler reads its tenant file.
+                default: /var/lib/zuul/main.yaml
+                description: |-
+                  Path is where the scheduler reads its tenant file: tenant_config in zuul.conf.
+                  Its directory must be on a volume.
+                maxLength: 1024
                 type: string
               reconfigure:
-                description: Reconfigure is the kind of reconfiguration that a change
-                  triggers.
+                default: Smart
+                description: |-
+                  Reconfigure is the kind of reconfiguration that a change triggers.
+                  Smart reloads the tenants that changed, and Full reloads them all.
                 enum:
                 - Smart
                 - Full
                 type: string
               selector:
                 description: Selector chooses the scheduler pods in this namespace.
+                  It may not be empty.
                 properties:
                   matchExpressions:
                     description: matchExpressions is a list of label selector requirements.
@@ -152,11 +201,31 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               socket:
-                description: Socket is the scheduler's command socket.
+                default: /var/lib/zuul/scheduler.socket
+                description: 'Socket is the scheduler''s command socket: command_socket
+                  in zuul.conf.'
+                maxLength: 107
                 type: string
+              webSecretRef:
+                description: |-
+                  WebSecretRef names a Secret in this namespace whose key "token" is a bearer token
+                  for zuul-web. It is needed where access rules are set.
+                properties:
+                  name:
+                    default: ""
+                    description: |-
+                      Name of the referent.
+                      This field is effectively required, but due to backwards compatibility is
+                      allowed to be empty. Instances of this type with an empty value here are
+                      almost certainly wrong.
+                      More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
               webURL:
                 description: WebURL is zuul-web's address, used to learn the connections
                   and to confirm results.
+                maxLength: 2048
                 type: string
             required:
             - git
@@ -165,6 +234,34 @@ spec:
           status:
             description: Status describes the last run.
             properties:
+              applied:
+                description: Applied is the last file that Zuul was seen to load.
+                properties:
+                  commit:
+                    description: Commit is the newest commit known to give this file.
+                    type: string
+                  digest:
+                    description: Digest is the file's SHA-256, as sha256:<hex>.
+                    type: string
+                  projects:
+                    description: Projects counts the projects of all tenants.
+                    format: int32
+                    type: integer
+                  tenants:
+                    description: Tenants counts the file's tenants.
+                    format: int32
+                    type: integer
+                  time:
+                    description: Time is when Zuul loaded it.
+                    format: date-time
+                    type: string
+                required:
+                - commit
+                - digest
+                - projects
+                - tenants
+                - time
+                type: object
               conditions:
                 description: Conditions are Ready, and Reconciling or Stalled while
                   they are true.
@@ -226,6 +323,40 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastRun:
+                description: LastRun is the last run that came to an end. Dry runs
+                  are not recorded.
+                properties:
+                  commit:
+                    description: Commit is what the run fetched, if it came that far.
+                    type: string
+                  message:
+                    description: Message says what happened, or why not.
+                    type: string
+                  outcome:
+                    description: Outcome is how the run ended.
+                    enum:
+                    - Applied
+                    - Unchanged
+                    - Superseded
+                    - Refused
+                    - Failed
+                    - RolledBack
+                    - Unconfirmed
+                    type: string
+                  time:
+                    description: Time is when the run ended.
+                    format: date-time
+                    type: string
+                required:
+                - outcome
+                - time
+                type: object
+              lastSuccessTime:
+                description: LastSuccessTime is when a run last ended as Applied or
+                  Unchanged.
+                format: date-time
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
                   the last run used.

@@ -1,0 +1,202 @@
+// Package sidecar says what a Zuul scheduler pod needs in order to hold inlay-agent:
+// a native sidecar for a pod that is being created, or an ephemeral container for one
+// that already runs. It does no I/O.
+package sidecar
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/agentapi"
+)
+
+// Name is the sidecar's name, and the start of an ephemeral agent's.
+const Name = "inlay-agent"
+
+// Image is Inlay's image.
+type Image struct {
+	Name       string
+	PullPolicy corev1.PullPolicy
+}
+
+// Addition is what a scheduler pod gains.
+type Addition struct {
+	// Container is a native sidecar. It goes last among the init containers.
+	Container corev1.Container
+	Volumes   []corev1.Volume
+	// Scheduler names the container that gets Mounts.
+	Scheduler string
+	// Mounts each replace any mount at the same path.
+	Mounts   []corev1.VolumeMount
+	Warnings []string
+	// Identity changes only when a running pod would have to restart to follow the config.
+	// The rest of the Addition also holds what matters only while a pod starts, such as the git address.
+	Identity string
+}
+
+// For returns what pod, as it is before any injection, gains from cfg.
+func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image Image) (*Addition, error) {
+	spec := cfg.Spec.WithDefaults()
+	l, err := locate(spec, pod)
+	if err != nil {
+		return nil, err
+	}
+	specJSON, err := json.Marshal(spec)
+	if err != nil {
+		return nil, fmt.Errorf("spec: %w", err)
+	}
+
+	a := &Addition{Scheduler: l.scheduler.Name, Container: corev1.Container{
+		Name:            Name,
+		Image:           image.Name,
+		ImagePullPolicy: image.PullPolicy,
+		RestartPolicy:   new(corev1.ContainerRestartPolicyAlways),
+		Env:             []corev1.EnvVar{{Name: agentapi.SpecEnv, Value: literal(string(specJSON))}},
+		SecurityContext: securityContext(l.scheduler),
+		// The limits are for generating a first file, and for namespaces whose quota demands some.
+		Resources: corev1.ResourceRequirements{
+			Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("32Mi")},
+			Limits:   corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1"), corev1.ResourceMemory: resource.MustParse("1Gi")},
+		},
+		StartupProbe: &corev1.Probe{
+			ProbeHandler:     corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: agentapi.Request{Command: agentapi.Ready}.Argv()}},
+			PeriodSeconds:    1,
+			TimeoutSeconds:   5,
+			FailureThreshold: 24 * 60 * 60,
+		},
+	}}
+
+	serve := agentapi.Request{Command: agentapi.Serve, Path: spec.Path}
+	if l.writable {
+		a.Container.VolumeMounts = []corev1.VolumeMount{shared(l.file)}
+	} else {
+		// A pod does not say which keys a Secret has, so the volume stays within reach
+		// and the agent links to whatever else it holds.
+		serve.Mirror = l.file.MountPath
+		a.Volumes = []corev1.Volume{{Name: "inlay-tenants", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}}
+		dir := corev1.VolumeMount{Name: "inlay-tenants", MountPath: l.file.MountPath}
+		original := corev1.VolumeMount{Name: l.file.Name, MountPath: agentapi.OriginalDir, SubPath: l.file.SubPath, ReadOnly: true}
+		a.Container.VolumeMounts = []corev1.VolumeMount{dir, original}
+		a.Mounts = []corev1.VolumeMount{dir, original}
+	}
+	if l.socket != nil {
+		a.Container.VolumeMounts = append(a.Container.VolumeMounts, shared(*l.socket))
+	}
+	for _, arg := range serve.Argv() {
+		a.Container.Command = append(a.Container.Command, literal(arg))
+	}
+	a.Identity = a.Scheduler + ":" + spec.Path
+
+	a.mount("inlay-state", agentapi.StateDir, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	a.mount("inlay-record", agentapi.RecordDir, optionalSecret(agentapi.RecordName(cfg.Name)))
+	if ref := spec.Git.SecretRef; ref != nil {
+		if share := pod.Spec.ShareProcessNamespace; share != nil && *share {
+			a.Warnings = append(a.Warnings, "the pod shares its process namespace, which would let the scheduler read the git credentials, "+
+				"so the agent does not get them; a scheduler with no tenant file waits for config-update to deliver one")
+		} else {
+			a.mount("inlay-git", agentapi.CredentialsDir, optionalSecret(ref.Name))
+		}
+	}
+	if l.writable && a.Container.SecurityContext.RunAsUser == nil && (pod.Spec.SecurityContext == nil || pod.Spec.SecurityContext.RunAsUser == nil) {
+		a.Warnings = append(a.Warnings, fmt.Sprintf("container %q sets no runAsUser, so the agent cannot run as the same user "+
+			"and may be unable to write %s; set securityContext.runAsUser", a.Scheduler, spec.Path))
+	}
+	return a, nil
+}
+
+// ErrRestartNeeded means that only a new pod can hold the agent.
+var ErrRestartNeeded = errors.New("one restart is needed: delete the pod, and its replacement gets the agent as a sidecar")
+
+// Ephemeral returns an agent for a running pod that has none. A running pod cannot gain volumes,
+// so the file must already be on a writable one.
+func Ephemeral(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image Image) (*corev1.EphemeralContainer, error) {
+	l, err := locate(cfg.Spec.WithDefaults(), pod)
+	switch {
+	case err != nil:
+		return nil, err
+	case !l.writable:
+		return nil, fmt.Errorf("%s is not a writable volume, so %w", l.file.MountPath, ErrRestartNeeded)
+	case l.file.SubPath != "":
+		return nil, fmt.Errorf("%s is a subPath mount, which an ephemeral container cannot share, so %w", l.file.MountPath, ErrRestartNeeded)
+	}
+	mounts := []corev1.VolumeMount{shared(l.file)}
+	if l.socket != nil && l.socket.SubPath == "" {
+		mounts = append(mounts, shared(*l.socket))
+	}
+	return &corev1.EphemeralContainer{EphemeralContainerCommon: corev1.EphemeralContainerCommon{
+		// An ephemeral container is never restarted or removed, so each needs a new name.
+		Name:            fmt.Sprintf("%s-%d", Name, len(pod.Spec.EphemeralContainers)+1),
+		Image:           image.Name,
+		ImagePullPolicy: image.PullPolicy,
+		Command:         agentapi.Request{Command: agentapi.Idle}.Argv(),
+		VolumeMounts:    mounts,
+		SecurityContext: securityContext(l.scheduler),
+	}}, nil
+}
+
+// Agent returns the name of the container in pod that can act for cfg, or "" if there is none.
+// It passes over an agent that has ended for good, or that was made for a file on another volume.
+func Agent(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod) string {
+	l, err := locate(cfg.Spec.WithDefaults(), pod)
+	if err != nil || !l.writable {
+		return ""
+	}
+	sharesFile := func(mounts []corev1.VolumeMount) bool {
+		return slices.ContainsFunc(mounts, func(m corev1.VolumeMount) bool { return m.Name == l.file.Name && m.MountPath == l.file.MountPath })
+	}
+	for _, c := range pod.Spec.InitContainers {
+		if c.Name == Name && sharesFile(c.VolumeMounts) {
+			return c.Name
+		}
+	}
+	for _, c := range pod.Spec.EphemeralContainers {
+		ended := slices.ContainsFunc(pod.Status.EphemeralContainerStatuses, func(s corev1.ContainerStatus) bool {
+			return s.Name == c.Name && s.State.Terminated != nil
+		})
+		if strings.HasPrefix(c.Name, Name+"-") && !ended && sharesFile(c.VolumeMounts) {
+			return c.Name
+		}
+	}
+	return ""
+}
+
+// mount adds a volume that only the agent sees.
+func (a *Addition) mount(name, path string, source corev1.VolumeSource) {
+	a.Volumes = append(a.Volumes, corev1.Volume{Name: name, VolumeSource: source})
+	a.Container.VolumeMounts = append(a.Container.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: source.Secret != nil})
+}
+
+// optionalSecret is a Secret whose absence does not keep a scheduler from starting.
+func optionalSecret(name string) corev1.VolumeSource {
+	return corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name, Optional: new(true)}}
+}
+
+// shared is the agent's writable view of one of the scheduler's mounts.
+func shared(m corev1.VolumeMount) corev1.VolumeMount {
+	return corev1.VolumeMount{Name: m.Name, MountPath: m.MountPath, SubPath: m.SubPath}
+}
+
+// securityContext gives the agent the scheduler's identity and none of its privileges,
+// so any Pod Security level that admits the scheduler admits the agent.
+func securityContext(scheduler *corev1.Container) *corev1.SecurityContext {
+	sc := &corev1.SecurityContext{
+		AllowPrivilegeEscalation: new(false),
+		ReadOnlyRootFilesystem:   new(true),
+		Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+	}
+	if s := scheduler.SecurityContext.DeepCopy(); s != nil {
+		sc.RunAsUser, sc.RunAsGroup, sc.RunAsNonRoot = s.RunAsUser, s.RunAsGroup, s.RunAsNonRoot
+		sc.SELinuxOptions, sc.SeccompProfile = s.SELinuxOptions, s.SeccompProfile
+	}
+	return sc
+}
+
+// literal keeps the kubelet from expanding $(NAME) in a command or a variable.
+func literal(s string) string { return strings.ReplaceAll(s, "$", "$$") }
