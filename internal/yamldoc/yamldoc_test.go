@@ -129,3 +129,33 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestFormat(t *testing.T) {
+	got, err := Format([]byte(`{"b": ["yes", "0440", "é", 288, null, {}], "a": "one\ntwo\n", "n": 123456789012345678901234567890}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "b:\n- \"yes\"\n- \"0440\"\n- é\n- 288\n- null\n- {}\na: |\n  one\n  two\n\"n\": 123456789012345678901234567890\n"
+	if diff := cmp.Diff(want, string(got)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func FuzzFormat(f *testing.F) {
+	for _, seed := range []string{"", "<<", "1_0", "\ta\nb", " a\n\n", "\n", "a\u0085b\n", "a\r\nb", "# a", "2001-01-02", "\ufeff", "a\n\tb"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		want, err := json.Marshal(map[string][]string{text: {text}})
+		if err != nil {
+			return
+		}
+		written, err := Format(want)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := toJSON(string(written)); got != string(want) {
+			t.Errorf("%s was written as %q and read back as %s, %v", want, written, got, err)
+		}
+	})
+}

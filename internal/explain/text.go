@@ -1,0 +1,114 @@
+package explain
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"unicode/utf8"
+)
+
+// Widths of the tables' free-text columns.
+const (
+	defaultWidth = 24
+	helpWidth    = 70
+)
+
+// String gives a table, or a full description of options that were asked for by name.
+func (a Answer) String() string {
+	var out strings.Builder
+	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	switch {
+	case a.detailed:
+		for i, option := range a.Options {
+			if i > 0 {
+				fmt.Fprintln(w)
+			}
+			option.describe(w)
+		}
+	case a.Sections != nil:
+		fmt.Fprintln(w, "SECTION\tOPTIONS\tHELP")
+		for _, s := range a.Sections {
+			fmt.Fprintf(w, "%s\t%d\t%s\n", s.Name, s.Options, clip(s.Help, helpWidth))
+		}
+	default:
+		fmt.Fprintln(w, "PATH\tTYPE\tDEFAULT\tHELP")
+		for _, o := range a.Options {
+			help := o.Help
+			if o.Deprecated {
+				help = "(deprecated) " + help
+			}
+			fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", o.Path, o.Type, clip(o.defaultText(), defaultWidth), clip(help, helpWidth))
+		}
+	}
+	w.Flush()
+
+	var trimmed strings.Builder
+	for line := range strings.Lines(out.String()) {
+		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	return trimmed.String()
+}
+
+func (o Option) describe(w io.Writer) {
+	row := func(label, text string) {
+		if text != "" {
+			fmt.Fprintf(w, "%s\t%s\n", label, oneLine(text))
+		}
+	}
+	row("OPTION:", fmt.Sprintf("[%s] %s", o.Section, o.Name))
+	row("TYPE:", string(o.Type))
+	row("DEFAULT:", o.defaultText())
+	row("MINIMUM:", o.Min)
+	row("MAXIMUM:", o.Max)
+	for _, choice := range o.Choices {
+		row("CHOICE:", strings.TrimSuffix(fmt.Sprintf("%q: %s", choice.Value, choice.Help), ": "))
+	}
+	for _, old := range o.OldNames {
+		row("OLD NAME:", old.String())
+	}
+	if o.Deprecated {
+		since := ""
+		if o.DeprecatedSince != "" {
+			since = " since " + o.DeprecatedSince
+		}
+		row("DEPRECATED:", "due for removal"+since+". "+o.DeprecatedReason)
+	}
+	if o.Secret {
+		row("SECRET:", "yes; take the value from a Secret, with secretKeyRef")
+	}
+	row("SET WITH:", "--set "+shellWord(o.Path+"=VALUE"))
+	if help := strings.TrimSpace(o.Help); help != "" {
+		fmt.Fprintf(w, "\n%s\n", help)
+	}
+}
+
+func (o Option) defaultText() string {
+	switch text := strings.Join(o.Default, ", "); {
+	case len(o.Default) == 0:
+		return "(none)"
+	case text == "":
+		return `""`
+	default:
+		return text
+	}
+}
+
+// shellWord quotes a path whose escapes a shell would otherwise eat.
+func shellWord(text string) string {
+	if strings.Contains(text, `\`) {
+		return "'" + text + "'"
+	}
+	return text
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// clip gives the first paragraph on one line of at most width characters.
+func clip(text string, width int) string {
+	paragraph, _, _ := strings.Cut(strings.TrimSpace(text), "\n\n")
+	if text = oneLine(paragraph); utf8.RuneCountInString(text) > width {
+		return string([]rune(text)[:width-1]) + "…"
+	}
+	return text
+}
