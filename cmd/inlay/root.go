@@ -18,7 +18,7 @@ Results go to stdout and messages to stderr. The exit code is 0 for success, war
   inlay diff -f podconfig.yaml`,
 	}
 	root.AddCommand(
-	// One constructor a line.
+		newSchemaCommand(),
 	)
 	return root
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -53,10 +54,14 @@ A schema with no options, which the generator gives for a misspelt namespace, is
 			if err != nil {
 				return fmt.Errorf("%s: %w", file, err)
 			}
-			if output.JSON {
-				return cli.Stdout(cmd).JSON(imported)
+			object, err := cli.Encode(imported)
+			if err != nil {
+				return err
 			}
-			return cli.Stdout(cmd).Objects([]any{imported}, false)
+			if output.JSON {
+				return cli.Stdout(cmd).JSON(object)
+			}
+			return cli.Stdout(cmd).Objects([]jsontext.Value{object}, false)
 		},
 	}
 	cmd.Flags().StringVar(&name, "name", "", "`name` of the ConfigSchema, which a PodConfig's files refer to (required)")

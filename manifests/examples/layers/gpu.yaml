@@ -1,0 +1,24 @@
+# A layer on top of ../nova/podconfig.yaml, for the compute pods on nodes with a GPU.
+apiVersion: inlay.dev/v1alpha1
+kind: PodConfig
+metadata:
+  name: nova-gpu
+spec:
+  selector:
+    matchLabels: {application: nova, component: compute}
+  nodeSelector: {example.org/gpu: "true"}
+  priority: 10
+  files:
+    nova_conf: {path: /etc/nova/nova.conf}
+  conf:
+    nova_conf:
+      default:
+        debug: false
+      pci:
+        alias:
+          - '{"name": "t4", "vendor_id": "10de", "product_id": "1eb8"}'
+          - '{"name": "a100", "vendor_id": "10de", "product_id": "20b0"}'
+  env:
+    - name: OS_DEFAULT__MY_IP
+      valueFrom:
+        fieldRef: {fieldPath: status.hostIP}

@@ -1,0 +1,8 @@
+resources:
+  projects:
+    web:
+      tenant: local
+      source-repositories:
+        - web/frontend
+        - web/backend:
+            zuul/include: [job, project]
