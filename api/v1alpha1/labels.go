@@ -18,8 +18,15 @@ const (
 	// EnforcedLabel is "true" on a namespace while it holds a config. The webhook fails closed there.
 	EnforcedLabel = "inlay.dev/enforced"
 
-	// RevisionLabel is "true" on the Secrets that hold rendered files.
+	// RolloutsAnnotation on a namespace is the controller's memory of the restarts under way there.
+	RolloutsAnnotation = "inlay.dev/rollouts"
+
+	// RevisionLabel is on the Secrets that hold rendered files. Its value is the Secret's own name,
+	// so a copy under another name is not taken for one.
 	RevisionLabel = "inlay.dev/revision"
+
+	// UnusedAnnotation on a revision is the time since which no pod has been seen to use it.
+	UnusedAnnotation = "inlay.dev/unused-since"
 
 	// RevisionsAnnotation on a pod records what it was given.
 	RevisionsAnnotation = "inlay.dev/revisions"

@@ -11,11 +11,12 @@ import (
 
 	"github.com/inlay-k8s/inlay/internal/agentapi"
 	"github.com/inlay-k8s/inlay/jobs/agent"
+	"github.com/inlay-k8s/inlay/jobs/agent/place"
 )
 
 const usage = `inlay-agent runs inside pods that Inlay has changed. Inlay starts it and calls it.
 
-Usage: inlay-agent serve|idle|ready|stat|get|put|reconfigure [flags]
+Usage: inlay-agent place|serve|idle|ready|stat|get|put|reconfigure [flags]
 
 Example:
   kubectl exec zuul-scheduler-0 -c inlay-agent -- /inlay-agent stat --path=/var/lib/zuul/main.yaml
@@ -41,6 +42,8 @@ func run(ctx context.Context, command string, args []string) error {
 	case "help", "-h", "--help":
 		_, err := fmt.Print(usage)
 		return err
+	case "place":
+		return place.Run(args)
 	default:
 		req, err := agentapi.Parse(command, args)
 		if err != nil {

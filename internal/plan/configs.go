@@ -1,0 +1,190 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+)
+
+// Configs are the configs of one namespace, indexed so that a pod's cost does not grow with their number.
+type Configs struct {
+	all     []*Config
+	byID    map[string]*Config
+	byLabel map[label][]*Config
+	// unindexed are those whose selector demands no particular label value.
+	unindexed []*Config
+}
+
+type label struct{ key, value string }
+
+// NewConfigs indexes configs. Of two with one ID, the later counts.
+func NewConfigs(configs ...*Config) *Configs {
+	cs := &Configs{byID: make(map[string]*Config, len(configs)), byLabel: map[label][]*Config{}}
+	for _, c := range configs {
+		cs.byID[c.ID] = c
+	}
+	popularity := map[label]int{}
+	for _, c := range cs.byID {
+		cs.all = append(cs.all, c)
+		for choices := range demands(c) {
+			for _, l := range choices {
+				popularity[l]++
+			}
+		}
+	}
+	slices.SortFunc(cs.all, lowestFirst)
+
+	// Each config is filed under the demand that it shares with the fewest others.
+	for _, c := range cs.all {
+		var rarest []label
+		for choices := range demands(c) {
+			if rarest == nil || popularity[choices[0]] < popularity[rarest[0]] {
+				rarest = choices
+			}
+		}
+		for _, l := range rarest {
+			cs.byLabel[l] = append(cs.byLabel[l], c)
+		}
+		if _, selectable := c.Selector.Requirements(); rarest == nil && selectable {
+			cs.unindexed = append(cs.unindexed, c)
+		}
+	}
+	return cs
+}
+
+// demands yields sets of labels, of each of which a selected pod must have one.
+func demands(c *Config) iter.Seq[[]label] {
+	return func(yield func([]label) bool) {
+		requirements, _ := c.Selector.Requirements()
+		for _, r := range requirements {
+			if r.Operator() != selection.Equals && r.Operator() != selection.In {
+				continue
+			}
+			var choices []label
+			for value := range r.Values() {
+				choices = append(choices, label{r.Key(), value})
+			}
+			if !yield(choices) {
+				return
+			}
+		}
+	}
+}
+
+func lowestFirst(a, b *Config) int {
+	return cmp.Or(cmp.Compare(a.priority(), b.priority()), cmp.Compare(a.ID, b.ID))
+}
+
+// All returns the configs, lowest priority first. The result is not to be changed.
+func (cs *Configs) All() []*Config { return cs.all }
+
+// Get returns the config with that ID, or nil.
+func (cs *Configs) Get(id string) *Config { return cs.byID[id] }
+
+// With returns the configs as they would be after c was written.
+func (cs *Configs) With(c *Config) *Configs {
+	return NewConfigs(append(slices.Clip(cs.all), c)...)
+}
+
+// Matching returns the configs that choose a pod by its labels, lowest priority first. It includes
+// previews, and takes no account of nodes.
+func (cs *Configs) Matching(podLabels map[string]string) []*Config {
+	if podLabels[v1alpha1.IgnoreLabel] == "true" {
+		return nil
+	}
+	var matching []*Config
+	try := func(candidates []*Config) {
+		for _, c := range candidates {
+			if c.Selector.Matches(labels.Set(podLabels)) {
+				matching = append(matching, c)
+			}
+		}
+	}
+	try(cs.unindexed)
+	for key, value := range podLabels {
+		try(cs.byLabel[label{key, value}])
+	}
+	if required := cs.byID[podLabels[v1alpha1.RequireLabel]]; required != nil && !slices.Contains(matching, required) {
+		matching = append(matching, required)
+	}
+	slices.SortFunc(matching, lowestFirst)
+	return matching
+}
+
+// choose sets the plan's configs, and refuses a pod that requires one that it cannot have.
+func (p *Plan) choose(configs *Configs, in Inputs) error {
+	podLabels := p.pod.Metadata.Labels
+	for _, c := range configs.Matching(podLabels) {
+		switch {
+		case c.Preview():
+		case c.Zuul == nil:
+			onNode, err := p.pod.onNode(c.Spec.NodeSelector, in)
+			if err != nil {
+				return err
+			}
+			if onNode {
+				p.Configs = append(p.Configs, c)
+			}
+		case p.Zuul != nil:
+			p.Findings.Refuse(c.ID, "selector", fmt.Sprintf("%s selects this pod too; narrow one of the selectors", Describe(p.Zuul.ID)))
+		default:
+			p.Zuul = c
+		}
+	}
+
+	name, requires := podLabels[v1alpha1.RequireLabel]
+	if !requires {
+		return nil
+	}
+	const place = "label " + v1alpha1.RequireLabel
+	switch podConfig, zuul := configs.Get(name), configs.Get(v1alpha1.ZuulTenantConfigKind+"/"+name); {
+	case podConfig != nil && podConfig.Preview():
+		p.Findings.Warn(name, "preview", "the pod requires this config, but gets nothing from a preview")
+	case podConfig != nil || zuul != nil && zuul == p.Zuul:
+	case zuul != nil:
+		p.Findings.Refuse(zuul.ID, "selector", "the pod requires this config, but the selector does not match it; correct the selector or the pod's labels")
+	default:
+		p.Findings.Lack("", place, fmt.Sprintf("no PodConfig or ZuulTenantConfig %q exists in this namespace; create it, or remove the label", name))
+	}
+	return nil
+}
+
+// onNode says whether the pod is sure to run on a node with all the wanted labels.
+func (p *Pod) onNode(wanted map[string]string, in Inputs) (bool, error) {
+	if len(wanted) == 0 {
+		return true, nil
+	}
+	known := decode[map[string]string](p.Spec.NodeSelector)
+	if node := p.Node(); node != "" {
+		var err error
+		if known, err = in.NodeLabels(node); err != nil {
+			return false, err
+		}
+	}
+	return labels.ValidatedSetSelector(wanted).Matches(labels.Set(known)), nil
+}
+
+// Node returns the name of the node to which the pod is pinned, by name or as a DaemonSet does it, or "".
+func (p *Pod) Node() string {
+	if p.Spec.NodeName != "" || p.Spec.Affinity == nil {
+		return p.Spec.NodeName
+	}
+	required := decode[corev1.NodeAffinity](p.Spec.Affinity.Node).RequiredDuringSchedulingIgnoredDuringExecution
+	if required == nil || len(required.NodeSelectorTerms) != 1 {
+		return ""
+	}
+	for _, f := range required.NodeSelectorTerms[0].MatchFields {
+		if f.Key == metav1.ObjectNameField && f.Operator == corev1.NodeSelectorOpIn && len(f.Values) == 1 {
+			return f.Values[0]
+		}
+	}
+	return ""
+}

@@ -1,0 +1,45 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	k8sjson "encoding/json"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// encode returns the JSON of one of this package's types, none of which can fail to encode.
+func encode[T any](v *T) jsontext.Value {
+	data, err := json.Marshal(v, lenient)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+// encodeAPI is encode for Kubernetes' types, whose tags are written for encoding/json.
+func encodeAPI[T any](v *T) jsontext.Value {
+	data, err := k8sjson.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+// decode reads a field that Pod left as text. One that is absent or misshapen reads as empty:
+// the API server refuses a misshapen pod whatever is planned for it.
+func decode[T any](data jsontext.Value) (v T) {
+	if len(data) > 0 {
+		_ = json.Unmarshal(data, &v, lenient)
+	}
+	return v
+}
+
+// digest is short, because it tells versions apart and guards nothing. No Secret's value goes into one.
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return base64.RawURLEncoding.EncodeToString(sum[:9])
+}

@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/render"
+)
+
+// Finding is a fault in a config, or in what it would do to a pod. Its Config is a Config's ID.
+type Finding struct {
+	render.Finding
+	// Missing says that the fault is an object that does not exist yet.
+	Missing bool `json:"missing,omitzero"`
+}
+
+// String names the config, the place and the fault.
+func (f Finding) String() string {
+	if f.Config == "" {
+		return f.Finding.String()
+	}
+	return Describe(f.Config) + ": " + f.Finding.String()
+}
+
+// Describe turns a Config's ID into its kind and name.
+func Describe(id string) string {
+	kind, name, ok := strings.Cut(id, "/")
+	if !ok {
+		kind, name = v1alpha1.PodConfigKind, id
+	}
+	return fmt.Sprintf("%s %q", kind, name)
+}
+
+// Findings is a list in which no finding stands twice.
+type Findings []Finding
+
+// Add appends those of more that are new.
+func (fs *Findings) Add(more ...Finding) {
+	for _, f := range more {
+		if !slices.Contains(*fs, f) {
+			*fs = append(*fs, f)
+		}
+	}
+}
+
+// Refuse adds a refusal.
+func (fs *Findings) Refuse(config, path, message string) {
+	fs.Add(Finding{Finding: render.Finding{Severity: render.Refusal, Config: config, Path: path, Message: message}})
+}
+
+// Warn adds a warning.
+func (fs *Findings) Warn(config, path, message string) {
+	fs.Add(Finding{Finding: render.Finding{Severity: render.Warning, Config: config, Path: path, Message: message}})
+}
+
+// Lack adds a refusal for an object that does not exist yet.
+func (fs *Findings) Lack(config, path, message string) {
+	fs.Add(Finding{render.Finding{Severity: render.Refusal, Config: config, Path: path, Message: message}, true})
+}
+
+// Refused says whether any finding is a refusal.
+func (fs Findings) Refused() bool {
+	return slices.ContainsFunc(fs, func(f Finding) bool { return f.Severity == render.Refusal })
+}
+
+// Refusal lists every refusal, one a line, or is empty.
+func (fs Findings) Refusal() string {
+	return strings.Join(fs.lines(render.Refusal), "\n")
+}
+
+// Warnings lists every warning.
+func (fs Findings) Warnings() []string {
+	return fs.lines(render.Warning)
+}
+
+func (fs Findings) lines(severity render.Severity) []string {
+	var lines []string
+	for _, f := range fs {
+		if f.Severity == severity {
+			lines = append(lines, f.String())
+		}
+	}
+	return lines
+}

@@ -1,0 +1,129 @@
+package plan
+
+import (
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const recordVersion = 1
+
+// Record is what a pod was given. It is stored as JSON in the pod's inlay.dev/revisions annotation.
+//
+// Whoever creates a pod can write any record, so one only ever affects the pod that carries it.
+type Record struct {
+	Version int `json:"v"`
+	// Configs are those that selected the pod.
+	Configs []RecordedConfig `json:"configs"`
+	Files   []RecordedFile   `json:"files,omitempty"`
+	// Shape is the plan's.
+	Shape string `json:"shape,omitzero"`
+	// Edits are enough to tell the pod as it was before.
+	Edits []edit `json:"edits,omitempty"`
+}
+
+// RecordedConfig is a config as it was when the pod was created.
+type RecordedConfig struct {
+	ID     string `json:"name"`
+	Digest string `json:"digest"`
+}
+
+// RecordedFile says which revision some containers got at a path.
+type RecordedFile struct {
+	Path       string   `json:"path"`
+	Revision   string   `json:"secret"`
+	Containers []string `json:"containers"`
+}
+
+// list is one of the pod's lists that plans add to. Its value is the field's name.
+type list string
+
+const (
+	volumes        list = "volumes"
+	initContainers list = "initContainers"
+	volumeMounts   list = "volumeMounts"
+	env            list = "env"
+)
+
+// edit is one entry that was put into a list.
+type edit struct {
+	List      list   `json:"list"`
+	Container string `json:"in,omitzero"`
+	// Key is the entry's name, or a mount's path.
+	Key string `json:"key"`
+	// Digest tells whether a volume or container is still the one wanted. Comparing would not,
+	// because the API server fills in defaults and other webhooks rewrite images.
+	Digest string `json:"digest,omitzero"`
+	// Was is the entry that it replaced.
+	Was jsontext.Value `json:"was,omitzero"`
+}
+
+// ParseRecord reads a pod's annotation. It returns nil for one that is empty or not a record.
+func ParseRecord(annotation string) *Record {
+	if annotation == "" {
+		return nil
+	}
+	var r Record
+	if err := json.Unmarshal([]byte(annotation), &r); err != nil || r.Version != recordVersion {
+		return nil
+	}
+	return &r
+}
+
+// Config returns the digest of the config as the pod got it, and whether it did.
+func (r *Record) Config(id string) (string, bool) {
+	if r != nil {
+		for _, c := range r.Configs {
+			if c.ID == id {
+				return c.Digest, true
+			}
+		}
+	}
+	return "", false
+}
+
+func (r *Record) find(in list, container, key string) *edit {
+	if r != nil {
+		for i := range r.Edits {
+			if e := &r.Edits[i]; e.Key == key && e.List == in && e.Container == container {
+				return e
+			}
+		}
+	}
+	return nil
+}
+
+// added returns the edit that added a volume or init container. It never takes the pod's own for one of ours.
+func (r *Record) added(in list, name string) *edit {
+	if r == nil || !strings.HasPrefix(name, Prefix) {
+		return nil
+	}
+	return r.find(in, "", name)
+}
+
+func (r *Record) addedMount(container string, m *mount) *edit {
+	if r == nil {
+		return nil
+	}
+	e := r.find(volumeMounts, container, m.path())
+	// A record that was copied to a pod without the injection names mounts that are still the pod's own.
+	if e != nil && e.Digest != digest(encode(m)) && r.added(volumes, m.Name) == nil {
+		return nil
+	}
+	return e
+}
+
+func (p *Plan) record(edits []edit) *Record {
+	r := &Record{Version: recordVersion, Shape: p.Shape(), Edits: edits}
+	for _, c := range p.Configs {
+		r.Configs = append(r.Configs, RecordedConfig{c.ID, c.Digest})
+	}
+	if p.Zuul != nil {
+		r.Configs = append(r.Configs, RecordedConfig{p.Zuul.ID, p.zuulDigest})
+	}
+	for _, f := range p.Files {
+		r.Files = append(r.Files, RecordedFile{f.Spec.Path, f.Revision, f.Containers})
+	}
+	return r
+}

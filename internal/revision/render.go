@@ -1,0 +1,231 @@
+// Package revision reads a plan's inputs, renders each file once, and keeps the results in immutable
+// Secrets called revisions. Its Cache is what makes a pod cost a look-up and still get the latest write.
+package revision
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base32"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+	"weak"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/render"
+	"github.com/inlay-k8s/inlay/internal/schema"
+)
+
+// Source gives all that a plan and its files depend on. It returns the same pointers until an object changes.
+type Source interface {
+	plan.Inputs
+	// Schema returns nil if there is no ConfigSchema of that name. For one that does not load, the error wraps ErrBadSchema.
+	Schema(name string) (*schema.Schema, error)
+}
+
+// ErrBadSchema marks the error of a ConfigSchema that exists but does not load.
+var ErrBadSchema = errors.New("the ConfigSchema does not load")
+
+// Revision is a rendered file.
+type Revision struct {
+	// Name is the same on every replica. It is empty if the findings refuse the file.
+	Name     string
+	Findings plan.Findings
+
+	input render.Input
+	sum   [sha256.Size]byte
+	// result is weak because content is needed once, to store it, and a commented nova.conf is large.
+	result weak.Pointer[render.Result]
+	once   sync.Once
+	used   atomic.Int64
+}
+
+// Result returns the file's content, with what is needed to show a diff of it.
+func (r *Revision) Result() *render.Result {
+	if result := r.result.Value(); result != nil {
+		return result
+	}
+	return new(render.File(r.input))
+}
+
+// Equal says whether two revisions have the same content.
+func (r *Revision) Equal(other *Revision) bool { return r.sum == other.sum }
+
+// Renderer renders a file once for each version of its inputs. The zero value is ready to use.
+type Renderer struct {
+	// Rendered, if set, is told of each file that is really rendered.
+	Rendered func(refused bool)
+
+	mu   sync.RWMutex
+	memo map[memoKey]*Revision
+}
+
+type memoKey struct {
+	versions string
+	schema   *schema.Schema
+}
+
+// ingredients are what a file is made from.
+type ingredients struct {
+	file    *plan.File
+	schema  *schema.Schema
+	values  map[render.Ref]*plan.Object
+	dropIns []render.DropIn
+	// versions tells these from all other ingredients, the schema aside.
+	versions []byte
+	// findings are about what could not be had.
+	findings plan.Findings
+}
+
+func gather(f *plan.File, src Source) (ingredients, error) {
+	in := ingredients{file: f, versions: make([]byte, 0, 256)}
+	in.note(f.Spec.Path, f.Base.Key)
+	in.noteObject(f.Base.Object)
+	if f.BaseUnknown {
+		in.note("base unknown")
+	}
+
+	if name := f.Spec.Schema; name != "" {
+		var err error
+		if in.schema, err = src.Schema(name); err != nil && !errors.Is(err, ErrBadSchema) {
+			return in, err
+		}
+		if in.schema == nil {
+			l := f.Sets(func(spec *v1alpha1.File) bool { return spec.Schema == name })
+			if place := "files." + l.File + ".schema"; err != nil {
+				in.findings.Refuse(l.Config, place, fmt.Sprintf("%q: %v", name, err))
+			} else {
+				in.findings.Lack(l.Config, place, fmt.Sprintf("ConfigSchema %q does not exist; make it with `inlay schema import`", name))
+			}
+		}
+	}
+
+	for _, l := range f.Layers {
+		in.note(l.Config, l.File, l.Digest)
+		for _, ref := range l.Refs {
+			object, err := src.Object(ref.Kind, ref.Name)
+			if err != nil {
+				return in, err
+			}
+			in.noteObject(object)
+			if lacks := plan.Lacking(object, ref); lacks != "" {
+				in.findings.Lack(l.Config, render.SetPath(l.File), lacks)
+				continue
+			}
+			if in.values == nil {
+				in.values = map[render.Ref]*plan.Object{}
+			}
+			in.values[ref] = object
+		}
+	}
+	return in, nil
+}
+
+func (in *ingredients) note(parts ...string) {
+	for _, part := range parts {
+		in.versions = append(append(in.versions, part...), 0)
+	}
+}
+
+func (in *ingredients) noteObject(o *plan.Object) {
+	if o == nil {
+		in.note("")
+		return
+	}
+	in.note(string(o.Kind), o.Name, o.UID, o.Version)
+}
+
+func (in *ingredients) input() render.Input {
+	f := in.file
+	input := render.Input{
+		Path: f.Spec.Path, Format: f.Spec.Format, Schema: in.schema, Strict: f.Spec.Strict, Comments: f.Spec.Comments, Sections: f.Spec.Sections,
+		Base: f.Base.Content(), BaseSecret: f.Base.Secret(), BaseUnknown: f.BaseUnknown,
+		Values: map[render.Ref][]byte{}, DropIns: in.dropIns,
+	}
+	// While its schema is missing, the rest of the file can still be checked.
+	if input.Format == "" && f.Spec.Schema != "" {
+		input.Format = v1alpha1.FormatOslo
+	}
+	for _, l := range f.Layers {
+		input.Layers = append(input.Layers, l.Layer)
+	}
+	for ref, object := range in.values {
+		input.Values[ref] = object.Data[ref.Key]
+	}
+	return input
+}
+
+var nameEncoding = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567").WithPadding(base32.NoPadding)
+
+// name is a digest of the content, keyed with the UIDs of the Secrets that went into it. Only a reader
+// of those Secrets knows them, so a reader of pods cannot use the name to test guesses at a value.
+func (in *ingredients) name(content []byte) string {
+	var uids []string
+	if in.file.Base.Secret() {
+		uids = append(uids, in.file.Base.Object.UID)
+	}
+	for ref, object := range in.values {
+		if ref.Kind == render.Secret {
+			uids = append(uids, object.UID)
+		}
+	}
+	slices.Sort(uids)
+	// A Secret from a manifest has no UID, and then the name says nothing at all about the content.
+	if slices.Contains(uids, "") {
+		content = in.versions
+	}
+	mac := hmac.New(sha256.New, fmt.Append(nil, slices.Compact(uids)))
+	mac.Write(content)
+	return plan.Prefix + plan.Slug(in.file.Name()) + "-" + nameEncoding.EncodeToString(mac.Sum(nil)[:10])
+}
+
+func (r *Renderer) render(in *ingredients) *Revision {
+	r.mu.RLock()
+	rev := r.memo[memoKey{string(in.versions), in.schema}]
+	r.mu.RUnlock()
+	if rev == nil {
+		rev = r.remember(memoKey{string(in.versions), in.schema})
+	}
+	rev.used.Store(int64(now()))
+	rev.once.Do(func() {
+		rev.input = in.input()
+		result := new(render.File(rev.input))
+		rev.result, rev.sum = weak.Make(result), sha256.Sum256(result.Content)
+		for _, finding := range result.Findings {
+			rev.Findings = append(rev.Findings, plan.Finding{Finding: finding})
+		}
+		if !rev.Findings.Refused() {
+			rev.Name = in.name(result.Content)
+		}
+		if r.Rendered != nil {
+			r.Rendered(rev.Name == "")
+		}
+	})
+	return rev
+}
+
+func (r *Renderer) remember(key memoKey) *Revision {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.memo == nil {
+		r.memo = map[memoKey]*Revision{}
+	}
+	if r.memo[key] == nil {
+		r.memo[key] = new(Revision)
+	}
+	return r.memo[key]
+}
+
+func (r *Renderer) forget(before time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for key, rev := range r.memo {
+		if time.Duration(rev.used.Load()) < before {
+			delete(r.memo, key)
+		}
+	}
+}

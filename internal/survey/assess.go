@@ -1,0 +1,147 @@
+package survey
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/revision"
+)
+
+// State is how a pod stands with one config.
+type State string
+
+// The states.
+const (
+	// Current pods have what the config would give them now.
+	Current State = "current"
+	// Stale pods got the config, but would now get something else.
+	Stale State = "stale"
+	// Missed pods were created without the config.
+	Missed State = "missed"
+)
+
+// Assessment is how a group's pods compare with what they would get now.
+type Assessment struct {
+	*Group
+	Outcome *revision.Outcome
+	// States has an entry, by ID, for each config that the pods got or would get.
+	States map[string]State
+	// ChangedFiles are the paths at which the pods would get other content.
+	ChangedFiles []string
+	// Lost are the revisions, by name, that the pods rightly mount but that have been deleted.
+	Lost map[string]*revision.Revision
+
+	// edited are the PodConfigs that were written, deleted or newly chosen since the pods were created,
+	// and rerendered those that have a part in a changed file.
+	edited, rerendered []string
+}
+
+// Assess compares a group with its outcome.
+func Assess(g *Group, o *revision.Outcome, view *revision.View) (*Assessment, error) {
+	a := &Assessment{Group: g, Outcome: o, States: map[string]State{}, Lost: map[string]*revision.Revision{}}
+	had := o.Had
+	if had == nil {
+		had = new(plan.Record)
+	}
+	refused := o.Findings.Refused()
+	if !refused {
+		if err := a.compareFiles(had, view); err != nil {
+			return nil, err
+		}
+	}
+
+	wanted := map[string]string{}
+	for _, c := range o.Configs {
+		wanted[c.ID] = c.Digest
+	}
+	if o.Zuul != nil {
+		wanted[o.Zuul.ID] = o.ZuulDigest()
+	}
+	for _, c := range had.Configs {
+		if a.States[c.ID] = Current; wanted[c.ID] != c.Digest {
+			a.States[c.ID] = Stale
+		}
+	}
+	for id := range wanted {
+		if a.States[id] == "" {
+			a.States[id] = Missed
+		}
+	}
+
+	// So far the states say whether each config was edited. For PodConfigs, what counts is the effect.
+	same := !refused && had.Shape == o.Shape() && len(a.ChangedFiles) == 0
+	podConfigs := slices.DeleteFunc(slices.Sorted(maps.Keys(a.States)), isZuul)
+	for _, id := range podConfigs {
+		if same {
+			a.States[id] = Current
+		} else if a.States[id] != Current {
+			a.edited = append(a.edited, id)
+		}
+	}
+	unexplained := !same && len(a.edited)+len(a.rerendered) == 0
+	for _, id := range podConfigs {
+		if a.States[id] == Current && (unexplained || slices.Contains(a.rerendered, id)) {
+			a.States[id] = Stale
+		}
+	}
+	return a, nil
+}
+
+func isZuul(id string) bool { return strings.Contains(id, "/") }
+
+// compareFiles goes by content, because a revision's name also changes when an input is deleted and made again.
+func (a *Assessment) compareFiles(had *plan.Record, view *revision.View) error {
+	for i, f := range a.Outcome.Files {
+		rev := a.Outcome.Revisions[i]
+		for _, got := range had.Files {
+			if got.Path != f.Spec.Path || !overlap(got.Containers, f.Containers) {
+				continue
+			}
+			switch holding, err := view.Compare(got.Revision, rev); {
+			case err != nil:
+				return err
+			case holding == revision.Lost:
+				a.Lost[got.Revision] = rev
+			case holding == revision.Differs:
+				a.ChangedFiles = append(a.ChangedFiles, f.Spec.Path)
+				for _, l := range f.Layers {
+					a.rerendered = append(a.rerendered, l.Config)
+				}
+			}
+		}
+	}
+	a.ChangedFiles = slices.Compact(a.ChangedFiles)
+	return nil
+}
+
+func overlap(a, b []string) bool {
+	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
+}
+
+// Behind returns the PodConfigs with which the pods are stale or missed, sorted.
+func (a *Assessment) Behind() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.States)), func(id string) bool { return isZuul(id) || a.States[id] == Current })
+}
+
+// Obstacle says why pods that are behind should not be restarted, whatever their workload, or is empty.
+// restarts says whether a PodConfig, which may have been deleted, asks for restarts.
+func (a *Assessment) Obstacle(restarts func(id string) bool) string {
+	// An edit decides for itself. A changed input counts only if no edit is being held back.
+	deciding := a.edited
+	if len(deciding) == 0 {
+		deciding = a.rerendered
+	}
+	switch {
+	case a.Outcome.Findings.Refused():
+		return "new pods would be refused"
+	case a.Outcome.Zuul != nil:
+		return "Zuul schedulers are never restarted"
+	case len(deciding) == 0:
+		return "something changed the pod after Inlay did, which a restart would not mend"
+	case !slices.ContainsFunc(deciding, restarts):
+		return "onChange is None"
+	}
+	return ""
+}

@@ -1,0 +1,99 @@
+package survey
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/render"
+	"github.com/inlay-k8s/inlay/internal/revision"
+)
+
+// Change is a file, mount or variable that some containers would get differently.
+type Change struct {
+	// Kind is "file", "mount" or "env", and Name the path or the variable.
+	Kind       string            `json:"kind"`
+	Name       string            `json:"name"`
+	How        render.ChangeKind `json:"change"`
+	Containers []string          `json:"containers"`
+	// Options are the differences within a file. They show no value from a Secret.
+	Options []render.Change `json:"options,omitempty"`
+}
+
+// String says what changes and where, without the options.
+func (c Change) String() string {
+	return fmt.Sprintf("%s %s %s in %s", c.Kind, c.Name, strings.ToLower(string(c.How)), strings.Join(c.Containers, ", "))
+}
+
+// Changes returns what differs between two outcomes for one pod. A refused one counts as giving nothing.
+func Changes(before, after *revision.Outcome) []Change {
+	old, wanted := gifts(before), gifts(after)
+	var changes []Change
+	note := func(g plan.Gift, how render.ChangeKind) {
+		c := Change{Kind: g.Kind, Name: g.Name, How: how}
+		if g.Kind == "file" {
+			c.Options = diffFile(g, before, after, how)
+		}
+		i := slices.IndexFunc(changes, func(other Change) bool {
+			return other.Kind == c.Kind && other.Name == c.Name && other.How == c.How && slices.Equal(other.Options, c.Options)
+		})
+		if i < 0 {
+			i, changes = len(changes), append(changes, c)
+		}
+		changes[i].Containers = append(changes[i].Containers, g.Container)
+	}
+
+	for _, g := range wanted {
+		switch i := indexOfGift(old, g); {
+		case i < 0:
+			note(g, render.Added)
+		case old[i] != g || g.Kind == "file" && !revisionOf(before, g).Equal(revisionOf(after, g)):
+			note(g, render.Changed)
+		}
+	}
+	for _, g := range old {
+		if indexOfGift(wanted, g) < 0 {
+			note(g, render.Removed)
+		}
+	}
+	return changes
+}
+
+func gifts(o *revision.Outcome) []plan.Gift {
+	if o.Findings.Refused() {
+		return nil
+	}
+	return o.Gifts
+}
+
+func indexOfGift(gifts []plan.Gift, g plan.Gift) int {
+	return slices.IndexFunc(gifts, func(other plan.Gift) bool {
+		return other.Kind == g.Kind && other.Container == g.Container && other.Name == g.Name
+	})
+}
+
+func indexOfFile(o *revision.Outcome, g plan.Gift) int {
+	return slices.IndexFunc(o.Files, func(f *plan.File) bool { return f.Spec.Path == g.Name && slices.Contains(f.Containers, g.Container) })
+}
+
+func revisionOf(o *revision.Outcome, g plan.Gift) *revision.Revision {
+	return o.Revisions[indexOfFile(o, g)]
+}
+
+func diffFile(g plan.Gift, before, after *revision.Outcome, how render.ChangeKind) []render.Change {
+	// replaced is what the container has without the file that o gives it.
+	replaced := func(o *revision.Outcome) render.Result {
+		base := o.Files[indexOfFile(o, g)].Replaces()
+		result := render.Stored(base.Content(), base.Secret())
+		result.Format = revisionOf(o, g).Result().Format
+		return result
+	}
+	switch how {
+	case render.Added:
+		return render.Diff(replaced(after), *revisionOf(after, g).Result())
+	case render.Removed:
+		return render.Diff(*revisionOf(before, g).Result(), replaced(before))
+	}
+	return render.Diff(*revisionOf(before, g).Result(), *revisionOf(after, g).Result())
+}

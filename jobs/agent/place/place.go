@@ -1,0 +1,97 @@
+// Package place is the init container that gives files an owner, or makes them writable.
+// It runs as the wanted user and copies them, so it needs no privilege.
+package place
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// Run does what args say. It may run again in the same pod, when the pod's sandbox is made anew.
+func Run(args []string) error {
+	var copies, links [][]string
+	var omit []string
+	flags := flag.NewFlagSet("place", flag.ContinueOnError)
+	flags.Func("copy", "copy a file: `FROM,TO,MODE`", fields(&copies, 3))
+	flags.Func("link", "link to each file of a volume: `FROM,TO`", fields(&links, 2))
+	flags.Func("omit", "make no link at this `PATH`", func(path string) error {
+		omit = append(omit, path)
+		return nil
+	})
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+
+	for _, c := range copies {
+		if err := copyFile(c[0], c[1], c[2]); err != nil {
+			return err
+		}
+	}
+	for _, l := range links {
+		if err := linkAll(l[0], l[1], omit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func fields(into *[][]string, n int) func(string) error {
+	return func(value string) error {
+		parts := strings.Split(value, ",")
+		if len(parts) != n {
+			return fmt.Errorf("want %d parts with commas between them", n)
+		}
+		*into = append(*into, parts)
+		return nil
+	}
+}
+
+func copyFile(from, to, octal string) error {
+	mode, err := strconv.ParseUint(octal, 8, 9)
+	if err != nil {
+		return err
+	}
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(to, content, 0, renameio.WithStaticPermissions(fs.FileMode(mode)), renameio.WithTempDir(filepath.Dir(to))); err != nil {
+		return err
+	}
+	// Under an fsGroup, new files take the directory's group and not ours.
+	return os.Chown(to, -1, os.Getegid())
+}
+
+// linkAll links to the entries of from by their lasting names, which the kubelet keeps pointing at
+// the newest content. It enters a directory only to leave out something in it.
+func linkAll(from, to string, omit []string) error {
+	entries, err := os.ReadDir(from)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		target, link := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
+		switch {
+		case strings.HasPrefix(entry.Name(), "..") || slices.Contains(omit, link):
+		case slices.ContainsFunc(omit, func(path string) bool { return strings.HasPrefix(path, link+"/") }):
+			if err = os.MkdirAll(link, 0o755); err == nil {
+				err = linkAll(target, link, omit)
+			}
+		default:
+			err = os.Symlink(target, link)
+		}
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
