@@ -154,6 +154,7 @@ type projectID struct{ connection, name string }
 func (c *checker) checkProjects(tenant *yaml11.Node) {
 	seen := map[projectID]*yaml11.Node{}
 	trusted := map[projectID]bool{}
+	name := tenant.Get("name").Scalar()
 	var shadows, grants []*yaml11.Node
 	for l := range listings(tenant) {
 		id := projectID{l.connection, l.name.Text}
@@ -164,9 +165,9 @@ func (c *checker) checkProjects(tenant *yaml11.Node) {
 				trusted[id] = true
 			}
 		case trusted[id] != l.trusted:
-			c.fail(l.name, "project %q is both trusted and untrusted in tenant %q: it is also at %s", id.name, tenant.Get("name").Scalar(), place(first))
+			c.fail(l.name, "project %q is both trusted and untrusted in tenant %q: it is also at %s", id.name, name, place(first))
 		default:
-			c.fail(l.name, "project %q is listed twice in tenant %q: it is also at %s", id.name, tenant.Get("name").Scalar(), place(first))
+			c.fail(l.name, "project %q is listed twice in tenant %q: it is also at %s", id.name, name, place(first))
 		}
 		shadows = slices.AppendSeq(shadows, l.options.Get("shadow").Each())
 		if !l.trusted {

@@ -20,11 +20,16 @@ type generator struct {
 	remotes map[string]*tree
 	// claimed holds the repositories that some tenant has listed, by bare name.
 	claimed map[string]bool
+	// refused holds the mentions of undeclared connections, so that each is reported once however many inherit it.
+	refused map[*yaml11.Node]bool
 }
 
 // fromResources returns the items of the tenant file.
 func fromResources(ctx context.Context, repo *repository, options Options) []yaml11.Node {
-	g := &generator{report: repo.report, Options: options, remotes: map[string]*tree{}, claimed: map[string]bool{}}
+	g := &generator{
+		report: repo.report, Options: options,
+		remotes: map[string]*tree{}, claimed: map[string]bool{}, refused: map[*yaml11.Node]bool{},
+	}
 	own := readTree(ctx, repo)
 	g.main = own
 	if g.MainURL != "" && !g.adoptMain(ctx, own) {

@@ -20,13 +20,13 @@ type tenantBuilder struct {
 	tree       *tree
 	connection *yaml11.Node
 	// body stays empty, and the tenant is left out, unless something is given for it.
-	body yaml11.Node
+	body draft
 	// listed holds the repositories that are settled for this tenant. As in managesf, the connection plays no part.
 	listed map[string]bool
 }
 
 func newTenantBuilder(g *generator, declared resource) *tenantBuilder {
-	return &tenantBuilder{generator: g, resource: declared, body: declared.id.NewMap(), listed: map[string]bool{}}
+	return &tenantBuilder{generator: g, resource: declared, body: draft{value: declared.id.NewMap()}, listed: map[string]bool{}}
 }
 
 func (t *tenantBuilder) compare(other *tenantBuilder) int {
@@ -55,16 +55,16 @@ func (t *tenantBuilder) findConnection() bool {
 
 func (t *tenantBuilder) addFlatBlocks() {
 	for _, block := range t.tree.blocks[t.id.Text] {
-		*t.body.Ensure(t.id.NewText("name"), yaml11.Text) = t.id
 		for key, value := range block.Pairs() {
-			switch first := t.body.Get(key.Text); {
+			switch first := t.body.children[key.Text]; {
 			case key.Text == "name":
+				t.body.set(key, &t.id)
 			case key.Text == "source":
 				t.addSource(key, value)
 			case first != nil:
-				t.fail(key, "%s is set twice for tenant %q: it is also at %s", key.Text, t.id.Text, place(first))
+				t.fail(key, "%s is set twice for tenant %q: it is also at %s", key.Text, t.id.Text, place(&first.key))
 			default:
-				t.body.Items = append(t.body.Items, *key, *value)
+				t.body.set(key, value)
 			}
 		}
 		for l := range listings(block) {
@@ -78,17 +78,17 @@ func (t *tenantBuilder) addSource(key, source *yaml11.Node) {
 	if !t.expect(source, yaml11.Map, "source") {
 		return
 	}
-	merged := t.body.Ensure(*key, yaml11.Map)
+	merged := t.body.child(key, yaml11.Map)
 	for connection, lists := range source.Pairs() {
 		// Flat files may use a connection that only zuul.conf has, so this is no more than a sign of a slip.
 		if t.Connections == nil && !t.partial && !t.main.declares(connectionResources, connection.Text) {
 			t.warn(connection, "%s", t.undeclared(connection))
 		}
 		t.expect(lists, yaml11.Map, "connection "+connection.Text)
-		mergedLists := merged.Ensure(*connection, yaml11.Map)
+		mergedLists := merged.child(connection, yaml11.Map)
 		for kind, entries := range lists.Pairs() {
-			if list := mergedLists.Ensure(*kind, yaml11.List); t.expect(entries, yaml11.List, kind.Text) {
-				list.Items = append(list.Items, entries.Items...)
+			if list := mergedLists.child(kind, yaml11.List); t.expect(entries, yaml11.List, kind.Text) {
+				list.value.Items = append(list.value.Items, entries.Items...)
 			}
 		}
 	}
@@ -101,13 +101,13 @@ func (t *tenantBuilder) undeclared(connection *yaml11.Node) string {
 
 // zuulOptions returns the attributes that are meant for Zuul, but for the excepted ones, without their prefix.
 func zuulOptions(at, attributes *yaml11.Node, except ...string) yaml11.Node {
-	options := at.NewMap()
+	options := draft{value: at.NewMap()}
 	for key, value := range attributes.Pairs() {
 		if strings.HasPrefix(key.Text, optionPrefix) && !slices.Contains(except, key.Text) {
-			*options.Ensure(key.NewText(strings.ReplaceAll(key.Text, optionPrefix, "")), yaml11.Null) = *value
+			options.set(new(key.NewText(strings.ReplaceAll(key.Text, optionPrefix, ""))), value)
 		}
 	}
-	return options
+	return options.finish()
 }
 
 // addOptions applies tenant-options, which override the flat files.
@@ -117,10 +117,10 @@ func (t *tenantBuilder) addOptions() {
 	options := zuulOptions(&t.id, given)
 	for key, value := range options.Pairs() {
 		if key.Text == "source" {
-			*t.body.Ensure(*key, yaml11.Map) = key.NewMap()
+			delete(t.body.children, key.Text)
 			t.addSource(key, value)
 		} else {
-			*t.body.Ensure(*key, yaml11.Null) = *value
+			t.body.set(key, value)
 		}
 	}
 }
@@ -136,11 +136,20 @@ func (t *tenantBuilder) addProjects() {
 			t.fail(&project.id, "project %q has no source-repositories; write [] for none", project.id.Text)
 		}
 		if t.optional(repositories, yaml11.List, "source-repositories") && !skipped {
+			connection := t.nearer(t.connection, project.fields)
 			for entry := range repositories.Each() {
-				t.addRepository(project, entry)
+				t.addRepository(entry, connection)
 			}
 		}
 	}
+}
+
+// nearer returns the connection that a project or a repository names, or else the one that it inherits.
+func (t *tenantBuilder) nearer(inherited, attributes *yaml11.Node) *yaml11.Node {
+	if own := attributes.Get("connection"); t.name(own, "connection") != "" {
+		return own
+	}
+	return inherited
 }
 
 // The attributes of a source-repository that steer the generator and never reach Zuul.
@@ -150,7 +159,7 @@ const (
 	trustedFlag = optionPrefix + "config-project"
 )
 
-func (t *tenantBuilder) addRepository(project resource, entry *yaml11.Node) {
+func (t *tenantBuilder) addRepository(entry, connection *yaml11.Node) {
 	name, attributes, ok := t.splitRepository(entry)
 	if !ok || t.flag(attributes, skipFlag) || t.listed[name.Text] {
 		return
@@ -163,14 +172,11 @@ func (t *tenantBuilder) addRepository(project resource, entry *yaml11.Node) {
 	if private.True() || t.flag(attributes, ignoreFlag) {
 		return
 	}
-	connection := t.connection
-	for _, nearer := range []*yaml11.Node{project.fields.Get("connection"), attributes.Get("connection")} {
-		if t.name(nearer, "connection") != "" {
-			connection = nearer
+	if connection = t.nearer(connection, attributes); !t.main.declares(connectionResources, connection.Text) {
+		if !t.refused[connection] {
+			t.missing(connection, "%s", t.undeclared(connection))
 		}
-	}
-	if !t.main.declares(connectionResources, connection.Text) {
-		t.missing(connection, "%s", t.undeclared(connection))
+		t.refused[connection] = true
 		return
 	}
 	list := untrustedList
@@ -203,9 +209,8 @@ func (t *tenantBuilder) flag(attributes *yaml11.Node, key string) bool {
 }
 
 func (t *tenantBuilder) add(connection *yaml11.Node, kind string, name, options yaml11.Node) {
-	list := t.body.Ensure(name.NewText("source"), yaml11.Map).
-		Ensure(connection.NewText(connection.Text), yaml11.Map).
-		Ensure(name.NewText(kind), yaml11.List)
+	source, listKey := name.NewText("source"), name.NewText(kind)
+	list := &t.body.child(&source, yaml11.Map).child(connection, yaml11.Map).child(&listKey, yaml11.List).value
 	list.Items = append(list.Items, name.NewMap(name, options))
 }
 
@@ -229,13 +234,13 @@ func (t *tenantBuilder) addUnlistedRepos() {
 
 // item returns the finished block, and false if nothing was given for the tenant.
 func (t *tenantBuilder) item() (yaml11.Node, bool) {
-	if len(t.body.Items) == 0 {
+	if len(t.body.children) == 0 {
 		return yaml11.Node{}, false
 	}
-	if t.body.Get("name") == nil {
-		t.body.Items = append(t.body.Items, t.id.NewText("name"), t.id)
+	if t.body.children["name"] == nil {
+		t.body.set(new(t.id.NewText("name")), &t.id)
 	}
-	given := t.body.Ensure(t.id.NewText("admin-rules"), yaml11.List)
+	given := &t.body.child(new(t.id.NewText("admin-rules")), yaml11.List).value
 	rules := given.NewList()
 	for name := range given.Each() {
 		rules.Items = append(rules.Items, *name)
@@ -246,5 +251,5 @@ func (t *tenantBuilder) item() (yaml11.Node, bool) {
 		}
 	}
 	*given = rules
-	return t.id.NewMap(t.id.NewText(tenantItem), t.body), true
+	return t.id.NewMap(t.id.NewText(tenantItem), t.body.finish()), true
 }

@@ -101,16 +101,6 @@ func (n *Node) Get(key string) *Node {
 	return nil
 }
 
-// Ensure returns the value of a map's key, first adding an empty one of that kind if there is none.
-// The result is good until the map next grows.
-func (n *Node) Ensure(key Node, kind Kind) *Node {
-	if value := n.Get(key.Text); value != nil {
-		return value
-	}
-	n.Items = append(n.Items, key, Node{Kind: kind, Line: key.Line, File: key.File})
-	return &n.Items[len(n.Items)-1]
-}
-
 // SortKeys orders the keys of every map in n.
 func (n *Node) SortKeys() {
 	for i := range n.Items {
