@@ -19,7 +19,20 @@ var (
 		Help:    "Time taken to answer an admission review.",
 		Buckets: prometheus.ExponentialBuckets(0.0001, 3, 12),
 	}, []string{"webhook"})
+
+	renders = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
+		Name: "inlay_renders_total",
+		Help: "Files rendered, by outcome: rendered or refused.",
+	}, []string{"outcome"})
 )
+
+func countRender(refused bool) {
+	if refused {
+		renders.WithLabelValues("refused").Inc()
+	} else {
+		renders.WithLabelValues("rendered").Inc()
+	}
+}
 
 // reviewMetrics are one webhook's series, looked up once so that a review does not pay for it.
 type reviewMetrics struct {

@@ -77,6 +77,9 @@ func handler[T any](name string, judge func(context.Context, *request[T]) verdic
 			return
 		}
 		v := judge(ctx, req)
+		if draining.Load() {
+			w.Header().Set("Connection", "close")
+		}
 		reply(w, req.UID, v)
 		metrics.observe(v, time.Since(start))
 	})
@@ -106,7 +109,10 @@ func read[T any](ctx context.Context, w http.ResponseWriter, r *http.Request) (*
 	}
 
 	deadline, _ := ctx.Deadline()
-	_ = http.NewResponseController(w).SetReadDeadline(deadline) // Fails only where there is no connection.
+	// These fail only where there is no connection.
+	connection := http.NewResponseController(w)
+	_ = connection.SetReadDeadline(deadline)
+	_ = connection.SetWriteDeadline(deadline.Add(defaultTimeout))
 
 	body := buffers.Get().(*bytes.Buffer)
 	defer release(body)

@@ -19,6 +19,8 @@ Results go to stdout and messages to stderr. The exit code is 0 for success, war
 	}
 	root.AddCommand(
 		newSchemaCommand(),
+		newStatusCommand(),
+		newServeCommand(),
 	)
 	return root
 }

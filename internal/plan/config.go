@@ -23,6 +23,8 @@ type Config struct {
 	// One of Spec and Zuul is set.
 	Spec *v1alpha1.PodConfigSpec
 	Zuul *v1alpha1.ZuulTenantConfig
+	// Conditions are from its status, as it was when it was compiled.
+	Conditions []metav1.Condition
 	// Selector is labels.Nothing if the config has none, or a bad one.
 	Selector labels.Selector
 	// Digest changes when what a PodConfig gives to pods does.
@@ -72,7 +74,7 @@ func Compile(pc *v1alpha1.PodConfig) *Config {
 	canonical := encodeAPI(&gives)
 	_ = canonical.Format(lenient, jsontext.ReorderRawObjects(true)) // It was encoded just now.
 
-	c := &Config{ID: pc.Name, Meta: &pc.ObjectMeta, Spec: spec, Digest: digest(canonical)}
+	c := &Config{ID: pc.Name, Meta: &pc.ObjectMeta, Spec: spec, Conditions: pc.Status.Conditions, Digest: digest(canonical)}
 	c.compileSelector(spec.Selector)
 	for _, name := range slices.Sorted(maps.Keys(spec.Files)) {
 		c.layers = append(c.layers, c.compileFile(name))
@@ -89,7 +91,7 @@ func Compile(pc *v1alpha1.PodConfig) *Config {
 
 // CompileZuul prepares a ZuulTenantConfig, which must not be changed afterwards.
 func CompileZuul(z *v1alpha1.ZuulTenantConfig) *Config {
-	c := &Config{ID: v1alpha1.ZuulTenantConfigKind + "/" + z.Name, Meta: &z.ObjectMeta, Zuul: z}
+	c := &Config{ID: v1alpha1.ZuulTenantConfigKind + "/" + z.Name, Meta: &z.ObjectMeta, Zuul: z, Conditions: z.Status.Conditions}
 	c.compileSelector(&z.Spec.Selector)
 	c.validateZuul()
 	return c
@@ -108,6 +110,22 @@ func (c *Config) Active() *Config {
 	spec := *c.Spec
 	spec.Preview = false
 	return Compile(&v1alpha1.PodConfig{ObjectMeta: *c.Meta, Spec: spec})
+}
+
+// Containers returns the names of all the containers that a PodConfig names, sorted.
+func (c *Config) Containers() []string {
+	var names []string
+	for _, l := range c.layers {
+		names = append(names, l.spec.Containers...)
+	}
+	for _, m := range c.mounts {
+		names = append(names, m.spec.Containers...)
+	}
+	for _, e := range c.env {
+		names = append(names, e.containers...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (c *Config) priority() int32 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -92,6 +93,37 @@ func (cs *Configs) Get(id string) *Config { return cs.byID[id] }
 // With returns the configs as they would be after c was written.
 func (cs *Configs) With(c *Config) *Configs {
 	return NewConfigs(append(slices.Clip(cs.all), c)...)
+}
+
+// Restarts says whether the PodConfig with that ID asks for restarts. One that does not exist does.
+func (cs *Configs) Restarts(id string) bool {
+	c := cs.byID[id]
+	return c == nil || c.Spec != nil && c.Spec.OnChange != v1alpha1.OnChangeNone
+}
+
+// Standalone returns a PodConfig in a form that can be checked by itself. A file that it only adds
+// a layer to takes its format and schema from a config that gives them for the same path.
+func (cs *Configs) Standalone(c *Config) *Config {
+	spec := *c.Spec
+	spec.Files = maps.Clone(spec.Files)
+	borrowed := false
+	for name, file := range spec.Files {
+		if file.Format != "" || file.Schema != "" {
+			continue
+		}
+		for _, other := range cs.all {
+			for _, l := range other.layers {
+				if l.spec.Path == file.Path && (l.spec.Format != "" || l.spec.Schema != "") {
+					file.Format, file.Schema, file.Sections = l.spec.Format, l.spec.Schema, labels.Merge(l.spec.Sections, c.Spec.Files[name].Sections)
+					spec.Files[name], borrowed = file, true
+				}
+			}
+		}
+	}
+	if !borrowed {
+		return c
+	}
+	return Compile(&v1alpha1.PodConfig{ObjectMeta: *c.Meta, Spec: spec})
 }
 
 // Matching returns the configs that choose a pod by its labels, lowest priority first. It includes

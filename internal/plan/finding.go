@@ -24,12 +24,17 @@ func (f Finding) String() string {
 	return Describe(f.Config) + ": " + f.Finding.String()
 }
 
-// Describe turns a Config's ID into its kind and name.
-func Describe(id string) string {
-	kind, name, ok := strings.Cut(id, "/")
-	if !ok {
-		kind, name = v1alpha1.PodConfigKind, id
+// SplitID returns the kind and the name in a Config's ID.
+func SplitID(id string) (kind, name string) {
+	if kind, name, ok := strings.Cut(id, "/"); ok {
+		return kind, name
 	}
+	return v1alpha1.PodConfigKind, id
+}
+
+// Describe names the config with that ID in a message.
+func Describe(id string) string {
+	kind, name := SplitID(id)
 	return fmt.Sprintf("%s %q", kind, name)
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/render"
-	"github.com/inlay-k8s/inlay/internal/sidecar"
 )
 
 // Inputs gives the objects that a plan depends on.
@@ -27,15 +26,6 @@ type Object struct {
 	Kind               render.RefKind
 	Name, UID, Version string
 	Data               map[string][]byte
-}
-
-// Options are the settings of an installation.
-type Options struct {
-	// Image holds inlay-agent.
-	Image sidecar.Image
-	// PullSecrets are added to a pod that gets a container from Image.
-	PullSecrets   []string
-	AllowHostPath bool
 }
 
 // Plan is what one pod gets.
@@ -135,6 +125,11 @@ func audiences(layers []*Layer) [][]*Layer {
 		}
 	}
 	return all
+}
+
+// Selected says whether the config with that ID selects the pod.
+func (p *Plan) Selected(id string) bool {
+	return p.Zuul != nil && p.Zuul.ID == id || slices.ContainsFunc(p.Configs, func(c *Config) bool { return c.ID == id })
 }
 
 // Shape is a digest of the gifts, or empty if there are none. Nothing that differs between

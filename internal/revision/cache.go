@@ -24,9 +24,9 @@ type Kinds struct{ PodConfigs, Zuul bool }
 // Cache holds the objects that plans have asked for, and only those. It is read through views.
 type Cache struct {
 	Renderer
+	Kinds Kinds
 
 	client client.Client
-	kinds  Kinds
 
 	configs             table[*plan.Configs]
 	secrets, configMaps table[*plan.Object]
@@ -40,13 +40,13 @@ type Cache struct {
 
 // NewCache returns a cache over a client that reads from the API server itself.
 func NewCache(live client.Client, kinds Kinds) *Cache {
-	c := &Cache{client: live, kinds: kinds}
+	c := &Cache{client: live, Kinds: kinds}
 	c.configs.load = c.loadConfigs
-	c.secrets.load = loader(live, secretKind, SecretObject)
-	c.configMaps.load = loader(live, configMapKind, ConfigMapObject)
-	c.schemas.load = loader(live, schemaKind, loadSchema)
+	c.secrets.load = loader(live, SecretKind, SecretObject)
+	c.configMaps.load = loader(live, ConfigMapKind, ConfigMapObject)
+	c.schemas.load = loader(live, SchemaKind, loadSchema)
 	c.nodes.load = c.loadNode
-	c.revisions.load = loader(live, secretKind, storedIn)
+	c.revisions.load = loader(live, SecretKind, storedIn)
 	return c
 }
 

@@ -23,11 +23,12 @@ import (
 	"github.com/inlay-k8s/inlay/internal/schema"
 )
 
+// The kinds of a plan's inputs.
 var (
-	secretKind    = corev1.SchemeGroupVersion.WithKind("Secret")
-	configMapKind = corev1.SchemeGroupVersion.WithKind("ConfigMap")
-	nodeKind      = corev1.SchemeGroupVersion.WithKind("Node")
-	schemaKind    = v1alpha1.GroupVersion.WithKind(v1alpha1.ConfigSchemaKind)
+	SecretKind    = corev1.SchemeGroupVersion.WithKind("Secret")
+	ConfigMapKind = corev1.SchemeGroupVersion.WithKind("ConfigMap")
+	NodeKind      = corev1.SchemeGroupVersion.WithKind("Node")
+	SchemaKind    = v1alpha1.GroupVersion.WithKind(v1alpha1.ConfigSchemaKind)
 )
 
 // loader returns a table's load function. It reads an object whole only when its metadata shows a new version.
@@ -113,8 +114,8 @@ func loadSchema(config *v1alpha1.ConfigSchema) loadedSchema {
 
 // loadNode gives every node one version, because nodes change all the time and that should end no burst.
 func (c *Cache) loadNode(ctx context.Context, key types.NamespacedName, _ *versioned[map[string]string]) (*versioned[map[string]string], error) {
-	meta := Metadata(nodeKind)
-	_, err := get(ctx, c.client, nodeKind, key, meta)
+	meta := Metadata(NodeKind)
+	_, err := get(ctx, c.client, NodeKind, key, meta)
 	return &versioned[map[string]string]{value: meta.Labels}, err
 }
 
@@ -124,7 +125,7 @@ func (c *Cache) loadConfigs(ctx context.Context, key types.NamespacedName, old *
 			return old, err
 		}
 	}
-	configs, err := ListConfigs(ctx, c.client, key.Namespace, c.kinds)
+	configs, err := ListConfigs(ctx, c.client, key.Namespace, c.Kinds)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +139,7 @@ func (c *Cache) loadConfigs(ctx context.Context, key types.NamespacedName, old *
 func (c *Cache) configsVersion(ctx context.Context, namespace string) (string, error) {
 	podConfigs := MetadataList(v1alpha1.GroupVersion.WithKind(v1alpha1.PodConfigKind))
 	zuul := MetadataList(v1alpha1.GroupVersion.WithKind(v1alpha1.ZuulTenantConfigKind))
-	if err := c.kinds.list(ctx, c.client, namespace, podConfigs, zuul); err != nil {
+	if err := c.Kinds.list(ctx, c.client, namespace, podConfigs, zuul); err != nil {
 		return "", err
 	}
 	var versions []string

@@ -109,7 +109,7 @@ func (v *View) Restore(name string, rev *Revision) error {
 // MarkUsed stops the countdown to a revision's deletion. The controller deletes only the version that
 // it saw marked, so either this fails because the revision has gone, or the revision stays.
 func (v *View) MarkUsed(name string) error {
-	secret := Metadata(secretKind)
+	secret := Metadata(SecretKind)
 	secret.Namespace, secret.Name = v.namespace, name
 	patch := `{"metadata":{"annotations":{"` + v1alpha1.UnusedAnnotation + `":null}}}`
 	return v.client.Patch(v.ctx, secret, client.RawPatch(types.MergePatchType, []byte(patch)))

@@ -3,8 +3,8 @@ package survey
 import (
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/plan"
 	"github.com/inlay-k8s/inlay/internal/revision"
 )
@@ -89,7 +89,10 @@ func Assess(g *Group, o *revision.Outcome, view *revision.View) (*Assessment, er
 	return a, nil
 }
 
-func isZuul(id string) bool { return strings.Contains(id, "/") }
+func isZuul(id string) bool {
+	kind, _ := plan.SplitID(id)
+	return kind == v1alpha1.ZuulTenantConfigKind
+}
 
 // compareFiles goes by content, because a revision's name also changes when an input is deleted and made again.
 func (a *Assessment) compareFiles(had *plan.Record, view *revision.View) error {
@@ -125,6 +128,9 @@ func (a *Assessment) Behind() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.States)), func(id string) bool { return isZuul(id) || a.States[id] == Current })
 }
 
+// NoRestartAsked is the obstacle that users set themselves.
+const NoRestartAsked = "onChange is None"
+
 // Obstacle says why pods that are behind should not be restarted, whatever their workload, or is empty.
 // restarts says whether a PodConfig, which may have been deleted, asks for restarts.
 func (a *Assessment) Obstacle(restarts func(id string) bool) string {
@@ -141,7 +147,7 @@ func (a *Assessment) Obstacle(restarts func(id string) bool) string {
 	case len(deciding) == 0:
 		return "something changed the pod after Inlay did, which a restart would not mend"
 	case !slices.ContainsFunc(deciding, restarts):
-		return "onChange is None"
+		return NoRestartAsked
 	}
 	return ""
 }

@@ -165,10 +165,12 @@ func Encode(pod *corev1.Pod) ([]byte, *plan.Pod, error) {
 	return data, view, json.Unmarshal(data, view)
 }
 
-// String names the group's first pod, and counts the others.
-func (g *Group) String() string {
-	if len(g.Pods) == 1 {
-		return "pod " + g.Pods[0].Name
+func (g *Group) String() string { return Pods(g.names()) }
+
+// Pods names the first of some pods, and counts the others.
+func Pods(names []string) string {
+	if len(names) == 1 {
+		return "pod " + names[0]
 	}
-	return fmt.Sprintf("pod %s and %d more", g.Pods[0].Name, len(g.Pods)-1)
+	return fmt.Sprintf("pod %s and %d more", names[0], len(names)-1)
 }

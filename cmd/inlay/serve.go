@@ -1,0 +1,180 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/go-logr/zapr"
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	webhookserver "sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"github.com/inlay-k8s/inlay/certs"
+	"github.com/inlay-k8s/inlay/controller"
+	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/revision"
+	"github.com/inlay-k8s/inlay/internal/survey"
+	"github.com/inlay-k8s/inlay/webhook"
+)
+
+type server struct {
+	kubeconfig                    string
+	port                          int
+	metricsAddress, healthAddress string
+	logLevel                      string
+	shutdownDelay, revisionTTL    time.Duration
+	guardPromises                 bool
+
+	kinds    revision.Kinds
+	scope    survey.Scope
+	plan     plan.Options
+	certs    certs.Options
+	promises webhook.PromiseOptions
+}
+
+func newServeCommand() *cobra.Command {
+	var s server
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the webhooks and the controller",
+		Long: `Serve runs the webhooks /mutate-pods, /validate-configs and /validate-promises, and the controller.
+The chart runs it. Outside a cluster it needs only a kubeconfig and a certificate.`,
+		Example: `  inlay serve --kubeconfig ~/.kube/config --cert-dir ./tls --port 9443`,
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return s.run(cmd.Context()) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&s.kubeconfig, "kubeconfig", "", "path of a kubeconfig; the default is kubectl's, or the pod's service account")
+	flags.IntVar(&s.port, "port", 9443, "port of the webhooks")
+	flags.StringVar(&s.metricsAddress, "metrics-address", "0", `address of /metrics; "0" is none`)
+	flags.StringVar(&s.healthAddress, "health-address", "0", `address of /healthz and /readyz; "0" is none`)
+	flags.StringVar(&s.logLevel, "log-level", "info", "debug, info or error")
+	flags.StringVar(&s.scope.Own, "namespace", "", "Inlay's own namespace, where the replicas elect a leader")
+	flags.StringSliceVar(&s.scope.Only, "namespaces", nil, "work only in these namespaces")
+	flags.BoolVar(&s.kinds.PodConfigs, "pod-configs", true, "act on PodConfigs")
+	flags.BoolVar(&s.kinds.Zuul, "zuul", true, "act on ZuulTenantConfigs")
+	flags.BoolVar(&s.guardPromises, "promises", true, "guard Kratix Promises")
+	flags.BoolVar(&s.plan.AllowHostPath, "allow-host-path", false, "let PodConfigs mount host paths")
+	flags.DurationVar(&s.shutdownDelay, "shutdown-delay", 0, "how long to go on serving after SIGTERM, while the Service drops this replica")
+	flags.DurationVar(&s.revisionTTL, "revision-ttl", 10*time.Minute, "how long a revision stays once it is unused")
+	s.plan.BindFlags(flags)
+	s.certs.BindFlags(flags)
+	s.promises.BindFlags(flags)
+	return cmd
+}
+
+func (s *server) run(ctx context.Context) error {
+	logger, err := newLogger(s.logLevel)
+	if err != nil {
+		return cli.Usagef("--log-level: %v", err)
+	}
+	log.SetLogger(logger)
+	klog.SetLogger(logger)
+
+	mgr, err := s.newManager(ctx)
+	if err != nil {
+		return err
+	}
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	context.AfterFunc(ctx, func() {
+		logger.Info("Shutting down", "delay", s.shutdownDelay.String())
+		webhook.Drain()
+		time.AfterFunc(s.shutdownDelay, stop)
+	})
+	logger.Info("Starting", "version", cli.Version())
+	return mgr.Start(running)
+}
+
+func newLogger(level string) (logr.Logger, error) {
+	config := zap.NewProductionConfig()
+	config.DisableStacktrace, config.DisableCaller = true, true
+	config.EncoderConfig.EncodeTime = zapcore.RFC3339TimeEncoder
+	if err := config.Level.UnmarshalText([]byte(level)); err != nil {
+		return logr.Logger{}, err
+	}
+	logger, err := config.Build()
+	return zapr.NewLogger(logger), err
+}
+
+func (s *server) newManager(ctx context.Context) (manager.Manager, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = s.kubeconfig
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
+	if err != nil {
+		return nil, err
+	}
+	// Pods wait on these requests, so the API server's own fairness is the only limit. Warnings are about trial pods.
+	config.QPS, config.WarningHandler, config.UserAgent = -1, rest.NoWarnings{}, "inlay/"+cli.Version()
+
+	// The certificate's source needs the manager, and the manager needs the server.
+	var certificate func(*tls.Config)
+	mgr, err := manager.New(config, manager.Options{
+		Scheme:                        survey.Scheme(),
+		Cache:                         controller.CacheOptions(&s.scope),
+		Metrics:                       metricsserver.Options{BindAddress: s.metricsAddress},
+		HealthProbeBindAddress:        s.healthAddress,
+		LeaderElection:                s.scope.Own != "",
+		LeaderElectionNamespace:       s.scope.Own,
+		LeaderElectionID:              "inlay",
+		LeaderElectionReleaseOnCancel: true,
+		WebhookServer: webhookserver.NewServer(webhookserver.Options{
+			Port:    s.port,
+			TLSOpts: []func(*tls.Config){webhook.HTTP1, func(c *tls.Config) { certificate(c) }},
+		}),
+	})
+	if err != nil {
+		return nil, err
+	}
+	if certificate, err = s.certs.Setup(mgr, s.scope.Own); err != nil {
+		return nil, err
+	}
+	if s.guardPromises {
+		if err := webhook.SetupPromises(mgr, s.promises); err != nil {
+			return nil, err
+		}
+	}
+	return mgr, errors.Join(
+		s.addInjection(ctx, mgr),
+		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("webhooks", mgr.GetWebhookServer().StartedChecker()),
+		mgr.AddReadyzCheck("informers", func(r *http.Request) error {
+			if !mgr.GetCache().WaitForCacheSync(r.Context()) {
+				return errors.New("not synced")
+			}
+			return nil
+		}),
+	)
+}
+
+func (s *server) addInjection(ctx context.Context, mgr manager.Manager) error {
+	live, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()})
+	if err != nil {
+		return err
+	}
+	cache := revision.NewCache(live, s.kinds)
+	injector := &webhook.Injector{Cache: cache, Options: &s.plan, Scope: &s.scope, Live: live, Watched: mgr.GetCache()}
+	injector.Register(mgr.GetWebhookServer())
+	if s.kinds == (revision.Kinds{}) {
+		return nil
+	}
+	reconciler := &controller.Reconciler{
+		Cache: cache, Options: &s.plan, Scope: &s.scope, Live: live, Watched: mgr.GetCache(),
+		Events: mgr.GetEventRecorder("inlay"), RevisionTTL: s.revisionTTL,
+	}
+	return errors.Join(mgr.Add(cache), reconciler.Setup(ctx, mgr))
+}

@@ -1,0 +1,50 @@
+package survey
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/revision"
+)
+
+// Unproven returns the findings about those parts of a config that none of the outcomes has put to the test.
+func Unproven(c *plan.Config, configs *plan.Configs, outcomes []*revision.Outcome, view *revision.View, options *plan.Options) (plan.Findings, error) {
+	findings := c.Check(options)
+	if c.Spec == nil {
+		return findings, nil
+	}
+	rest := *c.Spec
+	rest.Files, rest.Conf = maps.Clone(rest.Files), maps.Clone(rest.Conf)
+	named := map[string]bool{}
+	for _, o := range outcomes {
+		for _, g := range o.Gifts {
+			named[g.Container] = true
+		}
+		for _, f := range o.Files {
+			for _, l := range f.Layers {
+				if l.Config == c.ID {
+					delete(rest.Files, l.File)
+					delete(rest.Conf, l.File)
+				}
+			}
+		}
+	}
+	if slices.ContainsFunc(outcomes, func(o *revision.Outcome) bool { return !o.Findings.Refused() && o.Selected(c.ID) }) {
+		if absent := slices.DeleteFunc(c.Containers(), func(name string) bool { return named[name] }); len(absent) > 0 {
+			findings.Warn(c.ID, "containers", "no selected pod has a container named "+strings.Join(absent, " or "))
+		}
+	}
+	if len(rest.Files) == 0 {
+		return findings, nil
+	}
+	alone := configs.Standalone(plan.Compile(&v1alpha1.PodConfig{ObjectMeta: *c.Meta, Spec: rest}))
+	o, err := view.Check([]*plan.Config{alone}, view, options)
+	if err != nil {
+		return nil, err
+	}
+	findings.Add(o.Findings...)
+	return findings, nil
+}

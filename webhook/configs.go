@@ -1,0 +1,106 @@
+package webhook
+
+import (
+	"context"
+	k8sjson "encoding/json"
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+	admissionv1 "k8s.io/api/admission/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/schema"
+	"github.com/inlay-k8s/inlay/internal/survey"
+)
+
+func (in *Injector) validateConfig(ctx context.Context, req *request[jsontext.Value]) verdict {
+	if req.Operation != admissionv1.Create && req.Operation != admissionv1.Update {
+		return verdict{}
+	}
+	findings, err := in.judgeConfig(ctx, req)
+	if err != nil {
+		return verdict{refusal: fmt.Sprintf("the %s could not be checked: %v", req.Kind.Kind, err)}
+	}
+	return verdict{refusal: findings.Refusal(), warnings: findings.Warnings()}
+}
+
+func (in *Injector) judgeConfig(ctx context.Context, req *request[jsontext.Value]) (plan.Findings, error) {
+	var findings plan.Findings
+	switch req.Kind.Kind {
+	case v1alpha1.ConfigSchemaKind:
+		config, _, err := objects[v1alpha1.ConfigSchema](req)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := schema.Load(config); err != nil {
+			findings.Refuse("", "spec", err.Error())
+		}
+	case v1alpha1.PodConfigKind:
+		pc, old, err := objects[v1alpha1.PodConfig](req)
+		if err != nil || old != nil && equality.Semantic.DeepEqual(pc.Spec, old.Spec) {
+			return nil, err
+		}
+		return in.judgeWrite(ctx, req, plan.Compile(pc), in.Cache.Kinds.PodConfigs)
+	case v1alpha1.ZuulTenantConfigKind:
+		z, old, err := objects[v1alpha1.ZuulTenantConfig](req)
+		if err != nil || old != nil && equality.Semantic.DeepEqual(z.Spec, old.Spec) {
+			return nil, err
+		}
+		return in.judgeWrite(ctx, req, plan.CompileZuul(z), in.Cache.Kinds.Zuul)
+	}
+	return findings, nil
+}
+
+// objects decodes the object, and the old one if this is an update.
+func objects[T any](req *request[jsontext.Value]) (object, old *T, err error) {
+	object = new(T)
+	if err = k8sjson.Unmarshal(req.Object, object); err == nil && req.Operation == admissionv1.Update {
+		err = k8sjson.Unmarshal(req.OldObject, &old)
+	}
+	return object, old, err
+}
+
+func (in *Injector) judgeWrite(ctx context.Context, req *request[jsontext.Value], c *plan.Config, enabled bool) (plan.Findings, error) {
+	var findings plan.Findings
+	why := in.Scope.Excludes(req.Namespace)
+	if !enabled {
+		why = "this kind of config is switched off in Inlay's chart"
+	}
+	if why != "" {
+		findings.Refuse(c.ID, "metadata.namespace", "the config would have no effect: "+why)
+		return findings, nil
+	}
+
+	if allowed, err := in.mayCreatePods(ctx, &req.UserInfo, req.Namespace); !allowed {
+		findings.Refuse(c.ID, "spec", fmt.Sprintf(
+			"this config changes other people's pods, so its writer must be allowed to create pods or Deployments in namespace %s, and %s is not",
+			req.Namespace, req.UserInfo.Username))
+		return findings, err
+	}
+	write := survey.Write{Live: in.Live, View: in.Cache.View(ctx, req.Namespace), Options: in.Options, Namespace: req.Namespace, DryRun: req.DryRun}
+	return write.Judge(ctx, c)
+}
+
+func (in *Injector) mayCreatePods(ctx context.Context, user *authenticationv1.UserInfo, namespace string) (bool, error) {
+	extra := map[string]authorizationv1.ExtraValue{}
+	for key, values := range user.Extra {
+		extra[key] = authorizationv1.ExtraValue(values)
+	}
+	for _, what := range []authorizationv1.ResourceAttributes{{Resource: "pods"}, {Group: "apps", Resource: "deployments"}} {
+		what.Verb, what.Namespace = "create", namespace
+		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+			User: user.Username, UID: user.UID, Groups: user.Groups, Extra: extra, ResourceAttributes: &what,
+		}}
+		if err := in.Live.Create(ctx, review); err != nil {
+			return false, fmt.Errorf("asking whether %s may create pods: %w", user.Username, err)
+		}
+		if review.Status.Allowed {
+			return true, nil
+		}
+	}
+	return false, nil
+}
