@@ -1,19 +1,14 @@
 package tenants
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"strings"
 )
 
 // maxPrinted bounds each tenant's lines for each kind of change. A project that becomes trusted is always printed.
 const maxPrinted = 100
 
-var (
-	signs   = map[Change]string{Added: "+", Removed: "-", Changed: "~"}
-	colours = map[Change]string{Added: "\x1b[32m", Removed: "\x1b[31m", Changed: "\x1b[33m"}
-)
+var signs = map[Change]string{Added: "+", Removed: "-", Changed: "~"}
 
 func plural(n int, noun string) string {
 	if n != 1 {
@@ -59,28 +54,21 @@ func (c *Changes) Summary() string {
 	return strings.Join(parts, ", ")
 }
 
-// Print writes the changes for people, ending with the Summary.
-func (c *Changes) Print(w io.Writer, colour bool) error {
-	p := printer{bufio.NewWriter(w), colour}
+// String returns the changes for people, one a line, each marked +, - or ~, and then the Summary.
+func (c *Changes) String() string {
+	p := printer{&strings.Builder{}}
 	p.settings(0, c.Globals)
 	for i := range c.Tenants {
 		p.tenant(&c.Tenants[i])
 	}
 	fmt.Fprintln(p, c.Summary())
-	return p.Flush()
+	return p.String()
 }
 
-type printer struct {
-	*bufio.Writer
-	colour bool
-}
+type printer struct{ *strings.Builder }
 
 func (p printer) line(depth int, change Change, format string, args ...any) {
-	line := signs[change] + " " + fmt.Sprintf(format, args...)
-	if p.colour {
-		line = colours[change] + line + "\x1b[0m"
-	}
-	fmt.Fprintln(p, strings.Repeat("    ", depth)+line)
+	fmt.Fprintln(p, strings.Repeat("    ", depth)+signs[change], fmt.Sprintf(format, args...))
 }
 
 func (p printer) settings(depth int, changes []SettingChange) {
