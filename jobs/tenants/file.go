@@ -8,6 +8,9 @@ package tenants
 
 import (
 	"iter"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/inlay-k8s/inlay/jobs/tenants/yaml11"
 )
@@ -82,16 +85,16 @@ func Read(name string, data []byte) (*File, error) {
 // newFile reorders the keys under root, so data must be written first.
 func newFile(root *yaml11.Node, data []byte) *File {
 	file := &File{Data: data}
+	globals := map[string]*yaml11.Node{} // as in Zuul, the last of a name counts
 	for kind, body := range items(root) {
-		if kind.Text == tenantItem {
+		if name := body.Get("name").Scalar(); kind.Text != tenantItem {
+			globals[strings.TrimSpace(currentKind(kind)+" "+name)] = body
+		} else if name != "" {
 			file.Tenants = append(file.Tenants, newTenant(body))
-			continue
 		}
-		key := currentKind(kind)
-		if name := body.Get("name").Scalar(); name != "" {
-			key += " " + name
-		}
-		file.globals = append(file.globals, newSetting(key, body))
+	}
+	for _, key := range slices.Sorted(maps.Keys(globals)) {
+		file.globals = append(file.globals, newSetting(key, globals[key]))
 	}
 	return file
 }
@@ -151,13 +154,9 @@ type listing struct {
 func listings(tenant *yaml11.Node) iter.Seq[listing] {
 	return func(yield func(listing) bool) {
 		for connection, lists := range tenant.Get("source").Pairs() {
-			for kind, list := range lists.Pairs() {
-				if kind.Text != trustedList && kind.Text != untrustedList {
-					continue
-				}
-				if !yieldListings(list, listing{connection: connection.Text, trusted: kind.Text == trustedList}, yield) {
-					return
-				}
+			if !yieldListings(lists.Get(trustedList), listing{connection: connection.Text, trusted: true}, yield) ||
+				!yieldListings(lists.Get(untrustedList), listing{connection: connection.Text}, yield) {
+				return
 			}
 		}
 	}

@@ -31,8 +31,9 @@ func Parse(file string, data []byte) (*Document, error) {
 	case len(roots) > 1:
 		return nil, yamldoc.Errorf(file, roots[1], "a second document starts here, but the file must hold only one")
 	}
-	c := converter{file: &file, anchors: map[string]*yaml.Node{}}
+	c := converter{file: &file, anchors: map[string]int{}}
 	c.checkBytes(data, roots[0].Line)
+	c.checkAnchors(roots[0])
 	root := c.convert(roots[0])
 	if c.err != nil {
 		return nil, c.err
@@ -42,7 +43,7 @@ func Parse(file string, data []byte) (*Document, error) {
 
 type converter struct {
 	file     *string
-	anchors  map[string]*yaml.Node
+	anchors  map[string]int
 	refusals []*yamldoc.Error
 	err      error
 }
@@ -56,7 +57,7 @@ func (c *converter) checkBytes(data []byte, rootLine int) {
 		c.refuse(0, "is not UTF-8; save it as UTF-8")
 	}
 	number, markers := 0, 0
-	for line := range bytes.Lines(data) {
+	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
 		number++
 		if rest, ok := bytes.CutPrefix(line, []byte("---")); ok && (len(rest) == 0 || rest[0] <= ' ') {
 			if markers++; markers > 1 || number > rootLine {
@@ -66,17 +67,21 @@ func (c *converter) checkBytes(data []byte, rootLine int) {
 	}
 }
 
+func (c *converter) checkAnchors(n *yaml.Node) {
+	if first, repeated := c.anchors[n.Anchor]; repeated {
+		c.refuse(n.Line, fmt.Sprintf("anchor %q is also defined on line %d; rename one", n.Anchor, first))
+	} else if n.Anchor != "" {
+		c.anchors[n.Anchor] = n.Line
+	}
+	for _, child := range n.Content {
+		c.checkAnchors(child)
+	}
+}
+
 var tags = map[string]Kind{"!!null": Null, "!!bool": Bool, "!!int": Int, "!!float": Float, "!!str": Text, "!!seq": List, "!!map": Map}
 
 func (c *converter) convert(from *yaml.Node) Node {
 	from = yamldoc.Resolve(from)
-	if from.Anchor != "" {
-		if first := c.anchors[from.Anchor]; first == nil {
-			c.anchors[from.Anchor] = from
-		} else if first != from {
-			c.refuse(from.Line, fmt.Sprintf("anchor %q is also defined on line %d; rename one", from.Anchor, first.Line))
-		}
-	}
 	n := Node{Kind: Text, Line: int32(from.Line), File: c.file, Text: from.Value} //nolint:gosec // yamldoc bounds the lines
 	tagged := from.Style&yaml.TaggedStyle != 0
 	switch {
