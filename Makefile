@@ -1,11 +1,11 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 IMAGE ?= localhost/inlay:dev
-LDFLAGS = -s -w -X main.version=$(VERSION)
+LDFLAGS = -s -w -X github.com/inlay-k8s/inlay/internal/cli.version=$(VERSION)
 
 CONTROLLER_GEN ?= go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
 GOVULNCHECK ?= go run golang.org/x/vuln/cmd/govulncheck@latest
-HELM = hack/tool helm
+HELM = $(shell go run ./hack/which helm)
 CLUSTER = test/node-cluster
 
 # RUN picks tests by pattern. TESTFLAGS and ARGS are passed on to go test and to the benchmark.

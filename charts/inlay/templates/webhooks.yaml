@@ -1,0 +1,84 @@
+{{- /* No caBundle is rendered: the running replicas write it, and no upgrade or sync takes it away. */}}
+{{- define "inlay.webhook" -}}
+admissionReviewVersions: [v1]
+clientConfig:
+  service: {name: inlay, namespace: {{ .root.Release.Namespace | quote }}, path: {{ .path }}, port: 443}
+{{- end }}
+
+{{- if include "inlay.injects" . }}
+{{- /* Each pod matches one of the three at most. */}}
+{{- $closed := .Values.webhook.timeoutSeconds }}
+{{- $webhooks := list
+  (dict "name" "required" "require" "Exists" "policy" "Fail" "timeout" $closed)
+  (dict "name" "enforced" "require" "DoesNotExist" "enforced" "In" "policy" "Fail" "timeout" $closed)
+  (dict "name" "other" "require" "DoesNotExist" "enforced" "NotIn" "policy" "Ignore" "timeout" .Values.webhook.failOpenTimeoutSeconds)
+}}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  {{- include "inlay.clusterMetadata" . | nindent 2 }}
+webhooks:
+  {{- range $webhooks }}
+  - name: {{ .name }}.pods.inlay.dev
+    {{- include "inlay.webhook" (dict "root" $ "path" "/mutate-pods") | nindent 4 }}
+    failurePolicy: {{ .policy }}
+    timeoutSeconds: {{ .timeout }}
+    reinvocationPolicy: IfNeeded
+    sideEffects: NoneOnDryRun
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods], scope: Namespaced}
+    objectSelector:
+      matchExpressions:
+        - {key: inlay.dev/ignore, operator: NotIn, values: ["true"]}
+        - {key: inlay.dev/require, operator: {{ .require }}}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: {{ list "kube-system" $.Release.Namespace | uniq | toJson }}}
+        {{- with $.Values.namespaces }}
+        - {key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }}}
+        {{- end }}
+        {{- with .enforced }}
+        - {key: inlay.dev/enforced, operator: {{ . }}, values: ["true"]}
+        {{- end }}
+  {{- end }}
+{{- end }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  {{- include "inlay.clusterMetadata" . | nindent 2 }}
+webhooks:
+  {{- if include "inlay.injects" . }}
+  - name: configs.inlay.dev
+    {{- include "inlay.webhook" (dict "root" . "path" "/validate-configs") | nindent 4 }}
+    failurePolicy: Fail
+    timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
+    sideEffects: None
+    rules:
+      - {apiGroups: [inlay.dev], apiVersions: [v1alpha1], operations: [CREATE, UPDATE], resources: [podconfigs, configschemas, zuultenantconfigs], scope: "*"}
+    matchConditions:
+      # Labels and finalizers must stay writable while Inlay is down.
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || object.metadata.generation != oldObject.metadata.generation
+  {{- end }}
+  {{- if .Values.promises.enabled }}
+  - name: promises.inlay.dev
+    {{- include "inlay.webhook" (dict "root" . "path" "/validate-promises") | nindent 4 }}
+    failurePolicy: {{ ternary "Ignore" "Fail" (eq .Values.promises.mode "Warn") }}
+    timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
+    sideEffects: NoneOnDryRun
+    rules:
+      - {apiGroups: [platform.kratix.io], apiVersions: [v1alpha1], operations: [CREATE, UPDATE], resources: [promises], scope: Cluster}
+    matchConditions:
+      # Kratix rewrites a Promise's metadata all the time, and adds empty objects to its spec. Refusing that would wedge it.
+      - name: pipelines-or-dependencies-change
+        expression: >-
+          request.operation != 'UPDATE' || (!has(oldObject.metadata.deletionTimestamp) && (
+          object.?spec.?dependencies.orValue([]) != oldObject.?spec.?dependencies.orValue([]) ||
+          object.?spec.?workflows.?config.orValue({}) != oldObject.?spec.?workflows.?config.orValue({}) ||
+          ['promise', 'resource'].exists(w, ['configure', 'delete'].exists(a,
+          object.?spec.?workflows[?w][?a].orValue([]) != oldObject.?spec.?workflows[?w][?a].orValue([]))) ||
+          object.metadata.?annotations[?'inlay.dev/allow-static-dependencies'] !=
+          oldObject.metadata.?annotations[?'inlay.dev/allow-static-dependencies']))
+  {{- end }}

@@ -1,0 +1,107 @@
+// Package apiserver runs a real API server on loopback, and the real inlay serve against it with the
+// chart's own flags, RBAC and webhook configurations. No kubelet runs, and none of Kubernetes' controllers.
+package apiserver
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/go-logr/logr"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/programs"
+	"github.com/inlay-k8s/inlay/test/shareddata"
+)
+
+// Server is a running etcd and kube-apiserver with Inlay's CRDs.
+type Server struct {
+	*kube.Cluster
+
+	// Dir is a temporary directory that Stop deletes.
+	Dir string
+
+	// Binary builds cmd/inlay once and returns its path.
+	Binary func() (string, error)
+
+	env *envtest.Environment
+}
+
+// Start starts a server. Each of flags is a name and a value for kube-apiserver.
+func Start(ctx context.Context, flags ...[2]string) (_ *Server, err error) {
+	log.SetLogger(logr.Discard())
+	s := &Server{env: &envtest.Environment{
+		UseExistingCluster:       ptr.To(false),
+		CRDDirectoryPaths:        []string{filepath.Join(shareddata.Root(), "manifests", "crds")},
+		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: kube.Patience},
+		ErrorIfCRDPathMissing:    true,
+		ControlPlaneStartTimeout: kube.Patience,
+		ControlPlane:             envtest.ControlPlane{Etcd: &envtest.Etcd{}},
+	}}
+	if s.Dir, err = os.MkdirTemp("", "inlay-apiserver-"); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			_ = s.Stop() // The first error is the one that explains.
+		}
+	}()
+	s.Binary = sync.OnceValues(func() (string, error) { return programs.Build(context.WithoutCancel(ctx), "./cmd/inlay", s.Dir) })
+
+	apiServer := s.env.ControlPlane.GetAPIServer()
+	for name, path := range map[string]*string{"etcd": &s.env.ControlPlane.Etcd.Path, "kube-apiserver": &apiServer.Path} {
+		program, err := programs.Find(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if *path, err = programs.Tether(program, s.Dir); err != nil {
+			return nil, err
+		}
+	}
+	apiServer.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	for _, flag := range flags {
+		apiServer.Configure().Set(flag[0], flag[1])
+	}
+	if _, err := s.env.Start(); err != nil {
+		return nil, err
+	}
+	s.Cluster, err = s.User("admin", "system:masters")
+	return s, err
+}
+
+// User returns clients that act as the named user.
+func (s *Server) User(name string, groups ...string) (*kube.Cluster, error) {
+	user, err := s.env.AddUser(envtest.User{Name: name, Groups: groups}, nil)
+	if err != nil {
+		return nil, err
+	}
+	kubeconfig, err := user.KubeConfig()
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp(s.Dir, "kubeconfig-")
+	if err != nil {
+		return nil, err
+	}
+	_, err = file.Write(kubeconfig)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	return kube.Connect(file.Name())
+}
+
+// InstallCRDs installs the CRDs in files or directories, and waits until they are served.
+func (s *Server) InstallCRDs(paths ...string) error {
+	_, err := envtest.InstallCRDs(s.Config, envtest.CRDInstallOptions{Paths: paths, ErrorIfPathMissing: true, MaxTime: kube.Patience})
+	return err
+}
+
+// Stop ends the server and deletes its data.
+func (s *Server) Stop() error {
+	return errors.Join(s.env.Stop(), os.RemoveAll(s.Dir))
+}

@@ -1,0 +1,150 @@
+// Package programs finds the programs that the tests, the demo and the benchmark run. It fetches
+// those of other projects into the user's cache, and builds Inlay's own from the checkout.
+package programs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/test/shareddata"
+)
+
+const (
+	kubernetesMinor = "1.34"
+	helmVersion     = "4.2.0"
+	setupEnvtest    = "sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3"
+)
+
+// A bundle is programs that are fetched together, from conda-forge or else with the Go toolchain.
+type bundle struct {
+	dir      string
+	packages []string
+	withGo   func(ctx context.Context, bin string) error
+}
+
+var (
+	controlPlane = bundle{
+		dir:      "kubernetes-" + kubernetesMinor,
+		packages: []string{"etcd", "kubernetes-server=" + kubernetesMinor, "kubernetes-client=" + kubernetesMinor},
+		withGo: func(ctx context.Context, bin string) error {
+			store := filepath.Dir(bin)
+			dir, err := Output(exec.CommandContext(ctx, "go", "run", setupEnvtest, "use", kubernetesMinor+".x", "--bin-dir", store, "--print", "path"))
+			if err != nil {
+				return err
+			}
+			return os.Symlink(strings.TrimPrefix(strings.TrimSpace(dir), store+"/"), bin)
+		},
+	}
+	helm = bundle{
+		dir:      "helm-" + helmVersion,
+		packages: []string{"kubernetes-helm=" + helmVersion},
+		withGo: func(ctx context.Context, bin string) error {
+			cmd := exec.CommandContext(ctx, "go", "install", "helm.sh/helm/v4/cmd/helm@v"+helmVersion)
+			cmd.Env = append(os.Environ(), "GOBIN="+bin)
+			_, err := Output(cmd)
+			return err
+		},
+	}
+	bundles = map[string]bundle{"etcd": controlPlane, "kube-apiserver": controlPlane, "kubectl": controlPlane, "helm": helm}
+)
+
+// Find returns the path of etcd, kube-apiserver, kubectl or helm. $KUBEBUILDER_ASSETS is tried first.
+func Find(ctx context.Context, name string) (string, error) {
+	b, known := bundles[name]
+	if !known {
+		return "", fmt.Errorf("%s is not etcd, kube-apiserver, kubectl or helm", name)
+	}
+	if assets := os.Getenv("KUBEBUILDER_ASSETS"); assets != "" {
+		if path, err := exec.LookPath(filepath.Join(assets, name)); err == nil {
+			return path, nil
+		}
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "inlay", b.dir)
+	if _, err := os.Stat(dir); err != nil {
+		fmt.Fprintf(os.Stderr, "Fetching %s into %s (once)\n", name, dir)
+		if err := b.fetch(ctx, dir); err != nil {
+			return "", fmt.Errorf("fetching %s; to use your own, set KUBEBUILDER_ASSETS to its directory: %w", name, err)
+		}
+	}
+	return filepath.Join(dir, "bin", name), nil
+}
+
+// fetch makes dir appear whole or not at all, because test processes run side by side.
+// It is a link, since a conda environment cannot be moved.
+func (b bundle) fetch(ctx context.Context, dir string) error {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return err
+	}
+	work, err := os.MkdirTemp(filepath.Dir(dir), b.dir+".*")
+	if err != nil {
+		return err
+	}
+	prefix := filepath.Join(work, "conda")
+	if condaErr := b.withConda(ctx, prefix); condaErr != nil {
+		prefix = work
+		if err := b.withGo(ctx, filepath.Join(work, "bin")); err != nil {
+			return errors.Join(condaErr, err, os.RemoveAll(work))
+		}
+	}
+	if err := os.Symlink(prefix, dir); !errors.Is(err, os.ErrExist) {
+		return err
+	}
+	return os.RemoveAll(work)
+}
+
+func (b bundle) withConda(ctx context.Context, prefix string) error {
+	for _, conda := range []string{"micromamba", "conda"} {
+		if _, err := exec.LookPath(conda); err == nil {
+			args := append([]string{"create", "--quiet", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}, b.packages...)
+			_, err := Output(exec.CommandContext(ctx, conda, args...))
+			return err
+		}
+	}
+	return errors.New("neither micromamba nor conda is installed")
+}
+
+// Build compiles a main package of the checkout, such as ./cmd/inlay, into dir and returns its path.
+// It has the race detector if the caller has.
+func Build(ctx context.Context, pkg, dir string) (string, error) {
+	path := filepath.Join(dir, filepath.Base(pkg))
+	info, _ := debug.ReadBuildInfo()
+	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	cmd := exec.CommandContext(ctx, "go", "build", fmt.Sprint("-race=", race), "-ldflags=-w", "-o", path, pkg)
+	cmd.Dir = shareddata.Root()
+	_, err := Output(cmd)
+	return path, err
+}
+
+// Output runs cmd and returns its standard output. An error holds the command line and its standard error.
+func Output(cmd *exec.Cmd) (string, error) {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("%s %s: %w\n%s", filepath.Base(cmd.Path), strings.Join(cmd.Args[1:], " "), err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return string(out), err
+}
+
+// Tether writes to dir a script that runs program, and kills it once the process that started it is gone.
+// Without that, a test that panics or times out would leave servers running.
+func Tether(program, dir string) (string, error) {
+	script := fmt.Sprintf(`#!/bin/sh
+(while kill -0 $$; do kill -0 $PPID || kill -KILL $$; sleep 1; done) >/dev/null 2>&1 &
+exec '%s' "$@"
+`, strings.ReplaceAll(program, "'", `'\''`))
+	path := filepath.Join(dir, "tethered-"+filepath.Base(program))
+	return path, os.WriteFile(path, []byte(script), 0o755)
+}
