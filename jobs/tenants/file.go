@@ -101,6 +101,11 @@ func newFile(root *yaml11.Node, data []byte) *File {
 
 func newTenant(body *yaml11.Node) Tenant {
 	tenant := Tenant{Name: body.Get("name").Scalar(), settings: appendSettings(nil, "", body, "source")}
+	count := 0
+	for range listings(body) {
+		count++
+	}
+	tenant.Projects = make([]Project, 0, count)
 	for l := range listings(body) {
 		settings := appendSettings(appendSettings(nil, "group ", l.group, "projects"), "", l.options, "")
 		tenant.Projects = append(tenant.Projects, Project{l.name.Text, l.connection, l.trusted, settings})

@@ -31,9 +31,9 @@ func Parse(file string, data []byte) (*Document, error) {
 	case len(roots) > 1:
 		return nil, yamldoc.Errorf(file, roots[1], "a second document starts here, but the file must hold only one")
 	}
-	c := converter{file: &file, anchors: map[string]int{}}
+	c := converter{file: &file, anchors: map[string]int{}, shared: map[*yaml.Node]bool{}}
 	c.checkBytes(data, roots[0].Line)
-	c.checkAnchors(roots[0])
+	c.findAnchors(roots[0], false)
 	root := c.convert(roots[0])
 	if c.err != nil {
 		return nil, c.err
@@ -43,7 +43,8 @@ func Parse(file string, data []byte) (*Document, error) {
 
 type converter struct {
 	file     *string
-	anchors  map[string]int
+	anchors  map[string]int      // the line of each
+	shared   map[*yaml.Node]bool // the lists that an alias can reach
 	refusals []*yamldoc.Error
 	err      error
 }
@@ -67,14 +68,17 @@ func (c *converter) checkBytes(data []byte, rootLine int) {
 	}
 }
 
-func (c *converter) checkAnchors(n *yaml.Node) {
+func (c *converter) findAnchors(n *yaml.Node, anchored bool) {
+	if anchored = anchored || n.Anchor != ""; anchored && n.Kind == yaml.SequenceNode {
+		c.shared[n] = true
+	}
 	if first, repeated := c.anchors[n.Anchor]; repeated {
 		c.refuse(n.Line, fmt.Sprintf("anchor %q is also defined on line %d; rename one", n.Anchor, first))
 	} else if n.Anchor != "" {
 		c.anchors[n.Anchor] = n.Line
 	}
 	for _, child := range n.Content {
-		c.checkAnchors(child)
+		c.findAnchors(child, anchored)
 	}
 }
 
@@ -88,7 +92,10 @@ func (c *converter) convert(from *yaml.Node) Node {
 	case from.Kind == yaml.SequenceNode:
 		n.Kind, n.Items = List, make([]Node, len(from.Content))
 		for i, item := range from.Content {
-			n.Items[i] = c.convert(item)
+			// The parser's nodes are three times the size of ours, so a large file must not be held in both forms.
+			if n.Items[i] = c.convert(item); !c.shared[from] {
+				from.Content[i] = nil
+			}
 		}
 	case from.Kind == yaml.MappingNode:
 		pairs := yamldoc.Pairs(from)

@@ -74,6 +74,7 @@ func TestParse(t *testing.T) {
 		{"tags", `[!!str 1, !!int "2", !!bool yes]`, "['1', 2, true]"},
 		{"block text", "a: |\n  1\nb: >-\n  2\n", `{a: "1\n", b: '2'}`},
 		{"merge keys", "- &a {k: 1, l: 2}\n- {l: 3, <<: *a}\n", "[{k: 1, l: 2}, {k: 1, l: 3}]"},
+		{"a list used twice", "- &a {k: [[1]]}\n- {<<: *a}\n- *a\n", "[{k: [[1]]}, {k: [[1]]}, {k: [[1]]}]"},
 		{"repeated key", "a: 1\nb: 2\na: 3\n", "{a: 3, b: 2}"},
 		{"JSON", `{"a": ["\ud83d\ude00", "yes", true, 1.5]}`, `{a: ["\U0001f600", 'yes', true, 1.5]}`},
 		{"unknown tag", "a:\n  !encrypted b", `f.yaml:2: the tag "!encrypted" is not supported here; remove it, or quote text that starts with !`},
