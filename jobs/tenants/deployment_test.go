@@ -71,6 +71,12 @@ func TestRemoteFaults(t *testing.T) {
 	}
 }
 
+func TestARemoteCannotReplaceARole(t *testing.T) {
+	const role = "- role: {name: viewer, permissions: {}}"
+	expectText(t, brief(t, sfRepo("resources/far.yaml", farTenant, "zuul/f.yaml", role), withFar(farReply, repoOf("zuul/f.yaml", role))),
+		`https://far.example.org/config//zuul/f.yaml:1: role "viewer" is also defined by another deployment; rename one`)
+}
+
 func TestATenantChecksItsOwnRepositoryAgainstTheMainDeployment(t *testing.T) {
 	options := Options{GatewayURL: "https://far.example.org/", MainURL: "https://sf.example.org/", Remotes: deployments{replies: map[string]string{
 		"https://sf.example.org/manage/v2/resources": `{"resources": {"connections": {"g": {}, "h": {}},

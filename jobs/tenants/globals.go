@@ -17,6 +17,7 @@ const (
 // and then the flat files' other items as they are.
 func (g *generator) globalItems(tenants []*tenantBuilder) []yaml11.Node {
 	rules := map[string]*yaml11.Node{}
+	owners := map[[2]string]*tree{} // by kind and name
 	var others []yaml11.Node
 	for _, from := range g.trees(tenants) {
 		for _, item := range from.globals {
@@ -25,6 +26,11 @@ func (g *generator) globalItems(tenants []*tenantBuilder) []yaml11.Node {
 			case kind.Text == apiRootItem && from != g.main:
 				g.fail(kind, "api-root controls access to all of Zuul, so only the main deployment may set it")
 			case currentKind(kind) != ruleItem || name == "":
+				id := [2]string{kind.Text, name}
+				if owner := owners[id]; owner != nil && owner != from {
+					g.fail(kind, "%s %q is also defined by another deployment; rename one", kind.Text, name)
+				}
+				owners[id] = from
 				others = append(others, *item)
 			case name == defaultAdminRule || name == tenantAdminRule:
 				g.warn(kind, "%s %q is built in, so this one is left out", kind.Text, name)
