@@ -3,6 +3,7 @@ package yaml11
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
@@ -32,7 +33,7 @@ func Parse(file string, data []byte) (*Document, error) {
 		return nil, yamldoc.Errorf(file, roots[1], "a second document starts here, but the file must hold only one")
 	}
 	c := converter{file: &file, anchors: map[string]int{}, shared: map[*yaml.Node]bool{}}
-	c.checkBytes(data, roots[0].Line)
+	c.checkBytes(data, roots[0])
 	c.findAnchors(roots[0], false)
 	root := c.convert(roots[0])
 	if c.err != nil {
@@ -53,20 +54,26 @@ func (c *converter) refuse(line int, message string) {
 	c.refusals = append(c.refusals, &yamldoc.Error{File: *c.file, Line: line, Message: message})
 }
 
-func (c *converter) checkBytes(data []byte, rootLine int) {
+func (c *converter) checkBytes(data []byte, root *yaml.Node) {
 	if !utf8.Valid(data) {
 		c.refuse(0, "is not UTF-8; save it as UTF-8")
 	}
 	number, markers := 0, 0
 	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
 		number++
+		indent := line[:len(line)-len(bytes.TrimLeft(line, " \t-"))]
+		if root.Style&yaml.FlowStyle == 0 && bytes.IndexByte(indent, '\t') >= 0 {
+			c.refuse(number, "this line is indented with a tab; use spaces")
+		}
 		if rest, ok := bytes.CutPrefix(line, []byte("---")); ok && (len(rest) == 0 || rest[0] <= ' ') {
-			if markers++; markers > 1 || number > rootLine {
+			if markers++; markers > 1 || number > root.Line {
 				c.refuse(number, "this --- adds an empty document, but the file must hold only one; remove it")
 			}
 		}
 	}
 }
+
+var anchorName = regexp.MustCompile(`^[\w-]+$`)
 
 func (c *converter) findAnchors(n *yaml.Node, anchored bool) {
 	if anchored = anchored || n.Anchor != ""; anchored && n.Kind == yaml.SequenceNode {
@@ -76,6 +83,9 @@ func (c *converter) findAnchors(n *yaml.Node, anchored bool) {
 		c.refuse(n.Line, fmt.Sprintf("anchor %q is also defined on line %d; rename one", n.Anchor, first))
 	} else if n.Anchor != "" {
 		c.anchors[n.Anchor] = n.Line
+		if !anchorName.MatchString(n.Anchor) {
+			c.refuse(n.Line, fmt.Sprintf("anchor %q may hold only letters, digits, - and _", n.Anchor))
+		}
 	}
 	for _, child := range n.Content {
 		c.findAnchors(child, anchored)

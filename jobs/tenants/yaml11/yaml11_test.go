@@ -97,6 +97,7 @@ func TestParse(t *testing.T) {
 func TestRefusalsAreWhatPyYAMLRefuses(t *testing.T) {
 	inputs := []string{
 		"- a\n", "---\n- a\n...\n", "--- [a]\n", "# c\n---\n- a\n", "\ufeff---\r\n- a\r\n", "- |\n  ---\n", "- &x a\n- *x\n- *x\n",
+		"- a:\tb\n", "[\n\t1\n]", "- \ta\n", "- a\n\t\n", "- &example.org a\n",
 		"- a\n---\n", "---\n---\n- a\n", "\ufeff---\n---\n- a\n", "- &x a\n- &x b\n", "- {<<: &x {a: 1}}\n- &x b\n",
 	}
 	const loads = `
