@@ -10,9 +10,9 @@ CLUSTER = test/node-cluster
 
 # RUN picks tests by pattern. TESTFLAGS and ARGS are passed on to go test and to the benchmark.
 RUN ?= .
-E2E = $(CLUSTER) run go test -tags e2e -count=1 -v -run '$(RUN)' $(TESTFLAGS)
+E2E = go test -exec '$(CURDIR)/$(CLUSTER) run' -tags e2e -count=1 -v -run '$(RUN)' $(TESTFLAGS)
 
-.PHONY: help build image demo test e2e e2e-dev soak matrix bench generate manifests verify lint vulncheck dist clean
+.PHONY: help build image demo test e2e-programs e2e e2e-dev soak matrix bench generate manifests verify lint vulncheck dist clean
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -31,21 +31,26 @@ demo: ## Show all three jobs against a real API server, then clean up
 test: ## Run the unit tests, and the integration tests against a real API server
 	go test -run '$(RUN)' $(TESTFLAGS) ./...
 
-e2e: image ## Test on a fresh one-node cluster (Debian, root)
+# The cluster's network has no uplink, so all that the tests need is fetched first.
+e2e-programs: image
+	go mod download
+	CGO_ENABLED=0 go build -C test/certmanager -ldflags '-s -w' -o ../../bin/ .
+
+e2e: e2e-programs ## Test on a fresh one-node cluster (Debian, root)
 	$(CLUSTER) with $(E2E) -timeout 30m ./test/e2e
 
 # A fixed version keeps the image the same from commit to commit while the code is.
 e2e-dev: VERSION = dev
-e2e-dev: image ## The same on a cluster that stays up, for example with RUN=TestInstall
+e2e-dev: e2e-programs ## The same on a cluster that stays up, for example with RUN=TestInstall
 	$(CLUSTER) ensure
 	$(E2E) -timeout 30m ./test/e2e
 
 soak: RUN = TestFault
-soak: image ## Run the faults under load at full length
+soak: e2e-programs ## Run the faults under load at full length
 	$(CLUSTER) with $(E2E) -timeout 60m ./test/e2e -soak
 
 matrix: RUN = TestInstall
-matrix: image ## Install, upgrade and uninstall with Helm 3 and 4 on Kubernetes 1.30 and 1.34
+matrix: e2e-programs ## Install, upgrade and uninstall with Helm 3 and 4 on Kubernetes 1.30 and 1.34
 	set -e; for k8s in 1.30.3 1.34.3; do for helm in 3.19 4.2; do \
 	  K8S_VERSION=$$k8s HELM_VERSION=$$helm $(CLUSTER) with $(E2E) -timeout 30m ./test/e2e; \
 	done; done

@@ -1,0 +1,60 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"archive/tar"
+	"bytes"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+
+	"github.com/inlay-k8s/inlay/test/programs"
+)
+
+// loadImage puts an image on the node that holds busybox and, as /bin/NAME, the main package pkg
+// of the checkout. It returns the image's name.
+func loadImage(t *testing.T, pkg, command string) string {
+	t.Helper()
+	dir := t.TempDir()
+	build := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", filepath.Join(dir, command), pkg)
+	build.Dir, build.Env = inCheckout("."), append(os.Environ(), "CGO_ENABLED=0")
+	_, err := programs.Output(build)
+	must(t, err)
+	program, err := os.ReadFile(filepath.Join(dir, command))
+	must(t, err)
+
+	var files bytes.Buffer
+	archive := tar.NewWriter(&files)
+	must(t, archive.WriteHeader(&tar.Header{Name: "bin/" + command, Mode: 0o755, Size: int64(len(program))}))
+	_, err = archive.Write(program)
+	must(t, err)
+	must(t, archive.Close())
+	top, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files.Bytes())), nil })
+	must(t, err)
+	busybox, err := tarball.LayerFromFile(filepath.Join(os.Getenv("NODE_CLUSTER"), "image", "layer.tar"))
+	must(t, err)
+
+	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+		OS: "linux", Architecture: runtime.GOARCH, RootFS: v1.RootFS{Type: "layers"},
+		Config: v1.Config{Env: []string{"PATH=/bin"}, Cmd: []string{command}},
+	})
+	must(t, err)
+	image, err = mutate.AppendLayers(image, busybox, top)
+	must(t, err)
+	// Without a port, the library would take localhost for a user's name at a public registry.
+	tag, err := name.NewTag("localhost:5000/" + command + ":test")
+	must(t, err)
+	must(t, tarball.WriteToFile(filepath.Join(dir, "image.tar"), tag, image))
+	must(t, nodeCluster(t.Context(), "load", filepath.Join(dir, "image.tar")))
+	return tag.String()
+}

@@ -1,0 +1,164 @@
+//go:build e2e
+
+// Package e2e tests the installed chart on a real node. Run it with make e2e or make e2e-dev:
+// the tests must be inside the cluster's network, where they reach pods and Services directly.
+package e2e
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/programs"
+	"github.com/inlay-k8s/inlay/test/shareddata"
+)
+
+const (
+	// nodeIP is the address at which pods reach a server that a test starts.
+	nodeIP = "10.244.0.1"
+	// busyboxImage is on the node already. It sleeps unless given a command.
+	busyboxImage = "localhost/busybox:local"
+)
+
+// All tests share one cluster and one release. Those that disturb the release or the cluster
+// must not call t.Parallel; the rest should.
+var cluster *kube.Cluster
+
+func TestMain(m *testing.M) {
+	if err := run(m); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(m *testing.M) (err error) {
+	ctx := context.Background()
+	if os.Getenv("NODE_CLUSTER") == "" {
+		return errors.New("these tests run only inside the node cluster: use make e2e or make e2e-dev")
+	}
+	if cluster, err = kube.Connect(os.Getenv("KUBECONFIG")); err != nil {
+		return err
+	}
+	if err := errors.Join(installCertManagerCRDs(ctx), loadInlayImage(ctx)); err != nil {
+		return err
+	}
+	stop, err := startCertManager(ctx)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	if err := installInlay(ctx); err != nil {
+		return fmt.Errorf("%w\n%s", err, describe(ctx, kube.InlayNamespace))
+	}
+	m.Run()
+	return nil
+}
+
+// inCheckout returns the absolute form of a path from the top of the checkout.
+func inCheckout(path string) string {
+	return filepath.Join(shareddata.Root(), path)
+}
+
+func nodeCluster(ctx context.Context, args ...string) error {
+	_, err := programs.Output(exec.CommandContext(ctx, inCheckout("test/node-cluster"), args...))
+	return err
+}
+
+// imageStamp tells one build of the image from another, so that a reused cluster rolls only for a new one.
+var imageStamp string
+
+func loadInlayImage(ctx context.Context) error {
+	inputs, err := os.ReadFile(inCheckout("bin/inlay-image.tar.inputs"))
+	if err != nil {
+		return err
+	}
+	imageStamp = fmt.Sprintf("sha256-%x", sha256.Sum256(inputs))
+	loaded := filepath.Join(os.Getenv("NODE_CLUSTER"), "inlay-image")
+	if stamp, _ := os.ReadFile(loaded); string(stamp) == imageStamp {
+		return nil
+	}
+	if err := nodeCluster(ctx, "load", inCheckout("bin/inlay-image.tar")); err != nil {
+		return err
+	}
+	return os.WriteFile(loaded, []byte(imageStamp), 0o600)
+}
+
+// installInlay installs or upgrades the release with the default values and those in set.
+// The Promise guard may read only a registry that a test starts on the node's address.
+func installInlay(ctx context.Context, set ...string) error {
+	args := []string{
+		"upgrade", "--install", "inlay", inCheckout("charts/inlay"), "--namespace", kube.InlayNamespace, "--create-namespace",
+		"--reset-values", "--wait", "--timeout", "3m", "--set", "promises.registries={" + nodeIP + "},podAnnotations.image=" + imageStamp,
+	}
+	for _, value := range set {
+		args = append(args, "--set", value)
+	}
+	_, err := cluster.Helm(ctx, args...)
+	return err
+}
+
+// upgradeInlay runs the release with other values until the test ends, and returns when no old replica serves.
+func upgradeInlay(t *testing.T, set ...string) {
+	t.Helper()
+	restoreInlay(t)
+	must(t, installInlay(t.Context(), set...))
+	awaitReplicas(t)
+}
+
+// restoreInlay puts the usual release back when the test ends.
+func restoreInlay(t *testing.T) {
+	t.Cleanup(func() {
+		ctx := context.WithoutCancel(t.Context())
+		if t.Failed() {
+			t.Log(describe(ctx, kube.InlayNamespace))
+		}
+		must(t, installInlay(ctx))
+		awaitReplicas(t)
+	})
+}
+
+// namespace returns a fresh namespace. If the test fails, it shows the state of that and of Inlay.
+func namespace(t *testing.T) string {
+	t.Helper()
+	name := cluster.Namespace(t)
+	t.Cleanup(func() {
+		if t.Failed() {
+			ctx := context.WithoutCancel(t.Context())
+			t.Log(describe(ctx, name), describe(ctx, kube.InlayNamespace))
+		}
+	})
+	kube.Eventually(t, func() error {
+		_, err := cluster.Clientset.CoreV1().ServiceAccounts(name).Get(t.Context(), "default", metav1.GetOptions{})
+		return err
+	})
+	return name
+}
+
+// describe gathers what explains a failure: objects, warnings and the end of each log.
+func describe(ctx context.Context, namespace string) string {
+	var report strings.Builder
+	show := func(args ...string) {
+		out, err := cluster.Kubectl(ctx, append(args, "--namespace", namespace)...)
+		if err != nil {
+			out += err.Error()
+		}
+		lines := strings.Split(out, "\n")
+		fmt.Fprintf(&report, "\n$ kubectl -n %s %s\n%s", namespace, strings.Join(args, " "), strings.Join(lines[max(0, len(lines)-40):], "\n"))
+	}
+	show("get", "pods,deployments,statefulsets,daemonsets,jobs,podconfigs,zuultenantconfigs")
+	show("events", "--types", "Warning")
+	pods, _ := cluster.Kubectl(ctx, "get", "pods", "--namespace", namespace, "--field-selector", "spec.nodeName=node", "--output", "name")
+	for pod := range strings.FieldsSeq(pods) {
+		show("logs", pod, "--all-containers", "--prefix", "--ignore-errors", "--tail", "20")
+	}
+	return report.String()
+}
