@@ -18,7 +18,12 @@ Results go to stdout and messages to stderr. The exit code is 0 for success, war
   inlay diff -f podconfig.yaml`,
 	}
 	root.AddCommand(
+		newRenderCommand(),
+		newInjectCommand(),
+		newDiffCommand(),
+		newExplainCommand(),
 		newSchemaCommand(),
+		newImportCommand(),
 		newStatusCommand(),
 		newServeCommand(),
 	)

@@ -16,10 +16,18 @@ func (f *Files) AddFlag(cmd *cobra.Command, what string) {
 	cmd.Flags().StringArrayVarP(&f.Paths, "filename", "f", nil, "`file`, directory or - that holds "+what+"; may be repeated")
 }
 
-// Load reads the objects in the files. Giving no -f is wrong usage.
-func (f *Files) Load(cmd *cobra.Command) ([]manifest.Document, error) {
+// Require reports giving no -f as wrong usage.
+func (f *Files) Require() error {
 	if len(f.Paths) == 0 {
-		return nil, Usagef("name the input with -f FILE, -f DIRECTORY or -f -")
+		return Usagef("name the input with -f FILE, -f DIRECTORY or -f -")
+	}
+	return nil
+}
+
+// Load reads the objects in the files, of which there must be some.
+func (f *Files) Load(cmd *cobra.Command) ([]manifest.Document, error) {
+	if err := f.Require(); err != nil {
+		return nil, err
 	}
 	return manifest.Load(f.Paths, cmd.InOrStdin())
 }

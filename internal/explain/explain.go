@@ -3,9 +3,11 @@ package explain
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/render"
 	"github.com/inlay-k8s/inlay/internal/schema"
 	"github.com/inlay-k8s/inlay/internal/suggest"
@@ -39,6 +41,19 @@ type Guide struct {
 	Schema *schema.Schema
 	// File is the key under conf that paths are written for.
 	File string
+}
+
+// FileFor returns the key under conf that the first of some PodConfigs to use a schema gives its file,
+// or else the customary one, such as nova_conf.
+func FileFor(schemaName string, specs []*v1alpha1.PodConfigSpec) string {
+	for _, spec := range specs {
+		for _, name := range slices.Sorted(maps.Keys(spec.Files)) {
+			if spec.Files[name].Schema == schemaName {
+				return name
+			}
+		}
+	}
+	return strings.NewReplacer("-", "_", ".", "_").Replace(schemaName) + "_conf"
 }
 
 // Explain answers a query: nothing for the list of sections, SECTION for its options, or SECTION.OPTION for one option,

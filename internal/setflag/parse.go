@@ -48,6 +48,13 @@ func Parse(text string, asText bool) ([]Assignment, error) {
 	return assignments, nil
 }
 
+// Steps returns the steps of a path, as far as it is one.
+func Steps(path string) []Step {
+	s := scanner{rest: path + "="}
+	steps, _ := s.path()
+	return steps
+}
+
 type scanner struct{ rest string }
 
 // until consumes text through the first unescaped character of stops, which it returns, or 0 at the end.
@@ -66,12 +73,13 @@ func (s *scanner) until(stops string) (text string, stop byte) {
 	return string(out), 0
 }
 
+// path reads through the =. With an error, it returns the steps before it.
 func (s *scanner) path() ([]Step, error) {
 	var path []Step
 	for len(path) < maxDepth {
 		key, stop := s.until(".[=,")
 		if key == "" {
-			return nil, errors.New(`a path has an empty key; write a dot within a key as \.`)
+			return path, errors.New(`a path has an empty key; write a dot within a key as \.`)
 		}
 		path = append(path, Step{Key: key})
 		for stop == '[' && len(path) < maxDepth {
@@ -79,7 +87,7 @@ func (s *scanner) path() ([]Step, error) {
 			index, err := strconv.Atoi(digits)
 			var junk string
 			if junk, stop = s.until(".[=,"); err != nil || junk != "" || index < 0 || index > maxIndex {
-				return nil, fmt.Errorf("an index must be a number from 0 to %d, as in mounts[0].name", maxIndex)
+				return path, fmt.Errorf("an index must be a number from 0 to %d, as in mounts[0].name", maxIndex)
 			}
 			path = append(path, Step{Index: index})
 		}
@@ -87,10 +95,10 @@ func (s *scanner) path() ([]Step, error) {
 		case '=':
 			return path, nil
 		case ',', 0:
-			return nil, errors.New(`a path has no value; write path=value, and a comma within a value as \,`)
+			return path, errors.New(`a path has no value; write path=value, and a comma within a value as \,`)
 		}
 	}
-	return nil, fmt.Errorf("a path is deeper than the limit of %d", maxDepth)
+	return path, fmt.Errorf("a path is deeper than the limit of %d", maxDepth)
 }
 
 func (s *scanner) value(asText bool) (jsontext.Value, error) {
