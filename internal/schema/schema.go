@@ -3,7 +3,11 @@
 // says whether oslo.config would accept a value.
 package schema
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // DefaultSection is the only spelling that reaches oslo.config's default group.
 const DefaultSection = "DEFAULT"
@@ -100,7 +104,15 @@ func (s *Section) Option(name string) *Option {
 	if s == nil {
 		return nil
 	}
-	return s.byName[name]
+	if option := s.byName[name]; option != nil {
+		return option
+	}
+	return s.pluginOptions()[name]
+}
+
+// Names returns every name that Option finds, in no fixed order.
+func (s *Section) Names() []string {
+	return slices.AppendSeq(slices.Collect(maps.Keys(s.byName)), maps.Keys(s.pluginOptions()))
 }
 
 // SectionName returns the form in which oslo.config compares the name in a section header.

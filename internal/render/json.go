@@ -1,0 +1,41 @@
+package render
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v4"
+)
+
+func isJSON(content []byte) bool {
+	return jsontext.Value(bytes.TrimPrefix(content, byteOrderMark)).IsValid(jsontext.AllowDuplicateNames(true))
+}
+
+// writeJSON writes a tree that came from JSON, so that its numbers keep every digit.
+func writeJSON(root *yaml.Node) ([]byte, error) {
+	var out bytes.Buffer
+	err := encodeJSON(jsontext.NewEncoder(&out, jsontext.WithIndent("  ")), root)
+	return out.Bytes(), err
+}
+
+func encodeJSON(encoder *jsontext.Encoder, n *yaml.Node) error {
+	begin, end := jsontext.BeginArray, jsontext.EndArray
+	switch {
+	case n.Kind == yaml.MappingNode:
+		begin, end = jsontext.BeginObject, jsontext.EndObject
+	case n.Kind == yaml.SequenceNode:
+	case n.Style == 0 && n.Tag == "":
+		return encoder.WriteValue(jsontext.Value(n.Value))
+	default:
+		return encoder.WriteToken(jsontext.String(n.Value))
+	}
+	if err := encoder.WriteToken(begin); err != nil {
+		return err
+	}
+	for _, child := range n.Content {
+		if err := encodeJSON(encoder, child); err != nil {
+			return err
+		}
+	}
+	return encoder.WriteToken(end)
+}

@@ -1,0 +1,69 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+)
+
+// This file holds what the services do that the generator's output does not say.
+
+// repeatedDicts take one dict a line, but are labelled as plain dicts.
+var repeatedDicts = []string{"reserved_huge_pages", "replication_device", "u4p_failover_target", "netapp_replication_aggregate_map"}
+
+// Repeats reports whether the option takes one item a line.
+func (o *Option) Repeats() bool {
+	return o.Type == Multi || o.Type == Dict && slices.Contains(repeatedDicts, o.Name)
+}
+
+// Bracketed reports whether the option is one of glance's lists that must be written as [a,b].
+func (o *Option) Bracketed() bool {
+	return o.Type == List && (o.Name == "enabled_import_methods" || o.Name == "image_import_plugins")
+}
+
+// authOptions are registered by keystoneauth's password, token and application
+// credential plugins, in the section whose auth_type names them.
+var authOptions = func() map[string]*Option {
+	options := map[string]*Option{}
+	for name := range strings.FieldsSeq(`auth_url username user_id user_domain_id user_domain_name password token
+		system_scope domain_id domain_name default_domain_id default_domain_name trust_id tenant_id tenant_name
+		project_id project_name project_domain_id project_domain_name
+		application_credential_id application_credential_name application_credential_secret`) {
+		options[name] = &Option{
+			Name:   name,
+			Type:   String,
+			Help:   "Read by the authentication plugin that auth_type names.",
+			Secret: name == "password" || name == "token" || name == "application_credential_secret",
+		}
+	}
+	return options
+}()
+
+// pluginOptions returns the options that the section takes beyond those that it lists.
+func (s *Section) pluginOptions() map[string]*Option {
+	if s.byName["auth_type"] == nil {
+		return nil
+	}
+	return authOptions
+}
+
+// BackendsOption, in DEFAULT, names the sections that cinder and glance make at run time.
+const BackendsOption = "enabled_backends"
+
+// Backends reads a value of BackendsOption. It returns, for each section that the
+// value names, the section whose options it takes.
+func (s *Schema) Backends(value string) map[string]*Section {
+	backends := map[string]*Section{}
+	for item := range strings.SplitSeq(value, ",") {
+		name, store, isStore := strings.Cut(item, ":")
+		candidates := []string{"backend_defaults"}
+		if isStore {
+			candidates = []string{"glance_store", "glance.store." + strings.TrimSpace(store) + ".store"}
+		}
+		for _, candidate := range candidates {
+			if section := s.Section(candidate); section != nil {
+				backends[SectionName(strings.TrimSpace(name))] = section
+			}
+		}
+	}
+	return backends
+}
