@@ -106,6 +106,11 @@ type ZuulTenantConfigSpec struct {
 	// +optional
 	// +listType=set
 	AllowKeys []string `json:"allowKeys,omitempty"`
+
+	// AnsibleVersions are the versions that this build of Zuul supports. The default is 8, 9, 11 and 13.
+	// +optional
+	// +listType=set
+	AnsibleVersions []string `json:"ansibleVersions,omitempty"`
 }
 
 // WithDefaults returns the spec as the API server would store it, for specs read from files.

@@ -139,6 +139,7 @@ func (a *Agent) applied() (*agentapi.Applied, error) {
 // cost this one no memory for the rest of the pod's life.
 func (a *Agent) generate(ctx context.Context, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, a.Generator[0], slices.Concat(a.Generator[1:], args)...)
+	cmd.Env = append(os.Environ(), "TMPDIR="+a.StateDir) // the root file system is read-only
 	cmd.Stderr = a.Stderr
 	content, err := cmd.Output()
 	if err != nil {

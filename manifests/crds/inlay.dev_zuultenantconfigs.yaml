@@ -78,6 +78,13 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: set
+              ansibleVersions:
+                description: AnsibleVersions are the versions that this build of Zuul
+                  supports. The default is 8, 9, 11 and 13.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
               container:
                 description: |-
                   Container is the scheduler's container. The default is the one named
