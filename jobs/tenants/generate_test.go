@@ -170,7 +170,7 @@ func TestAllFaultsComeAtOnceFromTheirSource(t *testing.T) {
     api:
       source-repositories:
         - b:
-            zuul/includ: job
+            zuul/includes: job
             zuul/exclude-branches: "stable/("
         - c:
           private: true
@@ -183,7 +183,7 @@ func TestAllFaultsComeAtOnceFromTheirSource(t *testing.T) {
 		"zuul/2.yaml", "- tenant:\n    name: local\n    source: {g: {untrusted-projects: [f]}}\n- tenant: {}\n- job: {}\n")
 	expectText(t, brief(t, repo, gateway),
 		`resources/web.yaml:4: project "web" names tenant "locl", which is not declared; did you mean "local"?`,
-		`resources/web.yaml:9: project b has the unknown key "includ"; did you mean "include"?`,
+		`resources/web.yaml:9: project b has the unknown key "includes"; did you mean "include"?`,
 		"resources/web.yaml:10: exclude-branches: `stable/(` is not a Python regular expression: missing ) at position 8",
 		`resources/web.yaml:12: "private" is beside "c", where it has no effect; indent it under the name`,
 		`resources/web.yaml:13: zuul/skip must be true or false, not the text "true"`,
@@ -327,9 +327,9 @@ func TestOnlyRegularFilesInsideTheRepositoryAreRead(t *testing.T) {
 }
 
 func TestInputPastALimitIsRefused(t *testing.T) {
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x]\n"
+	bomb := []byte("a0: &a0 [x, x, x, x, x, x, x, x]\n")
 	for i := range 12 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 8))
+		bomb = fmt.Appendf(bomb, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 8))
 	}
 	many, large := sfRepo(), sfRepo()
 	for i := range maxFiles {
@@ -340,7 +340,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		large[fmt.Sprintf("resources/%d.yaml", i)] = lines
 	}
 	for want, repo := range map[string]fstest.MapFS{
-		"aliases expand to more than the limit": sfRepo("resources/a.yaml", bomb),
+		"aliases expand to more than the limit": sfRepo("resources/a.yaml", string(bomb)),
 		"limit of 50000 YAML files":             many,
 		"limit of 128 MiB of YAML":              large,
 	} {

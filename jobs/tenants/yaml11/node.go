@@ -137,7 +137,7 @@ func resolve(text string) Kind {
 		return Bool
 	}
 	switch {
-	case !strings.Contains("+-.0123456789=<", text[:1]):
+	case !strings.ContainsAny(text[:1], "+-.0123456789=<"):
 		return Text
 	case integer.MatchString(text):
 		return Int
