@@ -26,6 +26,8 @@ rolled back and 4 for unconfirmed.`,
   config-update trigger --name zuul -n sf --wait`,
 	}
 	root.AddCommand(
+		newGenerateCommand(),
+		newCheckCommand(),
 		newFirstFileCommand(),
 	)
 	return root

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/manifest"
+	"github.com/inlay-k8s/inlay/jobs/tenants"
+)
+
+func newCheckCommand() *cobra.Command {
+	var flags checkFlags
+	cmd := &cobra.Command{
+		Use:   "check FILE",
+		Short: "Check a Zuul tenant file",
+		Long: `Check a tenant file (main.yaml) as Zuul would on loading it. FILE may be - for stdin.
+
+Beside Zuul's schema this finds what zuul-admin tenant-conf-check lets through, and Zuul then stores and fails on:
+a project listed twice, an undefined semaphore, a bad regular expression and the like. Every fault is listed.`,
+		Example: `  # Check a file, and that it uses only these connections
+  config-update check main.yaml --connections gerrit,github
+
+  # See what it would change in a running scheduler
+  kubectl exec zuul-scheduler-0 -- cat /var/lib/zuul/main.yaml | config-update check main.yaml --against -`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options, err := flags.options(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			name, data, err := manifest.ReadFile(args[0], cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			file, err := tenants.Check(name, data, options)
+			return flags.conclude(cmd, file, err, cli.Stdout(cmd), func() error {
+				cli.Stdout(cmd).Printf("%s: valid, with %s\n", name, file.Summary())
+				return nil
+			})
+		},
+	}
+	flags.add(cmd, "text")
+	return cmd
+}
