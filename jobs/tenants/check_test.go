@@ -111,6 +111,7 @@ func TestCheck(t *testing.T) {
 		{tenantWith("source: {g: {config-projects: config}}"), `1: config-projects must be a list, not the text "config"`},
 		{tenantWith("admin-rules: nobody"), `warning 1: authorization-rule "nobody" is not defined`},
 		{projects("a: {shadow: b}", ""), `warning 1: shadow names "b", which is not in this tenant`},
+		{projects("a\n  b", ""), `warning 1: the project name "a b" holds a space; is a dash missing on the next line?`},
 		{tenantWith("allowed-labels: '(?!x)'"), "warning 1: allowed-labels: error parsing regexp: invalid or unsupported Perl syntax: `(?!`"},
 		{"- admin-rule: {name: r, conditions: []}\n" + tenantWith("admin-rules: [r], role-mappings: {r: read}"), "warning 2: with role-mappings set, Zuul ignores admin-rules [r]"},
 

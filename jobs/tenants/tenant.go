@@ -114,6 +114,7 @@ func zuulOptions(at, attributes *yaml11.Node, except ...string) yaml11.Node {
 func (t *tenantBuilder) addOptions() {
 	given := t.fields.Get("tenant-options")
 	t.optional(given, yaml11.Map, "tenant-options")
+	t.warnOfSlips(given, nil, tenantFields)
 	options := zuulOptions(&t.id, given)
 	for key, value := range options.Pairs() {
 		if key.Text == "source" {
@@ -192,6 +193,7 @@ func (t *tenantBuilder) splitRepository(entry *yaml11.Node) (name, attributes *y
 		t.fail(entry, "a source-repository must be a name, or a map from a name to its attributes")
 		return nil, nil, false
 	}
+	t.warnOfSlips(attributes, usedAttributes, untrustedFields)
 	if len(entry.Items) > 2 {
 		// managesf ignores keys beside the name, but only gets that far if the name has attributes of its own.
 		say := t.warn

@@ -88,6 +88,9 @@ func (t *tree) addResources(r *report, root *yaml11.Node) {
 				continue
 			}
 			r.optional(fields, yaml11.Map, id.Text)
+			if used := usedFields[kind.Text]; used != nil {
+				r.warnOfSlips(fields, used, nil)
+			}
 			if kind.Text == projectResources {
 				tenant := r.name(fields.Get("tenant"), "tenant")
 				t.projects[tenant] = append(t.projects[tenant], len(set.all))

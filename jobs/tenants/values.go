@@ -5,6 +5,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/inlay-k8s/inlay/internal/suggest"
 	"github.com/inlay-k8s/inlay/jobs/tenants/pyre"
@@ -138,6 +139,9 @@ func project(options rule) rule {
 	return func(c *checker, entry *yaml11.Node, _ string) {
 		name, value := splitEntry(entry)
 		nonEmpty(c, name, "a project's name")
+		if strings.ContainsFunc(name.Text, unicode.IsSpace) {
+			c.warn(name, "the project name %q holds a space; is a dash missing on the next line?", name.Text)
+		}
 		switch {
 		case value == nil:
 		case len(entry.Items) > 2:
