@@ -126,6 +126,9 @@ func (p *pass) survey(ctx context.Context, known survey.Samples) error {
 			return err
 		}
 		assessment, err := survey.Assess(g, outcome, p.view)
+		if err == nil {
+			err = assessment.NoteAdoption(ctx, p.Live)
+		}
 		if err != nil {
 			return err
 		}

@@ -91,11 +91,7 @@ func (s *standing) add(g *group, id string, state survey.State) {
 // take keeps every refusal, because one config's stops the pod for all, and the warnings that are not another config's.
 func (s *standing) take(o *revision.Outcome, id string) {
 	s.outcomes = append(s.outcomes, o)
-	for _, f := range o.Findings {
-		if f.Severity == render.Refusal || f.Config == id || f.Config == "" {
-			s.findings.Add(f)
-		}
-	}
+	s.findings.Add(o.Findings.Where(func(f plan.Finding) bool { return f.Severity == render.Refusal || f.Config == id || f.Config == "" })...)
 }
 
 func (p *pass) preview(ctx context.Context, c *plan.Config, s *standing) error {

@@ -176,8 +176,9 @@ func (p *Plan) checkSite(f *File, s *site) {
 		p.Findings.Refuse(l.Config, l.field("path"), fmt.Sprintf(format, args...))
 	}
 	for i := range s.mounts {
-		if rest, ok := below(s.mounts[i].path(), f.Spec.Path); ok && rest != "" {
-			refuse("%s is a directory in container %q, which mounts %s; give the path of a file", f.Spec.Path, s.Name, s.mounts[i].path())
+		m := &s.mounts[i]
+		if rest, ok := below(m.path(), f.Spec.Path); ok && (rest != "" || s.projected != nil && m.SubPath+m.SubPathExpr == "") {
+			refuse("%s is a directory in container %q, which mounts %s; give the path of a file", f.Spec.Path, s.Name, m.path())
 		}
 	}
 	for _, other := range p.Files {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/render"
 )
@@ -43,8 +45,13 @@ type Findings []Finding
 
 // Add appends those of more that are new.
 func (fs *Findings) Add(more ...Finding) {
+	if len(more) == 0 {
+		return
+	}
+	seen := sets.New(*fs...)
 	for _, f := range more {
-		if !slices.Contains(*fs, f) {
+		if !seen.Has(f) {
+			seen.Insert(f)
 			*fs = append(*fs, f)
 		}
 	}
@@ -63,6 +70,28 @@ func (fs *Findings) Warn(config, path, message string) {
 // Lack adds a refusal for an object that does not exist yet.
 func (fs *Findings) Lack(config, path, message string) {
 	fs.Add(Finding{render.Finding{Severity: render.Refusal, Config: config, Path: path, Message: message}, true})
+}
+
+// Where returns the findings for which keep reports true.
+func (fs Findings) Where(keep func(Finding) bool) Findings {
+	var kept Findings
+	for _, f := range fs {
+		if keep(f) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// Relaxed returns the findings with those for which relax reports true made warnings.
+func (fs Findings) Relaxed(relax func(Finding) bool) Findings {
+	relaxed := slices.Clone(fs)
+	for i, f := range fs {
+		if relax(f) {
+			relaxed[i].Severity = render.Warning
+		}
+	}
+	return relaxed
 }
 
 // Refused says whether any finding is a refusal.

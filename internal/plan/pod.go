@@ -28,6 +28,7 @@ type Pod struct {
 			Node jsontext.Value `json:"nodeAffinity"`
 		} `json:"affinity"`
 		SecurityContext jsontext.Value `json:"securityContext"`
+		ShareProcesses  bool           `json:"shareProcessNamespace"`
 	} `json:"spec"`
 }
 

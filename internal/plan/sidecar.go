@@ -54,8 +54,9 @@ func (p *Plan) hasContainer(name string) bool {
 // typed returns what is known of the pod, with the mounts planned so far.
 func (p *Plan) typed() *corev1.Pod {
 	pod := &corev1.Pod{Spec: corev1.PodSpec{
-		Volumes:         decode[[]corev1.Volume](encode(&p.volumes)),
-		SecurityContext: decode[*corev1.PodSecurityContext](p.pod.Spec.SecurityContext),
+		Volumes:               decode[[]corev1.Volume](encode(&p.volumes)),
+		SecurityContext:       decode[*corev1.PodSecurityContext](p.pod.Spec.SecurityContext),
+		ShareProcessNamespace: &p.pod.Spec.ShareProcesses,
 	}}
 	pod.Labels = p.pod.Metadata.Labels
 	for _, t := range p.targets {

@@ -37,11 +37,7 @@ func (r *Renderer) renderAll(p *plan.Plan, src Source) (*Outcome, error) {
 		f.Revision = rev.Name
 		o.Revisions = append(o.Revisions, rev)
 		o.Findings.Add(in.findings...)
-		for _, finding := range rev.Findings {
-			if finding.Config != "" {
-				o.Findings.Add(finding)
-			}
-		}
+		o.Findings.Add(rev.Findings.Where(func(f plan.Finding) bool { return f.Config != "" })...)
 	}
 	return o, nil
 }

@@ -1,12 +1,17 @@
 package survey
 
 import (
+	"context"
 	"maps"
 	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/plan"
 	"github.com/inlay-k8s/inlay/internal/revision"
+	"github.com/inlay-k8s/inlay/internal/sidecar"
 )
 
 // State is how a pod stands with one config.
@@ -121,6 +126,22 @@ func (a *Assessment) compareFiles(had *plan.Record, view *revision.View) error {
 
 func overlap(a, b []string) bool {
 	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
+}
+
+// NoteAdoption counts a scheduler as current if config-update has given it an agent since it was created.
+func (a *Assessment) NoteAdoption(ctx context.Context, live client.Reader) error {
+	zuul := a.Outcome.Zuul
+	if zuul == nil || a.States[zuul.ID] != Missed {
+		return nil
+	}
+	for _, meta := range a.Pods {
+		var pod corev1.Pod
+		if err := live.Get(ctx, client.ObjectKeyFromObject(meta), &pod); err != nil || sidecar.Agent(zuul.Zuul, &pod) == "" {
+			return client.IgnoreNotFound(err)
+		}
+	}
+	a.States[zuul.ID] = Current
+	return nil
 }
 
 // Behind returns the PodConfigs with which the pods are stale or missed, sorted.

@@ -34,7 +34,7 @@ func (a *Assessment) why(id string) string {
 
 func (a *Assessment) got(id string) string {
 	if isZuul(id) {
-		return "it has the sidecar"
+		return "it has the agent"
 	}
 	var files []string
 	for _, f := range a.Outcome.Files {

@@ -65,6 +65,9 @@ func Reports(ctx context.Context, live client.Client, namespace, pod string) ([]
 			return nil, err
 		}
 		a, err := Assess(g, o, view)
+		if err == nil {
+			err = a.NoteAdoption(ctx, live)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -11,11 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/plan"
-	"github.com/inlay-k8s/inlay/internal/render"
 	"github.com/inlay-k8s/inlay/internal/revision"
 )
 
@@ -73,20 +73,9 @@ func (w *Write) Judge(ctx context.Context, c *plan.Config) (plan.Findings, error
 			return nil, err
 		}
 	}
-	for _, f := range found {
-		findings.Add(relax(f, f.Missing && (w.DryRun || c.Preview())))
-	}
-	for _, f := range alone {
-		findings.Add(relax(f, f.Missing))
-	}
+	findings.Add(found.Relaxed(func(f plan.Finding) bool { return f.Missing && (w.DryRun || c.Preview()) })...)
+	findings.Add(alone.Relaxed(func(f plan.Finding) bool { return f.Missing })...)
 	return findings, nil
-}
-
-func relax(f plan.Finding, toWarning bool) plan.Finding {
-	if toWarning {
-		f.Severity = render.Warning
-	}
-	return f
 }
 
 func (w *Write) has(g *Group) bool {
@@ -150,14 +139,11 @@ func (w *Write) try(ctx context.Context, g *Group) (*revision.Outcome, plan.Find
 		if err != nil {
 			return nil, nil, err
 		}
-		var findings plan.Findings
-		for _, f := range o.Findings {
-			findings.Add(relax(f, f.Config != w.config.ID && slices.Contains(was.Findings, f)))
-		}
-		return o, findings, nil
+		had := sets.New(was.Findings...)
+		return o, o.Findings.Relaxed(func(f plan.Finding) bool { return f.Config != w.config.ID && had.Has(f) }), nil
 	}
 
-	findings := slices.DeleteFunc(slices.Clone(o.Findings), func(f plan.Finding) bool { return f.Config != "" && f.Config != w.config.ID })
+	findings := o.Findings.Where(func(f plan.Finding) bool { return f.Config == "" || f.Config == w.config.ID })
 	sample, err := g.Sample(ctx, w.Live)
 	if sample == nil {
 		return o, findings, err

@@ -1,0 +1,92 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/revision"
+	"github.com/inlay-k8s/inlay/internal/survey"
+)
+
+// silentAPI is an API server that never answers.
+type silentAPI struct{ client.Client }
+
+func (silentAPI) List(ctx context.Context, _ client.ObjectList, _ ...client.ListOption) error {
+	<-ctx.Done()
+	return errors.New("no answer")
+}
+
+// oneConfig is an informer that last saw a PodConfig for app=x.
+type oneConfig struct{ client.Reader }
+
+func (oneConfig) List(_ context.Context, list client.ObjectList, _ ...client.ListOption) error {
+	list.(*v1alpha1.PodConfigList).Items = []v1alpha1.PodConfig{{
+		ObjectMeta: metav1.ObjectMeta{Name: "app"},
+		Spec:       v1alpha1.PodConfigSpec{Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "x"}}},
+	}}
+	return nil
+}
+
+func postPod(body string) *httptest.ResponseRecorder {
+	in := &Injector{
+		Cache: revision.NewCache(silentAPI{}, revision.Kinds{PodConfigs: true}), Watched: oneConfig{},
+		Options: &plan.Options{}, Scope: &survey.Scope{},
+	}
+	recorder := httptest.NewRecorder()
+	handler("pods", in.mutatePod).ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/mutate-pods?timeout=10ms", strings.NewReader(body)))
+	return recorder
+}
+
+func podReview(labels string) string {
+	return `{"request":{"uid":"1","kind":{"kind":"Pod"},"operation":"CREATE","namespace":"ns","object":{"metadata":{"labels":{` + labels + `}}}}}`
+}
+
+func TestOurFailureRefusesOnlyPodsThatWantAConfig(t *testing.T) {
+	const cause = `: listing the configs of namespace "ns": no answer; the pod can be created once that is mended`
+	for labels, want := range map[string]string{
+		`"app":"y"`:                 "",
+		`"app":"x"`:                 `PodConfig "app"` + cause,
+		`"inlay.dev/require":"new"`: `PodConfig "new"` + cause,
+	} {
+		var review struct {
+			Response response `json:"response"`
+		}
+		if err := json.Unmarshal(postPod(podReview(labels)).Body.Bytes(), &review); err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		if review.Response.Status != nil {
+			got = review.Response.Status.Message
+		}
+		if got != want || review.Response.Allowed != (want == "") || review.Response.UID != "1" {
+			t.Errorf("%s: got %+v with %q, want %q", labels, review.Response, got, want)
+		}
+	}
+}
+
+// A refusal would deny the pod even where the failurePolicy is Ignore.
+func TestUnreadableReviewIsAnErrorAndNotARefusal(t *testing.T) {
+	whole := podReview("")
+	for body, want := range map[string]int{
+		"":                                     http.StatusBadRequest,
+		"{}":                                   http.StatusBadRequest,
+		whole[:len(whole)/2]:                   http.StatusBadRequest,
+		podReview(`"app":1`):                   http.StatusBadRequest,
+		`{"x":` + strings.Repeat("[", 100_000): http.StatusBadRequest,
+		strings.Repeat(" ", maxReview) + whole: http.StatusRequestEntityTooLarge,
+	} {
+		if got := postPod(body).Code; got != want {
+			t.Errorf("%.40q: status %d, want %d", body, got, want)
+		}
+	}
+}
