@@ -1,5 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 IMAGE ?= localhost/inlay:dev
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 LDFLAGS = -s -w -X github.com/inlay-k8s/inlay/internal/cli.version=$(VERSION)
 
 CONTROLLER_GEN ?= go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
@@ -59,9 +60,10 @@ bench: ## Measure Inlay beside its baselines
 	go run ./test/bench $(ARGS)
 
 generate: manifests ## Regenerate code, CRDs, install.yaml and the references in docs
+	hack/install-yaml $(HELM) charts/inlay >manifests/install.yaml
 	go generate ./...
 
-manifests: ## Regenerate only what follows from api/ and the chart
+manifests: ## Regenerate only the deep copies and CRDs that follow from api/
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=manifests/crds
 	mkdir -p charts/inlay/files/crds && cp manifests/crds/*.yaml charts/inlay/files/crds/
 
@@ -81,7 +83,7 @@ vulncheck: ## Look for known vulnerabilities (needs the Go vulnerability databas
 	$(GOVULNCHECK) ./cmd/...
 
 dist: ## Write archives, packaged charts, install.yaml and checksums to dist/
-	hack/dist '$(VERSION)' '$(LDFLAGS)'
+	hack/dist '$(VERSION)' '$(LDFLAGS)' $(HELM) $(IMAGE) $(PLATFORMS)
 
 clean: ## Delete bin/ and dist/
 	rm -rf bin dist

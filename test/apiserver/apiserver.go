@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/go-logr/logr"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -36,7 +35,7 @@ type Server struct {
 func Start(ctx context.Context, flags ...[2]string) (_ *Server, err error) {
 	log.SetLogger(logr.Discard())
 	s := &Server{env: &envtest.Environment{
-		UseExistingCluster:       ptr.To(false),
+		UseExistingCluster:       new(false),
 		CRDDirectoryPaths:        []string{filepath.Join(shareddata.Root(), "manifests", "crds")},
 		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: kube.Patience},
 		ErrorIfCRDPathMissing:    true,

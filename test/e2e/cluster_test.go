@@ -74,10 +74,13 @@ func awaitPods(t *testing.T, namespace, selector string, count int) []corev1.Pod
 	return pods
 }
 
-// awaitReplicas waits for the end of Inlay's rollout and returns its two replicas.
+// awaitReplicas waits for the end of Inlay's rollout and returns its replicas.
 func awaitReplicas(t *testing.T) []corev1.Pod {
 	t.Helper()
-	_, err := cluster.Kubectl(context.WithoutCancel(t.Context()), "rollout", "status", "deployment/inlay", "--namespace", kube.InlayNamespace, "--timeout", "2m")
+	ctx := context.WithoutCancel(t.Context())
+	_, err := cluster.Kubectl(ctx, "rollout", "status", "deployment/inlay", "--namespace", kube.InlayNamespace, "--timeout", "2m")
 	must(t, err)
-	return awaitPods(t, kube.InlayNamespace, "app.kubernetes.io/component=server", 2)
+	scale, err := cluster.Clientset.AppsV1().Deployments(kube.InlayNamespace).GetScale(ctx, "inlay", metav1.GetOptions{})
+	must(t, err)
+	return awaitPods(t, kube.InlayNamespace, scale.Status.Selector, int(scale.Spec.Replicas))
 }

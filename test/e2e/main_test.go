@@ -48,14 +48,10 @@ func run(m *testing.M) (err error) {
 	if cluster, err = kube.Connect(os.Getenv("KUBECONFIG")); err != nil {
 		return err
 	}
-	if err := errors.Join(installCertManagerCRDs(ctx), loadInlayImage(ctx)); err != nil {
+	defer stopCertManager()
+	if err := errors.Join(installCertManager(ctx), loadInlayImage(ctx)); err != nil {
 		return err
 	}
-	stop, err := startCertManager(ctx)
-	if err != nil {
-		return err
-	}
-	defer stop()
 	if err := installInlay(ctx); err != nil {
 		return fmt.Errorf("%w\n%s", err, describe(ctx, kube.InlayNamespace))
 	}
@@ -106,7 +102,7 @@ func installInlay(ctx context.Context, set ...string) error {
 	return err
 }
 
-// upgradeInlay runs the release with other values until the test ends, and returns when no old replica serves.
+// upgradeInlay runs the release with other values until the test ends, and returns when the Service has only new replicas.
 func upgradeInlay(t *testing.T, set ...string) {
 	t.Helper()
 	restoreInlay(t)
