@@ -75,7 +75,13 @@ func caSpec() cmv1.CertificateSpec {
 
 // leafSpec asks for ECDSA because the API server keeps few connections, so a burst pays for handshakes.
 func leafSpec(dnsName string, signer cmmeta.IssuerReference) cmv1.CertificateSpec {
+	// Some issuers insist on a common name, and none takes one that is too long.
+	commonName := dnsName
+	if len(commonName) > 64 {
+		commonName = ""
+	}
 	return cmv1.CertificateSpec{
+		CommonName: commonName,
 		DNSNames:   []string{dnsName},
 		SecretName: certManagerSecret,
 		Duration:   &metav1.Duration{Duration: leafLifetime},

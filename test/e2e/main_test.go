@@ -52,7 +52,7 @@ func run(m *testing.M) (err error) {
 	if err := errors.Join(installCertManager(ctx), loadInlayImage(ctx)); err != nil {
 		return err
 	}
-	if err := installInlay(ctx); err != nil {
+	if err := errors.Join(installInlay(ctx), endOldReplicas(ctx)); err != nil {
 		return fmt.Errorf("%w\n%s", err, describe(ctx, kube.InlayNamespace))
 	}
 	m.Run()
@@ -102,12 +102,33 @@ func installInlay(ctx context.Context, set ...string) error {
 	return err
 }
 
-// upgradeInlay runs the release with other values until the test ends, and returns when the Service has only new replicas.
+// upgradeInlay runs the release with other values until the test ends, and returns when no old replica serves.
 func upgradeInlay(t *testing.T, set ...string) {
 	t.Helper()
 	restoreInlay(t)
 	must(t, installInlay(t.Context(), set...))
-	awaitReplicas(t)
+	must(t, endOldReplicas(t.Context()))
+}
+
+// endOldReplicas cuts short the shutdown delay, in which the API server may still reach them.
+func endOldReplicas(ctx context.Context) error {
+	if _, err := cluster.Kubectl(ctx, "rollout", "status", "deployment/inlay", "--namespace", kube.InlayNamespace, "--timeout", "2m"); err != nil {
+		return err
+	}
+	pods, err := cluster.Clientset.CoreV1().Pods(kube.InlayNamespace).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
+	var old []string
+	for _, pod := range pods.Items {
+		if pod.DeletionTimestamp != nil {
+			old = append(old, pod.Name)
+		}
+	}
+	if len(old) > 0 {
+		_, err = cluster.Kubectl(ctx, append([]string{"delete", "pods", "--now", "--ignore-not-found", "--namespace", kube.InlayNamespace}, old...)...)
+	}
+	return err
 }
 
 // restoreInlay puts the usual release back when the test ends.
@@ -118,7 +139,7 @@ func restoreInlay(t *testing.T) {
 			t.Log(describe(ctx, kube.InlayNamespace))
 		}
 		must(t, installInlay(ctx))
-		awaitReplicas(t)
+		must(t, endOldReplicas(ctx))
 	})
 }
 
@@ -151,10 +172,10 @@ func describe(ctx context.Context, namespace string) string {
 		fmt.Fprintf(&report, "\n$ kubectl -n %s %s\n%s", namespace, strings.Join(args, " "), strings.Join(lines[max(0, len(lines)-40):], "\n"))
 	}
 	show("get", "pods,deployments,statefulsets,daemonsets,jobs,podconfigs,zuultenantconfigs")
-	show("events", "--types", "Warning")
+	show("get", "events", "--field-selector", "type=Warning,reason!=MissingClusterDNS", "--sort-by", ".metadata.creationTimestamp")
 	pods, _ := cluster.Kubectl(ctx, "get", "pods", "--namespace", namespace, "--field-selector", "spec.nodeName=node", "--output", "name")
 	for pod := range strings.FieldsSeq(pods) {
-		show("logs", pod, "--all-containers", "--prefix", "--ignore-errors", "--tail", "20")
+		show("logs", pod, "--all-containers", "--prefix", "--ignore-errors", "--tail", "12")
 	}
 	return report.String()
 }

@@ -6,6 +6,8 @@ metadata:
 spec:
   replicas: {{ .Values.replicas }}
   revisionHistoryLimit: 3
+  # The Service needs a moment to lead to a new replica.
+  minReadySeconds: 1
   selector:
     matchLabels:
       {{- include "inlay.selector" . | nindent 6 }}

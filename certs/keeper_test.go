@@ -1,0 +1,180 @@
+package certs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr/testr"
+	"github.com/google/go-cmp/cmp"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/inlay-k8s/inlay/test/apiserver"
+	"github.com/inlay-k8s/inlay/test/kube"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+type fixture struct{ *apiserver.Server }
+
+// install applies the chart. Nothing runs its pods.
+func (f fixture) install(t *testing.T, set ...string) {
+	t.Helper()
+	objects, err := f.Chart(t.Context(), set...)
+	must(t, err)
+	for _, obj := range objects {
+		must(t, f.ApplyObject(t.Context(), obj))
+	}
+}
+
+// start runs a keeper with the chart's rights until the test ends.
+func (f fixture) start(t *testing.T, args ...string) *keeper {
+	t.Helper()
+	account, err := f.ServiceAccount()
+	must(t, err)
+	k, err := newKeeper(account.Config, testr.New(t), parse(t, args...), kube.InlayNamespace)
+	must(t, err)
+	var running sync.WaitGroup
+	t.Cleanup(running.Wait)
+	running.Go(func() {
+		if err := k.Start(t.Context()); err != nil && !errors.Is(err, context.Canceled) {
+			t.Error(err)
+		}
+	})
+	return k
+}
+
+func (f fixture) webhooks(t *testing.T) *admissionv1.ValidatingWebhookConfiguration {
+	t.Helper()
+	var configuration admissionv1.ValidatingWebhookConfiguration
+	must(t, f.Client.Get(t.Context(), client.ObjectKey{Name: installName}, &configuration))
+	return &configuration
+}
+
+func (f fixture) dropBundle(t *testing.T) {
+	t.Helper()
+	drop := client.RawPatch(types.JSONPatchType, []byte(`[{"op": "remove", "path": "/webhooks/0/clientConfig/caBundle"}]`))
+	must(t, f.Client.Patch(t.Context(), f.webhooks(t), drop))
+}
+
+func (f fixture) awaitTrust(t *testing.T, k *keeper) {
+	t.Helper()
+	kube.Eventually(t, func() error {
+		if err := k.ready(nil); err != nil {
+			return err
+		}
+		return k.serving.Load().verify(trustedBy(&f.webhooks(t).Webhooks[0].ClientConfig), testName)
+	})
+}
+
+func (f fixture) awaitProblem(t *testing.T, want string) {
+	t.Helper()
+	kube.Eventually(t, func() error {
+		report, err := Inspect(t.Context(), f.Config)
+		if !strings.Contains(strings.Join(report.Problems, "\n"), want) {
+			return fmt.Errorf("got problems %q, want %q: %w", report.Problems, want, err)
+		}
+		return nil
+	})
+}
+
+func TestKeeper(t *testing.T) {
+	server, err := apiserver.Start(t.Context())
+	must(t, err)
+	t.Cleanup(func() { must(t, server.Stop()) })
+	f := fixture{server}
+	if _, err := Inspect(t.Context(), f.Config); !errors.Is(err, ErrNotInstalled) {
+		t.Errorf("got %v before the install, want %v", err, ErrNotInstalled)
+	}
+	must(t, f.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: kube.InlayNamespace}}))
+	// With a list of namespaces, the keeper has only the rights that are meant for it.
+	f.install(t, "namespaces={default}")
+	f.awaitProblem(t, "no replica has started yet")
+
+	t.Run("replicas that start together share one certificate", f.testRace)
+	t.Run("the user's Secret", f.testOwnSecret)
+}
+
+func (f fixture) testRace(t *testing.T) {
+	keepers := []*keeper{f.start(t), f.start(t), f.start(t)}
+	for _, k := range keepers {
+		f.awaitTrust(t, k)
+	}
+	leaf := keepers[0].serving.Load().chain[0]
+	if slices.ContainsFunc(keepers, func(k *keeper) bool { return !k.serving.Load().chain[0].Equal(leaf) }) {
+		t.Error("the replicas serve different certificates")
+	}
+	report, err := Inspect(t.Context(), f.Config)
+	must(t, err)
+	if diff := cmp.Diff(Report{Namespace: kube.InlayNamespace, Mode: SelfManaged, Secret: selfManagedSecret, Expires: leaf.NotAfter}, report); diff != "" {
+		t.Error(diff)
+	}
+
+	f.dropBundle(t)
+	f.awaitTrust(t, keepers[0])
+
+	before := f.webhooks(t).ResourceVersion
+	f.install(t, "namespaces={default}")
+	if f.webhooks(t).ResourceVersion != before {
+		t.Error("applying the chart again changed the webhooks")
+	}
+}
+
+func (f fixture) testOwnSecret(t *testing.T) {
+	f.install(t, "namespaces={default}", "certificates.mode=Secret", "certificates.secretName=mine")
+	k := f.start(t, "--cert-mode=Secret", "--cert-secret=mine")
+	f.awaitProblem(t, `secrets "mine" not found`)
+
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: kube.InlayNamespace, Name: "mine"}, Data: issued(t, nil, "other.example.org", time.Now())}
+	must(t, f.Client.Create(t.Context(), secret))
+	f.awaitProblem(t, "valid for other.example.org, not "+testName)
+	if k.ready(nil) == nil {
+		t.Error("the replica is ready with a certificate for another name")
+	}
+
+	secret.Data = issued(t, nil, testName, time.Now())
+	delete(secret.Data, caCertKey)
+	must(t, f.Client.Update(t.Context(), secret))
+	f.awaitTrust(t, k)
+	first := k.serving.Load()
+
+	// A damaged Secret leaves the last good certificate in service, and trusted.
+	secret.Data[corev1.TLSPrivateKeyKey] = []byte("damaged")
+	must(t, f.Client.Update(t.Context(), secret))
+	f.awaitProblem(t, "needs a matching tls.crt and tls.key")
+	f.dropBundle(t)
+	f.awaitTrust(t, k)
+
+	// Under a new CA, whichever certificate is being served is trusted.
+	secret.Data = issued(t, nil, testName, time.Now())
+	must(t, f.Client.Update(t.Context(), secret))
+	kube.Eventually(t, func() error {
+		id := k.serving.Load()
+		must(t, id.verify(trustedBy(&f.webhooks(t).Webhooks[0].ClientConfig), testName))
+		if id.chain[0].Equal(first.chain[0]) {
+			return errors.New("the old certificate is still served")
+		}
+		return nil
+	})
+	must(t, first.verify(trustedBy(&f.webhooks(t).Webhooks[0].ClientConfig), testName))
+
+	must(t, k.load(t.Context(), true))
+	if got := f.webhooks(t).Webhooks[0].ClientConfig.CABundle; !bytes.Equal(got, secret.Data[caCertKey]) {
+		t.Errorf("after pruning, caBundle is not just the new CA:\n%s", got)
+	}
+}

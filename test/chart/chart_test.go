@@ -1,0 +1,152 @@
+// Package chart tests what charts/inlay renders, with no cluster.
+package chart
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/yaml"
+
+	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/programs"
+	"github.com/inlay-k8s/inlay/test/shareddata"
+)
+
+var (
+	chart      = filepath.Join(shareddata.Root(), "charts", "inlay")
+	everything = []string{"--values", filepath.Join(chart, "ci", "lint-values.yaml")}
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func template(t *testing.T, args ...string) (string, error) {
+	t.Helper()
+	helm, err := programs.Find(t.Context(), "helm")
+	must(t, err)
+	return programs.Output(exec.CommandContext(t.Context(), helm, append([]string{"template", "inlay", chart, "--namespace", "inlay-system", "--no-hooks"}, args...)...))
+}
+
+func rendered(t *testing.T, args ...string) string {
+	t.Helper()
+	out, err := template(t, args...)
+	must(t, err)
+	return out
+}
+
+func TestOutputDependsOnValuesAlone(t *testing.T) {
+	for _, values := range [][]string{nil, everything} {
+		first := rendered(t, values...)
+		later := rendered(t, slices.Concat(values, []string{"--is-upgrade", "--api-versions", "cert-manager.io/v1", "--api-versions", "cert-manager.io/v1/Certificate"})...)
+		if diff := cmp.Diff(first, later); diff != "" {
+			t.Error(diff)
+		}
+		if strings.Contains(first, "caBundle") {
+			t.Error("a caBundle is rendered")
+		}
+	}
+}
+
+func TestBadValues(t *testing.T) {
+	for set, want := range map[string]string{
+		"replica=3":                   "'replica' not allowed",
+		"image.repo=x":                "'repo' not allowed",
+		"promises.mode=enforce":       "/promises/mode",
+		"webhook.port=443":            "/webhook/port",
+		"namespaces={Open_Stack}":     "/namespaces/0",
+		"resources.limits.memory=1e9": "/resources/limits/memory",
+		"namespaces={inlay-system}":   "namespaces: remove inlay-system",
+		"metrics.port=9443":           "must differ",
+		"certificates.mode=Secret":    "need each other",
+		"certificates.secretName=x":   "need each other",
+		"certificates.issuer.name=x":  "needs certificates.mode=CertManager",
+		"podConfigs.enabled=false,zuul.enabled=false,promises.enabled=false": "all switched off",
+	} {
+		if _, err := template(t, "--set", set); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("--set %s: got %v, want %q", set, err, want)
+		}
+	}
+}
+
+func TestValuesReachTheOutput(t *testing.T) {
+	for set, want := range map[string]string{
+		"resources.limits.memory=2Gi": "value: 1843MiB",
+		"replicas=3":                  "value: 460MiB",
+		"promises.registries=null":    "--promises-registries=none",
+		"priorityClassName=high":      `priorityClassName: "high"`,
+		"image.repository=registry.example.org/inlay,image.tag=v1,image.digest=sha256:" + strings.Repeat("0", 64): "--agent-image=registry.example.org/inlay:v1@sha256:00",
+	} {
+		if !strings.Contains(rendered(t, "--set", set), want) {
+			t.Errorf("--set %s does not give %q", set, want)
+		}
+	}
+}
+
+func TestListedNamespacesGetRoles(t *testing.T) {
+	objects, err := kube.Decode(rendered(t, everything...))
+	must(t, err)
+	var got []string
+	for _, obj := range objects {
+		rules, err := json.Marshal(obj.Object["rules"])
+		must(t, err)
+		if strings.Contains(string(rules), `"secrets"`) {
+			got = append(got, obj.GetKind()+" in "+obj.GetNamespace())
+		}
+	}
+	if diff := cmp.Diff([]string{"Role in inlay-system", "Role in openstack", "Role in zuul"}, got); diff != "" {
+		t.Errorf("roles that name Secrets:\n%s", diff)
+	}
+}
+
+func promtool(t *testing.T, args ...string) {
+	t.Helper()
+	if _, err := exec.LookPath("promtool"); err != nil {
+		shareddata.Skip(t, "needs promtool, from the prometheus package")
+	}
+	if out, err := exec.CommandContext(t.Context(), "promtool", args...).CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestAlerts(t *testing.T) {
+	promtool(t, "test", "rules", "testdata/alerts.yaml")
+}
+
+func TestDashboardQueriesParse(t *testing.T) {
+	objects, err := kube.Decode(rendered(t, append(everything, "--show-only", "templates/monitoring.yaml")...))
+	must(t, err)
+	var dashboard struct {
+		Panels []struct {
+			Targets []struct {
+				Expr string `json:"expr"`
+			} `json:"targets"`
+		} `json:"panels"`
+	}
+	for _, obj := range objects {
+		if obj.GetKind() == "ConfigMap" {
+			must(t, json.Unmarshal([]byte(obj.Object["data"].(map[string]any)["inlay-dashboard.json"].(string)), &dashboard))
+		}
+	}
+	if len(dashboard.Panels) == 0 {
+		t.Fatal("the dashboard has no panels")
+	}
+	var rules []map[string]string
+	for _, panel := range dashboard.Panels {
+		rules = append(rules, map[string]string{"record": "panel", "expr": strings.ReplaceAll(panel.Targets[0].Expr, "$__rate_interval", "5m")})
+	}
+	data, err := yaml.Marshal(map[string]any{"groups": []any{map[string]any{"name": "dashboard", "rules": rules}}})
+	must(t, err)
+	file := filepath.Join(t.TempDir(), "rules.yaml")
+	must(t, os.WriteFile(file, data, 0o600))
+	promtool(t, "check", "rules", "--lint=none", file)
+}
