@@ -2788,6 +2788,13 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: set
+              ansibleVersions:
+                description: AnsibleVersions are the versions that this build of Zuul
+                  supports. The default is 8, 9, 11 and 13.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
               container:
                 description: |-
                   Container is the scheduler's container. The default is the one named
@@ -3239,6 +3246,8 @@ metadata:
 spec:
   replicas: 2
   revisionHistoryLimit: 3
+  # The Service needs a moment to lead to a new replica.
+  minReadySeconds: 1
   selector:
     matchLabels:
       app.kubernetes.io/name: inlay

@@ -166,6 +166,8 @@ func TestInstallLifecycle(t *testing.T) {
 func uninstall(t *testing.T) {
 	t.Helper()
 	release(t, "uninstall")
+	// A replica still in its shutdown delay would hand its certificate mode on to the next install.
+	kubectl(t, "delete", "pods", "--all", "--now", "--namespace", kube.InlayNamespace)
 	awaitNothingLeft(t)
 	if got := kubectl(t, "get", "crds", "--output", "name"); strings.Count(got, ".inlay.dev") != 3 {
 		t.Errorf("the CRDs did not stay:\n%s", got)
