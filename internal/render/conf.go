@@ -36,7 +36,12 @@ func (n *node) get(key string) *node {
 	return n.members[key]
 }
 
-func (n *node) keys() []string { return slices.Sorted(maps.Keys(n.members)) }
+func (n *node) keys() []string {
+	if n == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(n.members))
+}
 
 // noun names the node's kind for a message.
 func (n *node) noun() string {

@@ -64,7 +64,7 @@ type setting struct {
 func (f *osloFile) settings() map[string]setting {
 	settings := f.document.settings()
 	for id := range f.options {
-		if option := f.option(id); option != nil {
+		if option := f.option(id); option != nil && settings != nil {
 			s := settings[optionName(id)]
 			s.single, s.secret = !option.Repeats(), option.Secret
 			settings[optionName(id)] = s

@@ -249,7 +249,11 @@ func appendLines(out []byte, lines ...string) []byte {
 	return out
 }
 
+// settings is nil for secret text that is not well formed, as what looks like a name in it may be part of a value.
 func (d *document) settings() map[string]setting {
+	if d.source.hidden != "" && (len(d.faults) > 0 || len(d.blocks[0].entries) > 0) {
+		return nil
+	}
 	settings := map[string]setting{}
 	for e := range d.entries() {
 		name := optionName(e.id)

@@ -118,6 +118,7 @@ func (e *editor) mergeSection(at place, section string, options *node, format ru
 		switch is, removes := e.unset(t.at, n); {
 		case is && !removes:
 		case is && key == "misc":
+			e.claim(t.at, "misc "+e.sectionID(section), "unset")
 			e.cleared[e.sectionID(section)] = at.priority
 		case is:
 			format.unsetOption(t)
@@ -187,6 +188,7 @@ func (e *editor) readMisc(t target, n *node) {
 		e.refuse(t.at, "is %s; give the lines as text", n.noun())
 		return
 	}
+	e.claim(t.at, "misc "+e.sectionID(t.section), "lines")
 	lines := e.parse(source{content: []byte(n.text), at: t.at}, t.section)
 	for _, b := range lines.blocks[1:] {
 		lines.fault(b.at.line, "opens another section; put its lines in that section's own misc")
@@ -203,7 +205,7 @@ func (e *editor) readMisc(t target, n *node) {
 		e.refuse(f.at, "%s", f.message)
 	}
 	// Two layers of one priority that give the same lines mean them once.
-	if len(lines.faults) == 0 && trim(n.text) != "" && e.claim(t.at, fmt.Sprintf("misc %q %q", e.sectionID(t.section), n.text), "") {
+	if len(lines.faults) == 0 && trim(n.text) != "" && e.claim(t.at, fmt.Sprintf("lines %q %q", e.sectionID(t.section), n.text), "") {
 		e.misc = append(e.misc, miscLines{t.section, lines})
 	}
 }
@@ -215,6 +217,9 @@ func (e *editor) appendMisc(m miscLines) {
 		if earlier := e.last(added.id); earlier != nil && e.dialect != osloDialect {
 			e.refuse(added.at, "repeats %q from %s, and a repeated key is fatal in this format; set it as an option instead", added.key, earlier.at)
 			continue
+		}
+		if unset := e.claims[optionName(added.id)]; unset.value == "unset" && unset.at.priority > added.at.priority {
+			e.warn(unset.at, "%s of PodConfig %q still sets this, as misc comes last; unset that misc too", added.at, added.at.config)
 		}
 		added.misc = true
 		e.addEntry(b, added)

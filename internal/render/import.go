@@ -38,7 +38,7 @@ func Import(format v1alpha1.Format, content []byte) ([]byte, error) {
 
 	original := Stored(content, false).settingsAs(format)
 	if again := renderImported(format, conf); conf != nil && again.Content != nil && len(Refs(conf)) == 0 && original != nil &&
-		maps.EqualFunc(original, Stored(again.Content, false).settingsAs(format), func(a, b setting) bool { return slices.Equal(a.values, b.values) }) {
+		sameValues(original, Stored(again.Content, false).settingsAs(format)) {
 		return conf, nil
 	}
 
@@ -58,6 +58,10 @@ func Import(format v1alpha1.Format, content []byte) ([]byte, error) {
 		return nil, errors.Join(faults...)
 	}
 	return conf, nil
+}
+
+func sameValues(a, b map[string]setting) bool {
+	return maps.EqualFunc(a, b, func(a, b setting) bool { return slices.Equal(a.values, b.values) })
 }
 
 func renderImported(format v1alpha1.Format, conf []byte) Result {
@@ -91,7 +95,7 @@ func importSections(x *dialect, content []byte) ([]byte, error) {
 	for id, entries := range d.options {
 		var values []jsontext.Value
 		for _, e := range entries {
-			if _, _, found := cutAssignment(e.lines[0]); !found || id.Section == "" {
+			if _, _, assigns := cutAssignment(e.lines[0]); !assigns || id.Section == "" {
 				return nil, nil
 			}
 			values = append(values, importValue(x.syntax(id), d.read(e)[0]))

@@ -23,9 +23,17 @@ func percentSyntax(id schema.Key) *syntax {
 type flaw struct {
 	id      schema.Key
 	message string
-	// local says that the option's own value is enough to tell.
-	local bool
+	alone   certainty
 }
+
+// certainty is how far a flaw can be trusted while part of the file is not at hand.
+type certainty int
+
+const (
+	unlikely certainty = iota // the rest of the file is expected to mend it
+	likely
+	certain // the option's own value is enough to tell
+)
 
 // mergeChecked merges, and blames the layers only for the flaws that they bring.
 func (f iniFile) mergeChecked(layers []layer, format rules, find func() []flaw) {
@@ -37,7 +45,9 @@ func (f iniFile) mergeChecked(layers []layer, format rules, find func() []flaw) 
 	for _, found := range find() {
 		e := f.last(found.id)
 		switch {
-		case f.partial && !found.local:
+		case f.partial && found.alone == unlikely:
+		case f.partial && found.alone == likely:
+			f.warn(e.at, "%s", found.message)
 		case inherited[found] || !e.at.excused:
 			f.refuse(e.at, "%s", found.message)
 		default:
@@ -57,9 +67,9 @@ func (f iniFile) inherit(section, key string) *entry {
 // interpolationFlaws finds the % references that fail. given names what the loader itself defines.
 func (f iniFile) interpolationFlaws(given ...string) []flaw {
 	circles := cycles{endless: map[schema.Key]bool{}, targets: func(id schema.Key) (ids []schema.Key) {
-		if e := f.inherit(id.Section, id.Name); e != nil {
-			for _, reference := range f.read(e)[0].references() {
-				ids = append(ids, f.id(id.Section, reference.reference))
+		for _, reference := range f.read(f.last(id))[0].references() {
+			if target := f.inherit(id.Section, reference.reference); target != nil {
+				ids = append(ids, target.id)
 			}
 		}
 		return ids
@@ -71,16 +81,17 @@ func (f iniFile) interpolationFlaws(given ...string) []flaw {
 		}
 		value := f.read(e)[0]
 		if strings.Contains(percents.token.ReplaceAllString(e.values[0], ""), "%") {
-			flaws = append(flaws, flaw{e.id, "holds a % that starts no reference; write %% for a plain one", true})
+			flaws = append(flaws, flaw{e.id, "holds a % that starts no reference; write %% for a plain one", certain})
 		}
 		for _, reference := range value.references() {
 			if f.inherit(e.id.Section, reference.reference) == nil && !slices.Contains(given, reference.reference) {
-				flaws = append(flaws, flaw{id: e.id, message: fmt.Sprintf("%s names no key of this section or of [DEFAULT]; %s",
-					describeReference(e, reference), offerLiteral(e, percents, value))})
+				flaws = append(flaws, flaw{e.id, fmt.Sprintf("%s names no key of this section or of [DEFAULT]; %s",
+					describeReference(e, reference), offerLiteral(e, percents, value)), likely})
+				break
 			}
 		}
 		if circles.reachedFrom(e.id) {
-			flaws = append(flaws, flaw{e.id, endlessReferences, true})
+			flaws = append(flaws, flaw{e.id, endlessReferences, certain})
 		}
 	}
 	return flaws

@@ -24,7 +24,7 @@ func encodeJSON(encoder *jsontext.Encoder, n *yaml.Node) error {
 	case n.Kind == yaml.MappingNode:
 		begin, end = jsontext.BeginObject, jsontext.EndObject
 	case n.Kind == yaml.SequenceNode:
-	case n.Style == 0 && n.Tag == "":
+	case !isString(n):
 		return encoder.WriteValue(jsontext.Value(n.Value))
 	default:
 		return encoder.WriteToken(jsontext.String(n.Value))

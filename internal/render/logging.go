@@ -66,11 +66,11 @@ func (f loggingFile) flaws() []flaw {
 		switch e.id.Name {
 		case "level":
 			if !slices.Contains(logLevels, value) {
-				flaws = append(flaws, flaw{e.id, fmt.Sprintf("%s is not a level; use one of %s", describe(value, e.hidden), strings.Join(logLevels, ", ")), true})
+				flaws = append(flaws, flaw{e.id, fmt.Sprintf("%s is not a level; use one of %s", describe(value, e.hidden), strings.Join(logLevels, ", ")), certain})
 			}
 		case "propagate":
 			if _, err := strconv.Atoi(value); err != nil {
-				flaws = append(flaws, flaw{e.id, describe(value, e.hidden) + " is not a number; use 1 or 0", true})
+				flaws = append(flaws, flaw{e.id, describe(value, e.hidden) + " is not a number; use 1 or 0", certain})
 			}
 		case "handlers", "formatter":
 			// Python reads only the sections that keys lists.
@@ -110,7 +110,7 @@ func (f loggingFile) declare(kind string, declared map[string]map[string]bool) (
 		}
 	}
 	if kind == "logger" && !declared[kind]["root"] {
-		flaws = append(flaws, flaw{keys.id, "does not list root, which Python requires; add it", true})
+		flaws = append(flaws, flaw{keys.id, "does not list root, which Python requires; add it", certain})
 	}
 	return flaws
 }

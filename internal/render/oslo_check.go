@@ -117,10 +117,11 @@ func (f *osloFile) checkReferences() {
 		for _, value := range f.read(e) {
 			for _, reference := range value.references() {
 				target, known := f.referent(e.id.Section, reference.reference)
-				switch {
-				case !known:
+				if !known {
 					f.reportReference(e, value, reference)
-				case circles.reachedFrom(target):
+					break
+				}
+				if circles.reachedFrom(target) {
 					at := e.at
 					// Without the base, a default on the way may not be what the service sees.
 					at.excused = at.excused || f.partial && target != e.id

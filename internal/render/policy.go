@@ -53,7 +53,7 @@ func (f *treeFile) rule(at place, old *yaml.Node, n *node) *yaml.Node {
 		return f.merge(at, old, n)
 	}
 	if given := n.get("literal"); !n.is('"') && textForm(n) == "" || given != nil && !given.is('"') {
-		f.refuse(at, "is %s, and "+onlyStrings+"%s", n.noun(), formHint(n))
+		f.refuse(at, "is %s, and "+onlyStrings+"%s", n.noun(), formHint(n.keys()))
 		return old
 	}
 	value, ok := f.utf8Text(at, n)

@@ -84,7 +84,7 @@ func (r *renderer) text(at place, n *node, end ending) (text, bool) {
 	form := textForm(n)
 	switch {
 	case n == nil || n.is('[') || n.is('{') && form == "":
-		r.refuse(at, "is %s, but one value belongs here%s", n.noun(), formHint(n))
+		r.refuse(at, "is %s, but one value belongs here%s", n.noun(), formHint(n.keys()))
 		return text{}, false
 	case n.is('0'):
 		number, ok := r.number(at, n.text)
@@ -116,11 +116,11 @@ func (r *renderer) text(at place, n *node, end ending) (text, bool) {
 }
 
 // formHint guesses what a map that stands where text belongs was meant to be.
-func formHint(n *node) string {
-	if !n.is('{') {
+func formHint(keys []string) string {
+	if len(keys) == 0 {
 		return ""
 	}
-	for _, key := range n.keys() {
+	for _, key := range keys {
 		if hint := suggest.Hint(key, append([]string{"unset"}, textForms...)); hint != "" && key != "unset" {
 			return hint
 		}

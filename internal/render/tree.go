@@ -1,8 +1,10 @@
 package render
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -134,7 +136,7 @@ func treeForm(n *node) string {
 func (f *treeFile) build(at place, n *node, plain bool) (built *yaml.Node, hidden, ok bool) {
 	switch form := treeForm(n); {
 	case n == nil:
-		return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}, false, true
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Value: "null"}, false, true
 	case plain || form == "":
 	case form == "literal" && len(n.members) == 1:
 		return f.build(at.key(form), n.get(form), true)
@@ -143,7 +145,7 @@ func (f *treeFile) build(at place, n *node, plain bool) (built *yaml.Node, hidde
 		return stringNode(value.String(), true), value.hidden != "", ok
 	}
 
-	built, ok = &yaml.Node{Kind: yaml.ScalarNode, Value: n.text}, true
+	built, ok = &yaml.Node{}, true
 	add := func(at place, n *node) {
 		child, childHidden, childOK := f.build(at, n, plain)
 		built.Content, hidden, ok = append(built.Content, child), hidden || childHidden, ok && childOK
@@ -151,8 +153,13 @@ func (f *treeFile) build(at place, n *node, plain bool) (built *yaml.Node, hidde
 	switch n.kind {
 	case '"':
 		built = stringNode(n.text, false)
+	case 't', 'f':
+		built = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: n.text}
 	case '0':
-		built.Value, ok = f.number(at, n.text)
+		built = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int"}
+		if built.Value, ok = f.number(at, n.text); strings.Contains(built.Value, ".") {
+			built.Tag = "!!float"
+		}
 	case '[':
 		built.Kind = yaml.SequenceNode
 		for i, item := range n.items {
@@ -185,8 +192,8 @@ func (f *treeFile) utf8Text(at place, n *node) (text, bool) {
 }
 
 func (f *treeFile) bytes() []byte {
-	if !f.edited && (len(f.source.content) > 0 || !f.json) {
-		return f.source.content
+	if base := bytes.TrimPrefix(f.source.content, byteOrderMark); !f.edited && (len(base) > 0 || !f.json) {
+		return base
 	}
 	root := f.root
 	if root == nil {
@@ -232,9 +239,11 @@ func (f *treeFile) settings() map[string]setting {
 	return settings
 }
 
+var bareKey = regexp.MustCompile(`^[\pL_/][^."]*$`)
+
 // pathKey quotes a key only where it would be taken for two keys, or for one that is not text.
 func pathKey(key *yaml.Node) string {
-	if isString(key) && (strings.ContainsAny(key.Value, `."`) || !isString(&yaml.Node{Kind: yaml.ScalarNode, Value: key.Value})) {
+	if isString(key) && (!bareKey.MatchString(key.Value) || reservedWord.MatchString(key.Value)) {
 		return fmt.Sprintf("%q", key.Value)
 	}
 	return printable(key.Value)

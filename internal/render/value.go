@@ -87,7 +87,7 @@ func (r *renderer) dict(at place, n *node) (value, bool) {
 	for _, key := range v.keys {
 		member := n.get(key)
 		if member.is('[') || member.is('{') && textForm(member) == "" {
-			r.refuse(at, "is a map that holds %s, which no option takes%s", member.noun(), formHint(n))
+			r.refuse(at, "is a map that holds %s, which no option takes%s", member.noun(), formHint(v.keys))
 			return v, false
 		}
 		item, read := r.value(at.key(key), member)
@@ -102,11 +102,7 @@ func (r *renderer) scalar(v value) (text, bool) {
 	case v.isScalar():
 		return v.text, true
 	case v.shape == shapeMap:
-		names := &node{kind: '{', members: map[string]*node{}}
-		for _, key := range v.keys {
-			names.members[key] = nil
-		}
-		r.refuse(v.at, "is a map, but one value belongs here%s", formHint(names))
+		r.refuse(v.at, "is a map, but one value belongs here%s", formHint(v.keys))
 	default:
 		r.refuse(v.at, "is a list, but one value belongs here")
 	}

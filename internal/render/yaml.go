@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"errors"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -41,11 +42,8 @@ func parseTree(content []byte, json bool) (*yaml.Node, []*yamldoc.Error, error) 
 // which counts less than the bytes that the tree takes to write, is spent.
 func expand(n *yaml.Node, budget *int) *yaml.Node {
 	n = yamldoc.Resolve(n)
-	// A plain scalar keeps its spelling and gets no tag, so each reader resolves it as before.
-	copied := &yaml.Node{Kind: n.Kind, Value: n.Value, Line: n.Line, Style: n.Style & yaml.TaggedStyle}
-	if copied.Style != 0 {
-		copied.Tag = n.Tag
-	}
+	// A plain scalar stays plain and keeps its spelling, so each reader resolves it as before.
+	copied := &yaml.Node{Kind: n.Kind, Tag: n.Tag, Value: n.Value, Line: n.Line, Style: n.Style & yaml.TaggedStyle}
 	if *budget -= 1 + len(n.Value); *budget < 0 {
 		return copied
 	}
@@ -62,7 +60,7 @@ func expand(n *yaml.Node, budget *int) *yaml.Node {
 		switch {
 		case n.Style&^yaml.TaggedStyle != 0 || strings.Contains(n.Value, "\n"):
 			copied.Style |= yaml.DoubleQuotedStyle
-		case n.Value == "" && copied.Tag == "":
+		case n.Value == "" && n.Tag == "!!null":
 			copied.Value = "null"
 		}
 	}
@@ -89,7 +87,9 @@ func isString(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTa
 var leadingComments = regexp.MustCompile(`^(#[^\n\x{85}\x{2028}\x{2029}]*\n)*`)
 
 func writeYAML(base []byte, root *yaml.Node) ([]byte, error) {
-	body, err := yaml.Dump(root, yaml.WithIndent(2), yaml.WithLineWidth(-1))
+	// Dump strips the tags from the tree that it is given.
+	unlimited := math.MaxInt
+	body, err := yaml.Dump(expand(root, &unlimited), yaml.WithIndent(2), yaml.WithLineWidth(-1))
 	head := leadingComments.FindString(lineEnds.Replace(string(bytes.TrimPrefix(base, byteOrderMark))) + "\n")
 	return append([]byte(head), body...), err
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/big"
 	"net/netip"
 	"regexp"
@@ -123,7 +124,7 @@ func (o *Option) number(text string) *big.Float {
 		}
 	}
 	f, err := strconv.ParseFloat(text, 64)
-	if errors.Is(err, strconv.ErrSyntax) || strings.EqualFold(text, "nan") {
+	if errors.Is(err, strconv.ErrSyntax) || math.IsNaN(f) {
 		return nil
 	}
 	return big.NewFloat(f)

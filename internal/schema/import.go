@@ -12,11 +12,12 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v4"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"sigs.k8s.io/yaml"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/yamldoc"
 )
 
 // maxGeneratorBytes is forty times nova's output.
@@ -101,14 +102,33 @@ func decode(output []byte) (generated, error) {
 		// Blank lines stand in for what was skipped, so that errors give the right line.
 		skipped := bytes.Repeat([]byte("\n"), bytes.Count(output[:start[0]], []byte("\n")))
 		var err error
-		if text, err = yaml.YAMLToJSON(append(skipped, text...)); err != nil {
-			return doc, fmt.Errorf("the generator's output is not valid YAML: %w", err)
+		if text, err = yamlToJSON(append(skipped, text...)); err != nil {
+			return doc, fmt.Errorf("the generator's output cannot be read: %w", err)
 		}
 	}
 	if err := json.UnmarshalDecode(jsontext.NewDecoder(bytes.NewBuffer(text)), &doc); err != nil {
 		return doc, fmt.Errorf("the generator's output is cut short or damaged: %w", err)
 	}
 	return doc, nil
+}
+
+func yamlToJSON(text []byte) ([]byte, error) {
+	root, err := yamldoc.ParseOne("", text)
+	if err != nil || root == nil {
+		return nil, err
+	}
+	keepLetters(root)
+	return yamldoc.JSON("", root)
+}
+
+// keepLetters quotes y and n, which PyYAML leaves plain and Kubernetes' YAML reads as booleans.
+func keepLetters(n *yaml.Node) {
+	if strings.EqualFold(n.Value, "y") || strings.EqualFold(n.Value, "n") {
+		n.Style |= yaml.DoubleQuotedStyle
+	}
+	for _, child := range n.Content {
+		keepLetters(child)
+	}
 }
 
 func (g generated) sections() (sections []*Section, count int) {

@@ -1,0 +1,79 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+)
+
+var formats = []v1alpha1.Format{
+	v1alpha1.FormatOslo, v1alpha1.FormatINI, v1alpha1.FormatPaste, v1alpha1.FormatLogging,
+	v1alpha1.FormatPolicy, v1alpha1.FormatYAML, v1alpha1.FormatJSON, v1alpha1.FormatRaw,
+}
+
+const canary = "canary"
+
+// TestNoSecretIsShown puts a canary, in shapes that provoke each kind of finding, wherever a Secret can reach.
+func TestNoSecretIsShown(t *testing.T) {
+	t.Parallel()
+	values := []string{"CANARY", "pa$CANARY", "${CANARY.x}", "%(CANARY)s", "5%CANARY", "CANARY\r", "CANARY\n\nx", " CANARY, x", "CANARY\xff",
+		"*CANARY", "!CANARY x", "!!int CANARY", "[CANARY", "\"CANARY\\q\"", "'CANARY", "%CANARY", "x\nCANARY\nCANARY="}
+	// These make the canary a name in a well-formed file. A diff shows names, but a finding has no need to.
+	names := []string{"x\nCANARY=", "{CANARY: 1, CANARY: 2}", "x\n[CANARY]\nk = v"}
+	files := []string{
+		"[api]\nport = @\nmode = @\nname = @\nlabels = @\nunknown = @\n[DEFAULT]\nenabled_backends = @\napi_port = @\n",
+		"[pipeline:main]\npipeline = @\n[loggers]\nkeys = root,@\n[handlers]\nkeys = a\n[logger_root]\nlevel = @\npropagate = @\nhandlers = @\n",
+		"api:\n  name: @\n  list: [@]\nrule: @\n", `{"api": {"name": "@", "list": ["@"]}, "rule": "@"}`, "@",
+	}
+	var confs []string
+	for _, value := range []string{"@", "[@, x]", "{k: @}", "[{k: @}]", "{type: multistring, values: [@, @]}", `{template: "[$x {p} %(x)s]", values: {p: @}}`, "{literal: @}"} {
+		for _, shape := range []string{"api: {port: @, mode: @, labels: @, filters: @, alias: @, misc: @}", "api: {name: @}", "api: {filters: @}", "api: {labels: @}", "rule: @", "override: @",
+			`{"pipeline:main": {pipeline: @}, loggers: {keys: @}, logger_root: {level: @, handlers: @}}`} {
+			confs = append(confs, strings.ReplaceAll(shape, "@", strings.ReplaceAll(value, "@", fromSecret)))
+		}
+	}
+	// Inputs are converted once, as that costs more than rendering.
+	secretLayers := layers(confs...)
+	edits := layers(`{}`, `api: {name: x, port: {unset: true}, list: {unset: true}, misc: "mode = safe"}`, `rule: "@"`, `override: x`, `override: `+fromSecret)
+
+	findings, changes := 0, 0
+	check := func(in Input, before Result, diff bool) {
+		result := File(in)
+		diffs := [][]Change{Diff(before, result), Diff(result, before), Diff(Result{Format: v1alpha1.FormatRaw}, Stored(in.Base, true)), Diff(result, Result{Format: v1alpha1.FormatRaw})}
+		findings, changes = findings+len(result.Findings), changes+len(diffs[0])
+		if !diff {
+			diffs = nil
+		}
+		if said := fmt.Sprint(result.Findings, diffs); strings.Contains(strings.ToLower(said), canary) {
+			t.Fatalf("%s: %s\nbase %q\nconf %s\nvalues %q", in.Format, said, in.Base, in.Layers[0].Conf, in.Values)
+		}
+	}
+	for _, format := range formats {
+		in := Input{Format: format, Comments: v1alpha1.CommentsNone}
+		if format == v1alpha1.FormatOslo {
+			in.Schema = app
+		}
+		for _, value := range append(values, names...) {
+			in.Base, in.BaseSecret, in.Values = nil, false, secret(value)
+			for _, layer := range secretLayers {
+				in.Layers = []Layer{layer}
+				check(in, Stored(nil, false), !slices.Contains(names, value))
+			}
+			for _, file := range files {
+				content := strings.ReplaceAll(file, "@", value)
+				in.Base, in.BaseSecret, in.Values = []byte(content), true, secret(content)
+				in.DropIns = []DropIn{{Path: "/d/a.conf", Content: in.Base, Secret: true}}
+				for _, layer := range edits {
+					in.Layers = []Layer{layer}
+					check(in, Stored(in.Base, true), !slices.Contains(names, value) && (format != v1alpha1.FormatINI || !strings.Contains(value, "\nCANARY")))
+				}
+			}
+		}
+	}
+	if findings < 1000 || changes < 1000 {
+		t.Errorf("only %d findings and %d changes were provoked", findings, changes)
+	}
+}
