@@ -28,6 +28,8 @@ rolled back and 4 for unconfirmed.`,
 	root.AddCommand(
 		newGenerateCommand(),
 		newCheckCommand(),
+		newRunCommand(),
+		newTriggerCommand(),
 		newFirstFileCommand(),
 	)
 	return root

@@ -1,0 +1,310 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/test/gitserver"
+	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/zuul"
+)
+
+// shape is a scheduler pod as one of Zuul's operators makes it.
+type shape struct {
+	name, labelKey, container, path string
+	uid                             int
+	// mounts and volumes are besides /var/lib/zuul, in YAML's flow style.
+	mounts, volumes string
+}
+
+var (
+	sfOperator   = shape{name: "sf-operator", labelKey: "run", container: "zuul-scheduler", path: "/var/lib/zuul/main.yaml", uid: 1001}
+	zuulOperator = shape{
+		name: "zuul-operator", labelKey: "app.kubernetes.io/component", container: "scheduler", path: "/etc/zuul/tenant/main.yaml", uid: 10001,
+		mounts: "{name: tenant, mountPath: /etc/zuul/tenant, readOnly: true}", volumes: "{name: tenant, secret: {secretName: tenant}}",
+	}
+)
+
+// site is a deployment of Zuul in its own namespace, with its config repository.
+type site struct {
+	shape
+	ns, image, gitURL, zuulURL string
+	replicas                   int
+	socket                     string
+	repo                       *gitserver.Repo
+	zuul                       *zuul.Cluster
+	// projects are those of the last commit.
+	projects []string
+	// kubeconfig is the Job's own ServiceAccount.
+	kubeconfig string
+}
+
+// newSite has a repository with one project, "first", and as yet no scheduler and no release.
+func newSite(t *testing.T, shape shape, image string, replicas int) *site {
+	s := &site{shape: shape, ns: namespace(t), image: image, replicas: replicas, socket: "/var/lib/zuul/scheduler.socket", repo: gitserver.New(t), zuul: &zuul.Cluster{}}
+	kubectl(t, "label", "namespace", s.ns, "pod-security.kubernetes.io/enforce=restricted")
+	s.commit("first")
+
+	serve := s.repo.HTTPS
+	if shape == zuulOperator {
+		serve = s.repo.SSH
+	}
+	var credentials map[string][]byte
+	s.gitURL, credentials = serve(nodeIP)
+	for name, data := range map[string]map[string][]byte{
+		"git":    credentials,
+		"tenant": {"main.yaml": []byte(zuul.TenantFile("first")), "notes.txt": []byte("another key")},
+	} {
+		must(t, cluster.Client.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.ns, Name: name}, Data: data}))
+	}
+
+	listener, err := net.Listen("tcp", nodeIP+":0")
+	must(t, err)
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: s.zuul.Handler()}}
+	server.Start()
+	s.zuulURL = server.URL
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+		if jams := s.zuul.Jams(); jams > 0 {
+			t.Errorf("the socket was opened %d times without a whole command", jams)
+		}
+	})
+	return s
+}
+
+// commit adds projects.
+func (s *site) commit(projects ...string) string {
+	s.projects = append(s.projects, projects...)
+	return s.repo.Commit(zuul.Resources(s.projects...))
+}
+
+func (s *site) install(t *testing.T, set ...string) {
+	t.Helper()
+	values := filepath.Join(t.TempDir(), "values.yaml")
+	must(t, os.WriteFile(values, fmt.Appendf(nil, `
+selector: {matchLabels: {%s: zuul-scheduler}}
+schedulerPods: [zuul-scheduler-0, zuul-scheduler-1]
+path: %s
+socket: %s
+git: {url: %q, secretRef: {name: git}}
+gatewayURL: https://sf.example.org
+job: {args: [--lease-duration=5s], resources: {requests: {cpu: 10m}}}
+`, s.labelKey, s.path, s.socket, s.gitURL), 0o600))
+	helm(t, "upgrade", "--install", "zuul", inCheckout("charts/inlay-zuul"), "--namespace", s.ns, "--values", values, "--set", strings.Join(set, ","))
+
+	config, err := clientcmd.LoadFromFile(cluster.Kubeconfig)
+	must(t, err)
+	token := kubectl(t, "create", "token", "zuul-config-update", "--namespace", s.ns)
+	for name := range config.AuthInfos {
+		config.AuthInfos[name] = &clientcmdapi.AuthInfo{Token: strings.TrimSpace(token)}
+	}
+	if s.kubeconfig == "" {
+		s.kubeconfig = filepath.Join(filepath.Dir(s.repo.Dir), "kubeconfig")
+	}
+	must(t, clientcmd.WriteToFile(*config, s.kubeconfig))
+}
+
+// deploy starts the schedulers. labels and initContainers are in YAML's flow style.
+func (s *site) deploy(t *testing.T, labels, initContainers string) {
+	t.Helper()
+	apply(t, s.ns, fmt.Sprintf(`
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: zuul-scheduler}
+spec:
+  replicas: %[1]d
+  podManagementPolicy: Parallel
+  selector: {matchLabels: {%[2]s: zuul-scheduler}}
+  template:
+    metadata: {labels: {%[2]s: zuul-scheduler, %[3]s}}
+    spec:
+      automountServiceAccountToken: false
+      terminationGracePeriodSeconds: 1
+      securityContext: {runAsUser: %[4]d, runAsNonRoot: true, fsGroup: %[4]d, seccompProfile: {type: RuntimeDefault}}
+      initContainers: [%[5]s]
+      containers:
+        - name: %[6]s
+          image: %[7]s
+          env: [{name: TENANT_CONFIG, value: %[8]s}, {name: COMMAND_SOCKET, value: %[9]s}, {name: ZUUL_CLUSTER, value: %[10]q}]
+          securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+          volumeMounts: [{name: data, mountPath: /var/lib/zuul}, %[11]s]
+      volumes: [{name: data, emptyDir: {}}, %[12]s]
+`, s.replicas, s.labelKey, labels, s.uid, initContainers, s.container, s.image, s.path, s.socket, s.zuulURL, s.mounts, s.volumes))
+}
+
+func (s *site) pods(t *testing.T) []corev1.Pod {
+	t.Helper()
+	return awaitPods(t, s.ns, s.labelKey+"=zuul-scheduler", s.replicas)
+}
+
+// identities changes if a scheduler's pod is replaced or its container restarts.
+func (s *site) identities(t *testing.T) string {
+	t.Helper()
+	var ids []string
+	for _, pod := range s.pods(t) {
+		ids = append(ids, fmt.Sprint(pod.UID, " restarts: ", pod.Status.ContainerStatuses[0].RestartCount))
+	}
+	return strings.Join(ids, ", ")
+}
+
+func (s *site) restart(t *testing.T, pod string) {
+	t.Helper()
+	kubectl(t, "delete", "pod", pod, "--namespace", s.ns)
+}
+
+func (s *site) status(t *testing.T) v1alpha1.ZuulTenantConfigStatus {
+	t.Helper()
+	var config v1alpha1.ZuulTenantConfig
+	must(t, cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: s.ns, Name: "zuul"}, &config))
+	return config.Status
+}
+
+// awaitJobs waits until the release's Jobs have succeeded.
+func (s *site) awaitJobs(t *testing.T) {
+	t.Helper()
+	var failed []string
+	kube.Eventually(t, func() error {
+		jobs, err := cluster.Clientset.BatchV1().Jobs(s.ns).List(t.Context(), metav1.ListOptions{})
+		for _, job := range jobs.Items {
+			if job.Status.Failed > 0 {
+				failed = append(failed, job.Name)
+			} else if job.Status.Succeeded == 0 {
+				err = fmt.Errorf("job %s has not ended", job.Name)
+			}
+		}
+		return err
+	})
+	if failed != nil {
+		t.Fatalf("jobs failed: %v", failed)
+	}
+}
+
+// wantFiles checks that each scheduler sees the applied file.
+func (s *site) wantFiles(t *testing.T) {
+	t.Helper()
+	want := s.status(t).Applied.Digest
+	for _, pod := range s.pods(t) {
+		if got := "sha256:" + strings.Fields(execIn(t, &pod, s.container, "sha256sum", s.path))[0]; got != want {
+			t.Fatalf("pod %s has %s, want the applied file %s", pod.Name, got, want)
+		}
+	}
+}
+
+// wantLoaded checks that Zuul runs the projects of the last commit, and that each scheduler has that file.
+func (s *site) wantLoaded(t *testing.T) {
+	t.Helper()
+	want := []string{"local/config"}
+	for _, project := range s.projects {
+		want = append(want, "local/"+project)
+	}
+	if slices.Sort(want); !slices.Equal(s.zuul.Loaded(), want) {
+		t.Fatalf("Zuul has %v, want %v", s.zuul.Loaded(), want)
+	}
+	s.wantFiles(t)
+}
+
+// wantCommands checks the commands that all schedulers together have got since the last check.
+func (s *site) wantCommands(t *testing.T, want ...string) {
+	t.Helper()
+	var got []string
+	for _, command := range s.zuul.TakeCommands() {
+		got = append(got, strings.TrimSuffix(command.Line, "-reconfigure"))
+	}
+	if !slices.Equal(got, want) {
+		t.Fatalf("the schedulers got the commands %q, want %q", got, want)
+	}
+}
+
+// process is a config-update that the test runs.
+type process struct {
+	cmd *exec.Cmd
+
+	mu     sync.Mutex
+	output bytes.Buffer
+	// killAt is text at which the process is killed.
+	killAt string
+}
+
+func (p *process) Write(data []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.output.Write(data); p.killAt != "" && strings.Contains(p.output.String(), p.killAt) {
+		_ = p.cmd.Process.Kill()
+	}
+	return len(data), nil
+}
+
+func (p *process) String() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.output.String()
+}
+
+func (s *site) start(t *testing.T, kubeconfig, killAt string, args ...string) *process {
+	t.Helper()
+	p := &process{killAt: killAt}
+	p.cmd = exec.CommandContext(t.Context(), inCheckout("bin/linux/config-update"), append(args, "--name=zuul", "--namespace="+s.ns, "--kubeconfig="+kubeconfig)...)
+	p.cmd.Stdout, p.cmd.Stderr = p, p
+	must(t, p.cmd.Start())
+	return p
+}
+
+// run starts the Job's program with the Job's permissions, but outside a pod, which is quicker.
+func (s *site) run(t *testing.T, args ...string) *process {
+	t.Helper()
+	return s.start(t, s.kubeconfig, "", append([]string{"run", "--lease-duration=5s"}, args...)...)
+}
+
+// trigger starts the Job itself.
+func (s *site) trigger(t *testing.T, args ...string) *process {
+	t.Helper()
+	return s.start(t, cluster.Kubeconfig, "", append([]string{"trigger", "--wait"}, args...)...)
+}
+
+// await waits until the process has written text.
+func (p *process) await(t *testing.T, text string) {
+	t.Helper()
+	kube.Eventually(t, func() error {
+		if !strings.Contains(p.String(), text) {
+			return fmt.Errorf("no %q in:\n%s", text, p)
+		}
+		return nil
+	})
+}
+
+// want waits for the end, and checks the exit code and that each text was written.
+func (p *process) want(t *testing.T, code int, texts ...string) {
+	t.Helper()
+	if err := p.cmd.Wait(); p.cmd.ProcessState.ExitCode() != code {
+		t.Fatalf("ended with %v, want exit code %d:\n%s", err, code, p)
+	}
+	for _, text := range texts {
+		if !strings.Contains(p.String(), text) {
+			t.Fatalf("no %q in:\n%s", text, p)
+		}
+	}
+	if strings.Contains(p.String(), gitserver.Password) || strings.Contains(p.String(), "PRIVATE KEY") {
+		t.Fatalf("the output holds credentials:\n%s", p)
+	}
+	t.Logf("%s", p)
+}

@@ -1,0 +1,349 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/agentapi"
+	"github.com/inlay-k8s/inlay/test/configrepo"
+	"github.com/inlay-k8s/inlay/test/zuul"
+)
+
+// TestZuul runs each story with both shapes of pod. One shape's git goes over HTTPS, and the other's over SSH.
+func TestZuul(t *testing.T) {
+	t.Parallel()
+	image := loadImage(t, "./test/zuul/zuul-scheduler", "zuul-scheduler")
+
+	// A story's steps share two schedulers, and each starts from where the last one ended.
+	type step struct {
+		name string
+		run  func(*testing.T, *site)
+	}
+	for story, steps := range map[string][]step{
+		"updates": {
+			{"a commit is loaded with no restart", loadsCommit},
+			{"the agent is small and keeps its secrets", agentAtRest},
+			{"an unchanged repository reconfigures nothing", skipsUnchanged},
+			{"bad input touches no scheduler", refusesBadInput},
+			{"a failure is rolled back", rollsBack},
+			{"an unrelated exception is not a failure", ignoresNoise},
+			{"no evidence is unconfirmed", reportsUnconfirmed},
+			{"a cut transfer leaves the old file", survivesCutTransfer},
+			{"new settings need no restart", followsSettings},
+			{"a 20 MB file arrives whole", deliversLargeFile},
+		},
+		"disruptions": {
+			{"two Jobs take turns", takesTurns},
+			{"Jobs out of order end on the newer commit", endsOnNewer},
+			{"a run killed at each step converges", convergesAfterKill},
+			{"schedulers restart during a run", survivesRestart},
+			{"a scheduler restarts while git is down", startsWithoutGit},
+		},
+	} {
+		for _, shape := range []shape{sfOperator, zuulOperator} {
+			t.Run(story+"/"+shape.name, func(t *testing.T) {
+				t.Parallel()
+				s := newSite(t, shape, image, 2)
+				// The order in which Helm would create them.
+				s.deploy(t, v1alpha1.RequireLabel+": zuul", "")
+				s.install(t, "job.runOnChange=true")
+				s.pods(t)
+				s.awaitJobs(t)
+				s.wantLoaded(t)
+				for _, step := range steps {
+					s.zuul.TakeCommands()
+					if !t.Run(step.name, func(t *testing.T) { step.run(t, s) }) {
+						return
+					}
+				}
+			})
+		}
+	}
+	t.Run("adoption/sf-operator", func(t *testing.T) { t.Parallel(); adoptsRunningScheduler(t, newSite(t, sfOperator, image, 1)) })
+	t.Run("adoption/zuul-operator", func(t *testing.T) { t.Parallel(); asksForOneRestart(t, newSite(t, zuulOperator, image, 1)) })
+}
+
+func loadsCommit(t *testing.T, s *site) {
+	before := s.identities(t)
+	commit := s.commit("second")
+	s.run(t, "--dry-run").want(t, 0, "second", "would be applied")
+	s.wantCommands(t)
+
+	job := s.trigger(t)
+	job.want(t, 0, "second", "to pod zuul-scheduler-0", "to pod zuul-scheduler-1", "applied commit "+commit[:12])
+	if strings.Contains(job.String(), "zuul-scheduler was run instead") {
+		t.Error("the sidecar did not write to the socket itself")
+	}
+	s.wantCommands(t, "smart")
+	s.wantLoaded(t)
+	if after := s.identities(t); after != before {
+		t.Errorf("the schedulers were %s, and are %s", before, after)
+	}
+	status := s.status(t)
+	if a := status.Applied; a.Commit != commit || a.Tenants != 1 || a.Projects != 3 || status.LastRun.Outcome != v1alpha1.OutcomeApplied {
+		t.Errorf("the status has %+v and %+v", a, status.LastRun)
+	}
+	if events := kubectl(t, "events", "--namespace", s.ns, "--for", "zuultenantconfig/zuul"); !strings.Contains(events, commit[:12]) {
+		t.Errorf("no event names the commit:\n%s", events)
+	}
+}
+
+func agentAtRest(t *testing.T, s *site) {
+	pod := &s.pods(t)[0]
+	if mounts := execIn(t, pod, s.container, "cat", "/proc/mounts"); strings.Contains(mounts, agentapi.CredentialsDir) {
+		t.Errorf("the scheduler has the git Secret:\n%s", mounts)
+	}
+	if s.shape == zuulOperator {
+		if got := execIn(t, pod, s.container, "cat", "/etc/zuul/tenant/notes.txt"); got != "another key" {
+			t.Errorf("the Secret's other key reads %q", got)
+		}
+	}
+	for resource, want := range map[string]string{"pods/zuul-scheduler-0": "yes", "pods/another": "no"} {
+		got, _ := cluster.Kubectl(t.Context(), "auth", "can-i", "create", resource, "--subresource=exec", "--namespace", s.ns, "--kubeconfig", s.kubeconfig)
+		if strings.TrimSpace(got) != want {
+			t.Errorf("may the Job exec into %s? %q, want %s", resource, got, want)
+		}
+	}
+
+	// The node is this machine, so its processes are in /proc.
+	_, id, _ := strings.Cut(pod.Status.InitContainerStatuses[0].ContainerID, "://")
+	groups, _ := filepath.Glob("/proc/[0-9]*/cgroup")
+	i := slices.IndexFunc(groups, func(path string) bool {
+		group, _ := os.ReadFile(path)
+		return strings.Contains(string(group), id)
+	})
+	if i < 0 {
+		t.Fatalf("no process is in container %s", id)
+	}
+	status, err := os.ReadFile(filepath.Join(filepath.Dir(groups[i]), "status"))
+	must(t, err)
+	kib, err := strconv.Atoi(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]))
+	must(t, err)
+	if t.Logf("the agent's resident memory is %d KiB", kib); kib > 15<<10 {
+		t.Error("that is over 15 MiB")
+	}
+}
+
+func skipsUnchanged(t *testing.T, s *site) {
+	commit := s.repo.Commit(map[string]string{"README": "nothing for Zuul"})
+	s.run(t).want(t, 0, "changes nothing")
+	s.wantCommands(t)
+	if got := s.status(t).Applied.Commit; got != commit {
+		t.Errorf("the applied commit is %s, want %s", got, commit)
+	}
+}
+
+func refusesBadInput(t *testing.T, s *site) {
+	s.repo.Commit(map[string]string{"resources/all.yaml": "resources: [\n"})
+	s.run(t).want(t, 1, "resources/all.yaml")
+	s.repo.Commit(map[string]string{"resources/all.yaml": strings.ReplaceAll(zuul.Resources()["resources/all.yaml"], "source-repositories:", "tenant: other\n      source-repositories:")})
+	s.run(t).want(t, 1, `"other"`)
+
+	s.commit("p1", "p2", "p3", "p4", "p5", "p6")
+	s.run(t).want(t, 0)
+	s.wantCommands(t, "smart")
+	s.repo.Commit(zuul.Resources("first"))
+	s.run(t).want(t, 1, "--allow-removals")
+	restore := s.takeGitDown(t)
+	s.run(t).want(t, 1, "fetching")
+	restore()
+	s.wantCommands(t)
+	s.wantLoaded(t)
+
+	s.projects = []string{"first"}
+	s.run(t, "--allow-removals").want(t, 0)
+	s.wantLoaded(t)
+}
+
+// takeGitDown works for both protocols.
+func (s *site) takeGitDown(t *testing.T) (restore func()) {
+	must(t, os.Rename(s.repo.Dir, s.repo.Dir+"-away"))
+	return func() { must(t, os.Rename(s.repo.Dir+"-away", s.repo.Dir)) }
+}
+
+func rollsBack(t *testing.T, s *site) {
+	s.repo.Commit(zuul.Resources(append(s.projects, zuul.Poison)...))
+	s.trigger(t).want(t, 3, "rolled back", "project poison cannot be loaded")
+	s.wantCommands(t, "smart", "smart")
+	s.wantLoaded(t)
+	s.run(t).want(t, 3, "rolled back")
+	s.wantLoaded(t)
+}
+
+func ignoresNoise(t *testing.T, s *site) {
+	s.zuul.Behave(zuul.Behaviour{Noisy: true})
+	defer s.zuul.Behave(zuul.Behaviour{})
+	reached, release := s.zuul.Hold()
+	defer release()
+	s.commit("noisy")
+	run := s.run(t, "--progress-interval=2s")
+	run.await(t, "still reconfiguring")
+	<-reached
+	release()
+	run.want(t, 0)
+	s.wantCommands(t, "smart")
+	s.wantLoaded(t)
+}
+
+func reportsUnconfirmed(t *testing.T, s *site) {
+	s.zuul.Behave(zuul.Behaviour{Silent: true})
+	s.commit("silent")
+	s.run(t, "--start-timeout=1s").want(t, 4, "nothing shows")
+	s.zuul.Behave(zuul.Behaviour{})
+	s.run(t).want(t, 0, "was not confirmed")
+	s.wantCommands(t, "smart", "full")
+	s.wantLoaded(t)
+}
+
+func survivesCutTransfer(t *testing.T, s *site) {
+	content := strings.Repeat("# a file that does not arrive\n", 100_000)
+	put := agentapi.Request{Command: agentapi.Put, Path: s.path, Digest: agentapi.Digest([]byte(content)), Length: int64(len(content))}
+	cmd := cluster.Command(t.Context(), "kubectl", append([]string{"exec", "-i", "--namespace", s.ns, "zuul-scheduler-0", "-c", "inlay-agent", "--"}, put.Argv()...)...)
+	cmd.Stdin = strings.NewReader(content[:len(content)/2])
+	if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), "the transfer was cut") {
+		t.Errorf("half a file gave %v:\n%s", err, out)
+	}
+	s.wantFiles(t)
+}
+
+func followsSettings(t *testing.T, s *site) {
+	before := s.identities(t)
+	kubectl(t, "delete", "jobs", "--all", "--namespace", s.ns)
+	// With schedulers that log nothing, only the new webURL can confirm the run.
+	s.zuul.Behave(zuul.Behaviour{Silent: true})
+	defer s.zuul.Behave(zuul.Behaviour{})
+	s.install(t, "webURL="+s.zuulURL, "extraTenants[0].tenant.name=internal", "extraTenants[0].tenant.source.gerrit.config-projects={system}")
+	s.awaitJobs(t)
+	if loaded := s.zuul.Loaded(); !slices.Contains(loaded, "internal/system") {
+		t.Errorf("Zuul has only %v", loaded)
+	}
+	if after := s.identities(t); after != before {
+		t.Errorf("the schedulers were %s, and are %s", before, after)
+	}
+}
+
+func deliversLargeFile(t *testing.T, s *site) {
+	must(t, os.RemoveAll(filepath.Join(s.repo.Dir, "resources")))
+	s.repo.Commit(map[string]string{"zuul/main.yaml": string(configrepo.MainYAML(20 << 20))})
+	s.trigger(t, "--allow-removals").want(t, 0, "applied commit")
+	s.wantFiles(t)
+	if size, _ := strconv.Atoi(strings.TrimSpace(execIn(t, &s.pods(t)[1], s.container, "stat", "-c%s", s.path))); size < 20_000_000 {
+		t.Errorf("the file has %d bytes", size)
+	}
+	if got, want := len(s.zuul.Loaded()), int(s.status(t).Applied.Projects); got != want {
+		t.Errorf("Zuul has %d projects, want %d", got, want)
+	}
+}
+
+func takesTurns(t *testing.T, s *site) {
+	_, release := s.zuul.Hold()
+	defer release()
+	s.commit("one")
+	first := s.trigger(t)
+	first.await(t, "sent smart-reconfigure")
+	s.commit("two")
+	second := s.trigger(t)
+	second.await(t, "waiting for the run of")
+	if strings.Contains(second.String(), "fetched") {
+		t.Fatalf("the second Job began during the first:\n%s", second)
+	}
+	release()
+	first.want(t, 0, "applied commit")
+	second.want(t, 0, "applied commit")
+	s.wantCommands(t, "smart", "smart")
+	s.wantLoaded(t)
+}
+
+func endsOnNewer(t *testing.T, s *site) {
+	older, newer := s.commit("older"), s.commit("newer")
+	s.run(t, "--ref="+newer).want(t, 0, "applied commit")
+	s.trigger(t, "--ref="+older).want(t, 0, "superseded")
+	s.wantCommands(t, "smart")
+	s.wantLoaded(t)
+}
+
+func convergesAfterKill(t *testing.T, s *site) {
+	for i, step := range []string{"fetched commit", "generated and checked", "to pod zuul-scheduler-0", "to pod zuul-scheduler-1", "sent ", "log confirms"} {
+		s.commit(fmt.Sprint("killed", i))
+		killed := s.start(t, s.kubeconfig, step, "run", "--lease-duration=3s")
+		_ = killed.cmd.Wait() // at the last step it may finish before the signal comes
+		killed.await(t, step)
+		s.run(t).want(t, 0)
+		s.wantLoaded(t)
+	}
+}
+
+func survivesRestart(t *testing.T, s *site) {
+	// The first is the one that takes the command.
+	for _, pod := range []string{"zuul-scheduler-1", "zuul-scheduler-0"} {
+		reached, release := s.zuul.Hold()
+		defer release()
+		s.commit("during-" + pod)
+		run := s.run(t)
+		run.await(t, "sent smart-reconfigure to pod zuul-scheduler-0")
+		<-reached
+		s.restart(t, pod)
+		s.pods(t)
+		release()
+		run.want(t, 0, "applied commit")
+		s.wantLoaded(t)
+	}
+	s.wantCommands(t, "smart", "smart", "full")
+}
+
+func startsWithoutGit(t *testing.T, s *site) {
+	defer s.takeGitDown(t)()
+	s.restart(t, "zuul-scheduler-1")
+	s.wantLoaded(t)
+}
+
+func adoptsRunningScheduler(t *testing.T, s *site) {
+	// The socket is on no volume, so the Job has to fall back to zuul-scheduler.
+	s.socket = "/tmp/scheduler.socket"
+	s.deploy(t, "", fmt.Sprintf(`{name: write, image: %s, command: [sh, -c, 'echo "$0" > %s', %q], volumeMounts: [{name: data, mountPath: /var/lib/zuul}],
+          securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}`, busyboxImage, s.path, zuul.TenantFile("first")))
+	before := s.identities(t)
+	s.commit("second")
+	s.install(t, "job.runOnChange=false")
+
+	s.run(t, "--dry-run").want(t, 0, "second")
+	if added := s.pods(t)[0].Spec.EphemeralContainers; added != nil {
+		t.Fatalf("a dry run added %v", added)
+	}
+	s.trigger(t).want(t, 0, "adopting pod zuul-scheduler-0", "zuul-scheduler was run instead")
+	s.commit("third")
+	s.run(t).want(t, 0)
+	s.wantCommands(t, "smart", "smart")
+	s.wantLoaded(t)
+	if after := s.identities(t); after != before {
+		t.Errorf("the scheduler was %s, and is %s", before, after)
+	}
+	if added := s.pods(t)[0].Spec.EphemeralContainers; len(added) != 1 {
+		t.Errorf("the pod has %d agents", len(added))
+	}
+}
+
+func asksForOneRestart(t *testing.T, s *site) {
+	s.deploy(t, "", "")
+	s.pods(t)
+	s.commit("second")
+	s.install(t, "job.runOnChange=false")
+	s.run(t).want(t, 1, "one restart is needed")
+	s.wantCommands(t)
+	if added := s.pods(t)[0].Spec.EphemeralContainers; added != nil {
+		t.Fatalf("the Job added %v", added)
+	}
+
+	s.restart(t, "zuul-scheduler-0")
+	s.run(t).want(t, 0)
+	s.wantLoaded(t)
+}

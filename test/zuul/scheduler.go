@@ -1,0 +1,138 @@
+package zuul
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+)
+
+// Scheduler is one zuul-scheduler process.
+type Scheduler struct {
+	Name string
+	// TenantFile and Socket are zuul.conf's tenant_config and command_socket.
+	TenantFile, Socket string
+	// Cluster is the address of a Cluster's Handler.
+	Cluster string
+	Log     io.Writer
+}
+
+// Run serves commands, one at a time, until ctx ends. It fails at once if the stored file does not load.
+func (s Scheduler) Run(ctx context.Context) error {
+	file, _ := os.ReadFile(s.TenantFile)
+	var primed outcome
+	if err := s.post(ctx, "/prime", file, &primed); err != nil {
+		return err
+	}
+	if primed.Error != "" {
+		return errors.New("Error starting Zuul: " + primed.Error) //nolint:staticcheck // Zuul's own words
+	}
+
+	_ = os.Remove(s.Socket)
+	listener, err := net.Listen("unix", s.Socket)
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(ctx, func() { listener.Close() })
+	s.logf("INFO", "zuul.Scheduler", "Config priming complete")
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			return nil
+		}
+		line, err := bufio.NewReader(conn).ReadString('\n')
+		conn.Close()
+		if err != nil {
+			// Zuul spins on the closed connection, and never runs another command.
+			err := s.post(ctx, "/jam", nil, nil)
+			<-ctx.Done()
+			return err
+		}
+		if err := s.obey(ctx, strings.TrimSuffix(line, "\n")); err != nil && ctx.Err() == nil {
+			return err
+		}
+	}
+}
+
+// Send does what zuul-scheduler does when given a command: it neither waits nor learns the result.
+func (s Scheduler) Send(command string) error {
+	conn, err := net.Dial("unix", s.Socket)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	_, err = io.WriteString(conn, command+"\n")
+	return err
+}
+
+func (s Scheduler) obey(ctx context.Context, line string) error {
+	var b Behaviour
+	if err := s.post(ctx, "/command/"+s.Name, []byte(line), &b); err != nil {
+		return err
+	}
+	smart, known := map[string]string{"smart-reconfigure": "True", "full-reconfigure": "False"}[line]
+	if !known || b.Deaf {
+		return nil
+	}
+	if b.Silent {
+		s.Log = io.Discard
+	}
+	noise := func() {
+		if b.Noisy {
+			s.exception("zuul.Scheduler", "Exception in run handler:", "process_tenant_trigger_queue", "the session expired")
+			s.exception("zuul.GerritPoller", "Exception on Gerrit poll:", "_poll", "the connection was reset")
+		}
+	}
+
+	noise()
+	start := time.Now()
+	s.logf("INFO", "zuul.Scheduler", "Reconfiguration beginning (smart=%s, tenants=None)", smart)
+	noise()
+	file, _ := os.ReadFile(s.TenantFile)
+	var result outcome
+	if err := s.post(ctx, "/reconfigure/"+strings.TrimSuffix(line, "-reconfigure"), file, &result); err != nil {
+		return err
+	}
+	if result.Error != "" {
+		s.exception("zuul.Scheduler", "Exception in run handler:", "_doReconfigureEvent", result.Error)
+	} else {
+		s.logf("INFO", "zuul.Scheduler", "Reconfiguration complete (smart: %s, tenants: None, duration: %.2f seconds)", smart, time.Since(start).Seconds())
+		if smart == "True" {
+			for i, name := range result.Tenants {
+				result.Tenants[i] = "'" + name + "'"
+			}
+			s.logf("INFO", "zuul.Scheduler", "Reconfigured tenants: [%s]", strings.Join(result.Tenants, ", "))
+		}
+	}
+	s.logf("DEBUG", "zuul.Scheduler", "[e: %032x] Reconfiguration complete", start.UnixNano())
+	return nil
+}
+
+func (s Scheduler) exception(logger, message, function, cause string) {
+	s.logf("ERROR", logger, "%s\nTraceback (most recent call last):\n  File \"zuul/scheduler.py\", line 1, in %s\n    work()\nException: %s", message, function, cause)
+}
+
+func (s Scheduler) logf(level, logger, format string, args ...any) {
+	fmt.Fprintf(s.Log, "%s %s %s: %s\n", time.Now().Format("2006-01-02 15:04:05,000"), level, logger, fmt.Sprintf(format, args...))
+}
+
+func (s Scheduler) post(ctx context.Context, path string, body []byte, reply any) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.Cluster+path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	return json.NewDecoder(resp.Body).Decode(&reply)
+}
