@@ -157,7 +157,9 @@ func compile(d manifest.Document) (*plan.Config, error) {
 		return nil, err
 	}
 	config.Namespace = d.Namespace
-	return plan.Compile(&config), nil
+	compiled := plan.Compile(&config)
+	applyCRD(compiled)
+	return compiled, nil
 }
 
 func (b *Bundle) namespace(name string) *Namespace {

@@ -40,7 +40,10 @@ func (n *Namespace) addObject(object *plan.Object) {
 func (n *Namespace) Active() []*plan.Config {
 	active := slices.Clone(n.Configs)
 	for i, config := range active {
-		active[i] = config.Active()
+		if config.Preview() {
+			active[i] = config.Active()
+			applyCRD(active[i])
+		}
 	}
 	return active
 }

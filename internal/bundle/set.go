@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v4"
+
 	"github.com/inlay-k8s/inlay/internal/manifest"
 	"github.com/inlay-k8s/inlay/internal/plan"
 	"github.com/inlay-k8s/inlay/internal/setflag"
@@ -86,5 +88,13 @@ func (n *Namespace) assign(id string, a setflag.Assignment) (*plan.Config, error
 		return nil, err
 	}
 	changed[0].Namespace = d.Namespace
+	forgetLines(changed[0].Node)
 	return compile(changed[0])
+}
+
+func forgetLines(n *yaml.Node) {
+	n.Line = 0
+	for _, child := range n.Content {
+		forgetLines(child)
+	}
 }

@@ -6,8 +6,6 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 )
 
-var formats = []string{"oslo", "ini", "paste", "logging", "policy", "yaml", "json", "raw"}
-
 // customaryNames are OpenStack's habits, most particular first.
 var customaryNames = []struct {
 	format   v1alpha1.Format

@@ -14,7 +14,7 @@ func Format(data []byte) ([]byte, error) {
 		return nil, errors.New("only one JSON object or array can be written as YAML")
 	}
 	restyle(roots[0])
-	return yaml.Dump(roots[0], yaml.WithLineWidth(-1), yaml.WithQuotePreference(yaml.QuoteDouble))
+	return yaml.Dump(roots[0], yaml.WithLineWidth(-1))
 }
 
 func restyle(n *yaml.Node) {

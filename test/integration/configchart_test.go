@@ -1,0 +1,91 @@
+package integration
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/test/shareddata"
+)
+
+func (t terminal) valuesFile(values string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "values.yaml")
+	t.must(os.WriteFile(path, []byte(values), 0o600))
+	return path
+}
+
+// parentChart returns a copy of the example chart, with inlay-config in place as its dependency.
+func (t terminal) parentChart() string {
+	t.Helper()
+	dir := t.TempDir()
+	t.must(os.CopyFS(dir, os.DirFS(filepath.Join(shareddata.Root(), "manifests", "examples", "helm", "nova"))))
+	t.must(os.RemoveAll(filepath.Join(dir, "charts")))
+	t.must(os.CopyFS(filepath.Join(dir, "charts", "inlay-config"), os.DirFS(configChart())))
+	return dir
+}
+
+func configChart() string { return filepath.Join(shareddata.Root(), "charts", "inlay-config") }
+
+func TestConfigChartCarriesValuesUnharmed(tt *testing.T) {
+	t := newTerminal(tt)
+	_, err := cluster.Helm(t.Context(), "install", "tuning", configChart(), "--namespace", t.namespace, "--values", t.valuesFile(`
+selector: {}
+files:
+  a: {path: /a, format: oslo, mode: 0440}
+  gone: null
+  z: {path: /z, mode: "0440", readOnly: false}
+conf:
+  a:
+    default: {million: 1000000, big: 9007199254740991, zero: 0, "off": false, empty: "", nothing: null, ratio: 1.5, template: "{{ .Release.Name }}"}
+  z: {override: "---\nyes\n\n\n"}
+`), "--set", `conf.a.x\.y.set=1000000`)
+	t.must(err)
+	saved, err := cluster.Kubectl(t.Context(), "get", "podconfig", "tuning", "--namespace", t.namespace, "-o", "yaml")
+	t.must(err)
+	t.equal("---\nyes\n\n\n", t.inlay(0, saved, "render -f - --file z"))
+	got := t.inlay(0, saved, "render -f - --file a")
+	for _, want := range []string{"million = 1000000\n", "big = 9007199254740991\n", "zero = 0\n", "off = false\n", "empty =", "ratio = 1.5\n", "[x.y]\nset = 1000000\n", "{{ .Release.Name }}"} {
+		if !strings.Contains(got, want) || strings.Contains(got, "nothing") {
+			t.Errorf("want %q, and no null, in\n%s", want, got)
+		}
+	}
+	var config v1alpha1.PodConfig
+	if t.must(cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: t.namespace, Name: "tuning"}, &config)); config.Spec.Selector == nil {
+		t.Error("the empty selector, which means every pod, was dropped")
+	}
+}
+
+func TestConfigChartRefusesMistakes(tt *testing.T) {
+	t := newTerminal(tt)
+	parent := t.parentChart()
+	for _, test := range []struct{ chart, set, want string }{
+		{configChart(), "file.a.path=/a", "file"},
+		{configChart(), "files.a.path=/a,files.a.fromat=oslo", "fromat"},
+		{configChart(), "files.a.path=a", "path"},
+		{configChart(), "conf.a.default.debug=true", "conf.a names no file; set files.a.path"},
+		{parent, "conf.nova.default.debug=true", "conf.nova names no file; set files.nova.path, or use one of: nova_conf"},
+		{parent, "podConfig.priorty=1", "podConfig.priorty is not a setting"},
+	} {
+		if _, err := cluster.Helm(t.Context(), "template", "x", test.chart, "--set", test.set); err == nil || !strings.Contains(err.Error()[strings.Index(err.Error(), "\n"):], test.want) {
+			t.Errorf("--set %s: got %v, want %s", test.set, err, test.want)
+		}
+	}
+}
+
+func TestParentChartGivesItsPodsTheValue(tt *testing.T) {
+	t := newTerminal(tt)
+	manifests, err := cluster.Helm(t.Context(), "template", "prod", t.parentChart(), "--set", "conf.nova_conf.default.debug=true,podConfig.priority=5")
+	t.must(err)
+	if strings.Count(manifests, "kind: PodConfig") != 1 || !strings.Contains(manifests, `inlay.dev/require: "prod-nova"`) || !strings.Contains(manifests, "priority: 5") {
+		t.Errorf("got\n%s", manifests)
+	}
+	t.namespace = "default"
+	if got := t.inlay(0, manifests, "render -f - --for prod --file nova_conf"); !strings.Contains(got, "debug = true\n") {
+		t.Errorf("got\n%s", got)
+	}
+}
