@@ -87,8 +87,8 @@ func TestBadInputIsNamedAndNothingIsPrinted(t *testing.T) {
 		{strings.Replace(podConfigHead, "PodConfig", "Podconfig", 1), "render -f -", 1, `did you mean "PodConfig"?`},
 		{strings.Replace(podConfigHead, "v1alpha1", "v1", 1), "render -f -", 1, "apiVersion must be inlay.dev/v1alpha1"},
 		{"", "explain nova -f @nova", 1, `the input has no ConfigSchema "nova"; it has nova-example`},
-		{"", "explain @nova/schema.yaml default.debgu", 1, `did you mean "DEFAULT.debug"?`},
-		{"", "explain @nova/schema.yaml --search banana", 1, `mentions "banana"`},
+		{"", "explain @nova/configschema.yaml default.debgu", 1, `did you mean "DEFAULT.debug"?`},
+		{"", "explain @nova/configschema.yaml --search banana", 1, `mentions "banana"`},
 		{"{}", "schema import -", 2, "--name needs a Kubernetes name"},
 		{`{"options": {}, "deprecated_options": {}, "generator_options": {}}`, "schema import --name nova -", 1, "<stdin>: "},
 		{"", "import --name nova", 2, "name the files to import"},
@@ -143,7 +143,7 @@ stringData:
 	}
 	for _, input := range inputs {
 		for _, command := range []string{"render", "render --for pod", "render --for pod -o json", "inject", "inject -o json"} {
-			got := runOffline(t, input, command+" -f - -f @nova/schema.yaml")
+			got := runOffline(t, input, command+" -f - -f @nova/configschema.yaml")
 			if got.code == 0 && strings.HasPrefix(command, "render") {
 				_, got.stdout, _ = strings.Cut(got.stdout, `"findings"`)
 			}

@@ -102,7 +102,7 @@ func TestDiffShowsOptionsAndRestarts(tt *testing.T) {
       + [api_database] connection: (hidden)
 
 1 workload would change, and 1 would restart.
-`, withoutWarnings(t.inlay(0, "", "diff -f nova/podconfig.yaml -f nova/schema.yaml")))
+`, withoutWarnings(t.inlay(0, "", "diff -f nova/podconfig.yaml -f nova/configschema.yaml")))
 
 	var configs v1alpha1.PodConfigList
 	if t.must(cluster.Client.List(t.Context(), &configs, client.InNamespace(t.namespace))); len(configs.Items) > 0 {
@@ -116,7 +116,7 @@ func withoutWarnings(output string) string {
 
 func TestDiffOfAConfigInUse(tt *testing.T) {
 	t := newTerminal(tt)
-	t.apply("nova/schema.yaml", "nova/workload.yaml", "nova/inputs.yaml", "nova/podconfig.yaml")
+	t.apply("nova/configschema.yaml", "nova/workload.yaml", "nova/inputs.yaml", "nova/podconfig.yaml")
 	t.startPod("nova-api")
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: nova-db}, stringData: "
 	for _, test := range []struct {
@@ -147,13 +147,13 @@ func TestDiffOfAConfigInUse(tt *testing.T) {
 
 func TestOfflineCommandsAgreeWithTheWebhook(tt *testing.T) {
 	t := newTerminal(tt)
-	t.apply("nova/schema.yaml", "nova/workload.yaml", "nova/inputs.yaml", "nova/podconfig.yaml", "every-file/service.yaml")
+	t.apply("nova/configschema.yaml", "nova/workload.yaml", "nova/inputs.yaml", "nova/podconfig.yaml", "every-file/service.yaml")
 	saved, err := cluster.Kubectl(t.Context(), "get", "deployments,secrets,configmaps,podconfigs", "-n", t.namespace, "-o", "yaml")
 	t.must(err)
 
 	var injected struct{ Items []appsv1.Deployment }
 	agent := t.startPod("widget").Spec.InitContainers[0]
-	output := t.inlay(0, saved, "inject -f - -f nova/schema.yaml -o json --agent-image "+agent.Image+" --agent-pull-policy "+string(agent.ImagePullPolicy))
+	output := t.inlay(0, saved, "inject -f - -f nova/configschema.yaml -o json --agent-image "+agent.Image+" --agent-pull-policy "+string(agent.ImagePullPolicy))
 	if t.must(json.Unmarshal([]byte(withoutWarnings(output)), &injected)); len(injected.Items) != 2 {
 		t.Fatalf("got %s", output)
 	}
@@ -171,7 +171,7 @@ func TestOfflineCommandsAgreeWithTheWebhook(tt *testing.T) {
 		for _, file := range plan.ParseRecord(admitted.Annotations[v1alpha1.RevisionsAnnotation]).Files {
 			var stored corev1.Secret
 			t.must(cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: t.namespace, Name: file.Revision}, &stored))
-			rendered := t.inlay(0, saved, "render -f - -f nova/schema.yaml --for "+deployment.Name+" --file "+file.Path)
+			rendered := t.inlay(0, saved, "render -f - -f nova/configschema.yaml --for "+deployment.Name+" --file "+file.Path)
 			t.equal(string(stored.Data[plan.ContentKey]), withoutWarnings(rendered))
 		}
 	}

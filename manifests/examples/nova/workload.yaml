@@ -10,7 +10,7 @@ stringData:
     osapi_compute_workers = 1
 
     [api_database]
-    db_max_retries = -1
+    max_retries = -1
 ---
 apiVersion: apps/v1
 kind: Deployment
