@@ -23,7 +23,8 @@ func newDiffCommand() *cobra.Command {
 		Short: "Show which options would change in the cluster, and what would restart",
 		Long: `Show what applying the input would do to running pods: the options, mounts and variables that would change,
 and the workloads that would restart. Configs, Secrets, ConfigMaps and ConfigSchemas in the input take the
-place of the cluster's; workloads in it are passed over. Values from Secrets are never shown.
+place of the cluster's; workloads in it are passed over. It looks at the namespaces that the input names, or else
+at one, even for a ConfigSchema. Values from Secrets are never shown.
 
 It writes nothing, and needs to read the namespace's pods, workloads, configs and the Secrets that they use.
 It exits 0 whether or not anything would change, and 1 if the change would be refused. To have the cluster's

@@ -3,6 +3,7 @@
 package impact
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -24,12 +25,13 @@ type Report struct {
 
 // Workload is those of a workload's pods that would all get the same changes.
 type Workload struct {
-	Namespace string          `json:"namespace"`
-	Kind      string          `json:"kind"`
-	Name      string          `json:"name"`
-	Pods      int             `json:"pods"`
-	Changes   []survey.Change `json:"changes"`
-	Restarts  bool            `json:"restarts"`
+	Namespace string `json:"namespace"`
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Pods      int    `json:"pods"`
+	// Changes is empty for pods that would only catch up with an earlier change.
+	Changes  []survey.Change `json:"changes"`
+	Restarts bool            `json:"restarts"`
 	// Reason says why it would not be restarted.
 	Reason string `json:"reason,omitzero"`
 }
@@ -141,11 +143,8 @@ func (c *comparison) compare(ctx context.Context, group *survey.Group) error {
 	if old, wanted := before.ZuulDigest(), after.ZuulDigest(); old != wanted {
 		changes = append(changes, sidecarChange(old, wanted))
 	}
-	if len(changes) == 0 {
-		return nil
-	}
 	assessment, err := survey.Assess(group, after, c.view)
-	if err != nil {
+	if err != nil || len(changes) == 0 && !c.releases(assessment) {
 		return err
 	}
 	owner, err := c.owners.Of(ctx, group)
@@ -158,6 +157,19 @@ func (c *comparison) compare(ctx context.Context, group *survey.Group) error {
 	}
 	c.report.add(w, len(group.Pods))
 	return nil
+}
+
+// releases says whether the action lets go a restart that onChange has been holding back.
+func (c *comparison) releases(a *survey.Assessment) bool {
+	return len(a.Behind()) > 0 && a.Obstacle(c.now.Restarts) == survey.NoRestartAsked && a.Obstacle(c.restarts) == ""
+}
+
+// restarts says whether a config asks for restarts after the action. A deleted config's last word still counts.
+func (c *comparison) restarts(id string) bool {
+	if c.next.Get(id) == nil {
+		return c.now.Restarts(id)
+	}
+	return c.next.Restarts(id)
 }
 
 func sidecarChange(old, wanted string) survey.Change {
@@ -174,12 +186,7 @@ func (c *comparison) obstacle(a *survey.Assessment, owner *survey.Workload) stri
 	if len(a.Behind()) == 0 && a.Outcome.Zuul == nil {
 		return "its pods have this already"
 	}
-	// A deleted config's last word on restarts still counts.
-	restarts := func(id string) bool { return c.next.Restarts(id) && (c.next.Get(id) != nil || c.now.Restarts(id)) }
-	if obstacle := a.Obstacle(restarts); obstacle != "" {
-		return obstacle
-	}
-	return owner.Obstacle
+	return cmp.Or(a.Obstacle(c.restarts), owner.Obstacle)
 }
 
 // check finds the faults of a config that no running pod has shown up.

@@ -12,7 +12,7 @@ var marks = map[render.ChangeKind]string{render.Added: "+", render.Changed: "~",
 // String gives each workload with its changes, as lines marked +, - or ~, and then a count.
 func (r *Report) String() string {
 	if len(r.Workloads) == 0 {
-		return "No running pod would get anything different.\n"
+		return "Nothing would change for any running pod.\n"
 	}
 	var out strings.Builder
 	changed, restarted := map[string]bool{}, map[string]bool{}
@@ -22,6 +22,9 @@ func (r *Report) String() string {
 			restarted[name], verdict = true, "would restart"
 		}
 		fmt.Fprintf(&out, "%s (%s) %s\n", name, count(w.Pods, "pod"), verdict)
+		if len(w.Changes) == 0 {
+			out.WriteString("  ~ earlier changes that onChange: None held back\n")
+		}
 		for _, change := range w.Changes {
 			where := ""
 			if len(change.Containers) > 0 {

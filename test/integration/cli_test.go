@@ -123,7 +123,7 @@ func TestDiffOfAConfigInUse(tt *testing.T) {
 		code              int
 		stdin, line, want string
 	}{
-		{0, "", "diff -f nova", "No running pod would get anything different."},
+		{0, "", "diff -f nova", "Nothing would change for any running pod."},
 		{0, "", "diff -f nova/podconfig.yaml --set conf.nova_conf.default.debug=false", "would restart\n  ~ file /etc/nova/nova.conf in nova-api\n      ~ [DEFAULT] debug: true -> false\n\n"},
 		{0, "", "diff -f nova/podconfig.yaml --set conf.nova_conf.default.debug=false,onChange=None", "would not restart: onChange is None"},
 		{0, "", "diff -f nova/podconfig.yaml --set conf.nova_conf.default.debug=false -o json", `"restarts": true`},
@@ -131,7 +131,7 @@ func TestDiffOfAConfigInUse(tt *testing.T) {
 		{0, "", "diff -f layers/gpu.yaml", "selects no running pod"},
 		{0, secret + "{password: c4nary}}", "diff -f -", "~ [api_database] connection: (hidden) -> (hidden)"},
 		{0, secret + "{password: c4nary}}", "diff -f - -o json", `"restarts": true`},
-		{0, secret + "{password: p@ss/word, other: c4nary}}", "diff -f -", "No running pod would get anything different."},
+		{0, secret + "{password: p@ss/word, other: c4nary}}", "diff -f -", "Nothing would change for any running pod."},
 		{1, secret + "{other: c4nary}}", "diff -f -", `Secret "nova-db" has no key "password"`},
 		{0, strings.Replace(t.example("nova/workload.yaml"), "/var/lib/nova", "/c4nary", 1), "diff -f -", "~ [DEFAULT] state_path: (hidden) -> (hidden)"},
 		{1, "", "diff -f refused", `refused/podconfig.yaml:15: PodConfig "nova-mistakes": conf.nova_conf.default.debug: `},
@@ -143,6 +143,19 @@ func TestDiffOfAConfigInUse(tt *testing.T) {
 			t.Errorf("inlay %s printed\n%s\nwant %q, and nothing from a Secret", test.line, got, test.want)
 		}
 	}
+}
+
+func TestDiffShowsARestartThatWasHeldBack(tt *testing.T) {
+	t := newTerminal(tt)
+	t.apply("nova/configschema.yaml", "nova/workload.yaml", "nova/inputs.yaml")
+	t.startPod("nova-api")
+	t.must(cluster.Apply(t.Context(), t.namespace, t.example("nova/podconfig.yaml")+"  onChange: None\n"))
+	t.equal("Nothing would change for any running pod.\n", t.inlay(0, "", "diff -f nova/podconfig.yaml --set onChange=None"))
+	t.equal(`Deployment/nova-api in NS (1 pod) would restart
+  ~ earlier changes that onChange: None held back
+
+1 workload would change, and 1 would restart.
+`, t.inlay(0, "", "diff -f nova/podconfig.yaml"))
 }
 
 func TestOfflineCommandsAgreeWithTheWebhook(tt *testing.T) {
