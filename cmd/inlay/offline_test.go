@@ -95,6 +95,7 @@ func TestBadInputIsNamedAndNothingIsPrinted(t *testing.T) {
 		{"", "import --name nova nova.conf", 2, "say where nova.conf goes"},
 		{"", "import --name nova --values @import/values.yaml", 2, "the values have: enable_iscsi, nova, policy"},
 		{"", "import --name nova --dir /etc @import/nova.conf --schema nova=nova", 2, "the files are nova_conf"},
+		{"\n", "import --name nova -- -=/etc/nova/nova.conf", 1, "<stdin>: it is empty"},
 		{"<Directory />", "import --name nova -- -=/etc/apache2/site.conf", 1, "add --format site_conf=raw"},
 	} {
 		got := runOffline(t, test.stdin, test.line)

@@ -59,8 +59,11 @@ func (b *Bundle) Render(workload string) (*Rendering, error) {
 		if err != nil {
 			return nil, err
 		}
+		if len(n.Configs) == 0 && !o.Findings.Refused() {
+			return nil, fmt.Errorf("the input has no PodConfig in namespace %s, where %s is", n.Name, w)
+		}
 		if len(o.Configs) == 0 && !o.Findings.Refused() {
-			return nil, fmt.Errorf("no PodConfig of the input selects %s; compare their namespaces, and the selectors with its pods' labels", w)
+			return nil, fmt.Errorf("no PodConfig of the input selects %s; compare the selectors with its pods' labels", w)
 		}
 		r.add(n, o)
 		return r, nil

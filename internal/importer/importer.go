@@ -3,6 +3,7 @@
 package importer
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -53,6 +54,10 @@ func (im *Importer) AddFile(target string, content []byte) error {
 	key, file, guessed, err := im.describe(target)
 	if err != nil {
 		return err
+	}
+	// A failed export leaves an empty file, which would take every option from the pods.
+	if sectioned(file.Format) && len(bytes.TrimSpace(content)) == 0 {
+		return fmt.Errorf("it is empty; if pods are to get an empty file, add --format %s=raw", key)
 	}
 	conf, err := render.Import(file.Format, content)
 	if err != nil && guessed && file.Format != v1alpha1.FormatRaw {

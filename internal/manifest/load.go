@@ -33,7 +33,7 @@ type Document struct {
 }
 
 // String returns the object's kind and name, as in PodConfig/nova.
-func (d Document) String() string { return d.Kind + "/" + d.Name }
+func (d Document) String() string { return strings.TrimSuffix(d.Kind+"/"+d.Name, "/") }
 
 // Group returns the API group, which is empty for the core group.
 func (d Document) Group() string {

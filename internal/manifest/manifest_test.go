@@ -106,3 +106,16 @@ func TestDecodeKeepsValuesOutOfErrors(t *testing.T) {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
+
+func FuzzDecode(f *testing.F) {
+	f.Add("{apiVersion: v1, kind: List, items: [{apiVersion: a/b, kind: PodConfig, spec: {mounts: [{name: 1}], files: {yes: {mode: []}}}}]}")
+	f.Add("apiVersion: a\nkind: b\nspec: &a {env: [{nme: x}]}\nstatus: {<<: *a}")
+	f.Fuzz(func(t *testing.T, text string) {
+		documents, _ := Parse("f.yaml", []byte(text))
+		for _, d := range documents {
+			if err := d.Decode(&v1alpha1.PodConfig{}); err != nil && !strings.HasPrefix(err.Error(), "f.yaml:") {
+				t.Errorf("the error does not name the file: %v", err)
+			}
+		}
+	})
+}

@@ -19,7 +19,7 @@ import (
 const (
 	// MaxBytes bounds the input's size.
 	MaxBytes = 32 << 20
-	// MaxItems bounds its lines and list items together, and so the memory that its tree takes.
+	// MaxItems bounds its lines, commas and opening brackets together, and so the memory that its tree takes.
 	MaxItems = 2_000_000
 	// MaxDepth bounds nesting, with aliases expanded.
 	MaxDepth = 200
@@ -87,12 +87,12 @@ func ParseWithRepeats(file string, data []byte) (roots []*yaml.Node, repeats []*
 		return nil, nil, &Error{File: file, Message: fmt.Sprintf("is larger than the limit of %d MiB; split it", MaxBytes>>20)}
 	}
 	if countItems(data) > MaxItems {
-		return nil, nil, &Error{File: file, Message: fmt.Sprintf("has more than the limit of %d lines and list items; split it", MaxItems)}
+		return nil, nil, &Error{File: file, Message: fmt.Sprintf("has more than the limit of %d lines, commas and brackets; split it", MaxItems)}
 	}
 	roots, isJSON := composeJSON(bytes.TrimPrefix(data, []byte("\ufeff")))
 	if !isJSON {
 		if roots, err = composeYAML(data); err != nil {
-			return nil, nil, syntaxError(file, err)
+			return nil, nil, syntaxError(file, data, err)
 		}
 	}
 	c := checker{file: file, anchors: map[*yaml.Node]extent{}}
@@ -111,8 +111,8 @@ func Read(r io.Reader) ([]byte, error) {
 
 // countItems estimates the size of a tree from above, before the parser has spent the memory.
 func countItems(data []byte) int {
-	n := 0
-	for _, mark := range []string{"\n", ",", "- -", "[["} {
+	n := max(bytes.Count(data, []byte("\n")), bytes.Count(data, []byte("\r")))
+	for _, mark := range []string{",", "[", "{", "- -", "? "} {
 		n += bytes.Count(data, []byte(mark))
 	}
 	return n
@@ -137,7 +137,7 @@ func composeYAML(data []byte) ([]*yaml.Node, error) {
 	}
 }
 
-func syntaxError(file string, err error) error {
+func syntaxError(file string, data []byte, err error) error {
 	load, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return &Error{File: file, Message: err.Error()}
@@ -150,5 +150,24 @@ func syntaxError(file string, err error) error {
 	case load.ContextMsg != "" && load.ContextMark.Line != load.Mark.Line:
 		message = fmt.Sprintf("%s, %s from line %d", message, load.ContextMsg, load.ContextMark.Line)
 	}
-	return &Error{File: file, Line: load.Mark.Line, Message: "not valid YAML: " + message}
+	return &Error{File: file, Line: load.Mark.Line, Message: "not valid YAML: " + message + likelyCause(data, load.Mark.Line)}
+}
+
+// likelyCause names what cannot be seen in an editor, or is easily pasted in, on the faulty line or the one before.
+func likelyCause(data []byte, line int) string {
+	number := 0
+	for text := range bytes.Lines(data) {
+		switch number++; {
+		case number < line-1:
+		case number > line:
+			return ""
+		case bytes.HasPrefix(bytes.TrimLeft(text, " "), []byte("\t")):
+			return fmt.Sprintf("; line %d is indented with a tab, and YAML needs spaces", number)
+		case bytes.Contains(text, []byte("\u00a0")):
+			return fmt.Sprintf("; line %d has a no-break space (U+00A0), where YAML needs a plain one", number)
+		case bytes.HasPrefix(text, []byte("```")):
+			return fmt.Sprintf("; remove the Markdown fence on line %d", number)
+		}
+	}
+	return ""
 }

@@ -89,12 +89,15 @@ func TestErrors(t *testing.T) {
 		{"a: .inf", "f.yaml:1: JSON has no infinity or NaN; quote the value to make it text"},
 		{"a: !!binary /w==", "f.yaml:1: this value is not UTF-8 text, so Kubernetes cannot carry it as a string"},
 		{"a: 1\n b: 2", "f.yaml:2: not valid YAML: mapping values are not allowed in this context"},
+		{"a:\n\tb: 2", "f.yaml:2: not valid YAML: found character that cannot start any token; line 2 is indented with a tab, and YAML needs spaces"},
+		{"a:\u00a01\nb: 2", "f.yaml:2: not valid YAML: mapping values are not allowed in this context; line 1 has a no-break space (U+00A0), where YAML needs a plain one"},
+		{"```yaml\na: 1", "f.yaml:1: not valid YAML: found character that cannot start any token; remove the Markdown fence on line 1"},
 		{bomb, "f.yaml:7: aliases expand to more than the limit of 16 MiB"},
 		{ladder, "f.yaml:200: nesting is deeper than the limit of 200"},
 		{strings.Repeat("[", 300) + strings.Repeat("]", 300), "f.yaml:1: nesting is deeper than the limit of 200"},
 		{strings.Repeat("{a: ", 20000), "f.yaml:1: not valid YAML: exceeded max depth of 200"},
 		{strings.Repeat("a", MaxBytes+1), "f.yaml: is larger than the limit of 32 MiB; split it"},
-		{"[" + strings.Repeat("a,", MaxItems+1), "f.yaml: has more than the limit of 2000000 lines and list items; split it"},
+		{"[" + strings.Repeat("a,", MaxItems+1), "f.yaml: has more than the limit of 2000000 lines, commas and brackets; split it"},
 	} {
 		if _, err := toJSON(test.text); err == nil || err.Error() != test.want {
 			t.Errorf("%.40q:\n got %v\nwant %s", test.text, err, test.want)
