@@ -61,9 +61,13 @@ func TestNovaConductorGetsDebugAndKeepsEveryOtherOption(t *testing.T) {
 	if got := execIn(t, pod, "nova-conductor", "cat", "/etc/nova/my-custom-file.conf", "/etc/ssl/corp/ca.crt"); got != "any text, verbatim\nour CA" {
 		t.Errorf("the custom file and the mount hold %q", got)
 	}
-	want := oslo.Options(t, shareddata.Read(t, "openstack-helm/nova/etc/nova.conf"))
-	want["DEFAULT"]["debug"] = []string{"true"}
-	if diff := cmp.Diff(want, oslo.Options(t, []byte(execIn(t, pod, "nova-conductor", "cat", "/etc/nova/nova.conf")))); diff != "" {
+	generator := oslo.Generator(t, "nova")
+	loaded := oslo.Load(t,
+		oslo.Service{Generator: generator, Files: [][]byte{shareddata.Read(t, "openstack-helm/nova/etc/nova.conf")}},
+		oslo.Service{Generator: generator, Files: [][]byte{[]byte(execIn(t, pod, "nova-conductor", "cat", "/etc/nova/nova.conf"))}})
+	want := loaded[0]
+	want.Lines["DEFAULT.debug"], want.Values["DEFAULT.debug"] = []string{"true"}, true
+	if diff := cmp.Diff(want, loaded[1]); diff != "" || len(want.Values) < 50 {
 		t.Error(diff)
 	}
 	s.AwaitStatus("nova", "Ready Applied 1/0/0")

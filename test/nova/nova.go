@@ -2,9 +2,6 @@
 package nova
 
 import (
-	"bytes"
-	"compress/gzip"
-	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -15,6 +12,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/schema"
+	"github.com/inlay-k8s/inlay/test/oslo"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
@@ -63,15 +61,7 @@ func files(t testing.TB, dir string) map[string][]byte {
 // Schema returns nova's ConfigSchema under the given name.
 func Schema(t testing.TB, name string) *v1alpha1.ConfigSchema {
 	t.Helper()
-	reader, err := gzip.NewReader(bytes.NewReader(shareddata.Read(t, "oslo-schemas/nova.json.gz")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	output, err := io.ReadAll(reader)
-	if err != nil {
-		t.Fatal(err)
-	}
-	config, err := schema.Import(name, output)
+	config, err := schema.Import(name, oslo.Generator(t, "nova"))
 	if err != nil {
 		t.Fatal(err)
 	}
