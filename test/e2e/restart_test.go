@@ -165,7 +165,7 @@ func TestToolThatRevertsTheTemplateCausesNoLoop(t *testing.T) {
 	t.Parallel()
 	s := space(t)
 	// The long wait keeps the old pod alive until the template has been reverted.
-	s.Put(kube.Secret("etc", "app.conf", baseConf) + workload("Deployment", "app", "minReadySeconds: 3600"))
+	s.Put(kube.Secret("etc", "app.conf", baseConf) + workload("Deployment", "app", "minReadySeconds: 500"))
 	awaitConf(s, baseConf, 1, "app")
 	s.Put(appConfig("", "debug: true"))
 	s.AwaitStatus("app", "Reconciling RollingOut")
