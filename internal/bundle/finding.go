@@ -41,8 +41,10 @@ func (fs Findings) Err() error {
 	return errors.Join(errs...)
 }
 
-// Locate gives findings about the namespace's configs their files and lines.
-func (n *Namespace) Locate(findings plan.Findings) Findings {
+// Locate gives findings about the namespace's configs their files and lines, and drops repeats.
+func (n *Namespace) Locate(all []plan.Finding) Findings {
+	var findings plan.Findings
+	findings.Add(all...)
 	located := make(Findings, len(findings))
 	for i, f := range findings {
 		located[i].Finding = f

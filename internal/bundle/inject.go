@@ -30,12 +30,11 @@ func (b *Bundle) Inject(options *plan.Options) ([]jsontext.Value, Findings, erro
 		if err != nil {
 			return nil, nil, err
 		}
-		for _, config := range append(o.Configs, o.Zuul) {
+		used[o.Zuul] = true
+		for _, config := range o.Configs {
 			used[config] = true
 		}
-		all := findings[n]
-		all.Add(w.attribute(o.Findings)...)
-		if findings[n] = all; o.Findings.Refused() {
+		if findings[n] = append(findings[n], w.attribute(o.Findings)...); o.Findings.Refused() {
 			continue
 		}
 		object, err := w.patched(o.Patch())
@@ -49,11 +48,13 @@ func (b *Bundle) Inject(options *plan.Options) ([]jsontext.Value, Findings, erro
 	for _, n := range b.Namespaces() {
 		all := findings[n]
 		for _, config := range n.Configs {
-			if all.Add(config.Check(options)...); config.Preview() {
-				all.Warn(config.ID, "preview", "a preview gives pods nothing; inlay render shows its files")
+			own := config.Check(options)
+			if config.Preview() {
+				own.Warn(config.ID, "preview", "a preview gives pods nothing; inlay render shows its files")
 			} else if !used[config] {
-				all.Warn(config.ID, "selector", "selects none of the input's pods in namespace "+n.Name)
+				own.Warn(config.ID, "selector", "selects none of the input's pods in namespace "+n.Name)
 			}
+			all = append(all, own...)
 		}
 		located = append(located, n.Locate(all)...)
 	}

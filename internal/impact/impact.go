@@ -67,6 +67,7 @@ func Of(ctx context.Context, live client.Client, b *bundle.Bundle, action Action
 type comparison struct {
 	report    *Report
 	namespace *bundle.Namespace
+	given     *plan.Configs
 	owners    survey.Owners
 
 	// view and now are the cluster as it is; source and next are the cluster after the action.
@@ -75,7 +76,7 @@ type comparison struct {
 	now, next *plan.Configs
 
 	used     map[string]bool // the configs that select a pod afterwards
-	findings plan.Findings
+	findings []plan.Finding
 }
 
 func (c *comparison) run(ctx context.Context, live client.Client, action Action) error {
@@ -83,12 +84,11 @@ func (c *comparison) run(ctx context.Context, live client.Client, action Action)
 	if c.now, err = c.view.Configs(); err != nil {
 		return err
 	}
-	given := c.namespace.Active()
+	c.given = plan.NewConfigs(c.namespace.Active()...)
 	if action == Delete {
-		deleted := plan.NewConfigs(given...)
-		c.next = plan.NewConfigs(slices.DeleteFunc(slices.Clone(c.now.All()), func(old *plan.Config) bool { return deleted.Get(old.ID) != nil })...)
+		c.next = plan.NewConfigs(slices.DeleteFunc(slices.Clone(c.now.All()), func(old *plan.Config) bool { return c.given.Get(old.ID) != nil })...)
 	} else {
-		c.next, c.source = plan.NewConfigs(slices.Concat(c.now.All(), given)...), c.namespace.Over(c.view)
+		c.next, c.source = plan.NewConfigs(slices.Concat(c.now.All(), c.given.All())...), c.namespace.Over(c.view)
 	}
 
 	pods, err := survey.ListPods(ctx, live, c.namespace.Name, nil)
@@ -105,13 +105,15 @@ func (c *comparison) run(ctx context.Context, live client.Client, action Action)
 		}
 	}
 	for _, config := range c.namespace.Configs {
+		var own plan.Findings
 		if action == Apply {
-			if err := c.check(config); err != nil {
+			if own, err = c.check(config); err != nil {
 				return err
 			}
 		} else if c.now.Get(config.ID) == nil {
-			c.findings.Warn(config.ID, "metadata.name", "does not exist in namespace "+c.namespace.Name)
+			own.Warn(config.ID, "metadata.name", "does not exist in namespace "+c.namespace.Name)
 		}
+		c.findings = append(c.findings, own...)
 	}
 	return nil
 }
@@ -125,14 +127,16 @@ func (c *comparison) compare(ctx context.Context, group *survey.Group) error {
 	if err != nil {
 		return err
 	}
-	for _, config := range c.namespace.Configs {
-		c.used[config.ID] = c.used[config.ID] || after.Selected(config.ID)
+	for _, config := range after.Configs {
+		c.used[config.ID] = true
+	}
+	if after.Zuul != nil {
+		c.used[after.Zuul.ID] = true
 	}
 	// What is wrong already, with configs that are not being written, is not this change's doing.
 	for _, f := range after.Findings {
-		given := slices.ContainsFunc(c.namespace.Configs, func(config *plan.Config) bool { return config.ID == f.Config })
-		if given || !slices.Contains(before.Findings, f) {
-			c.findings.Add(f)
+		if c.given.Get(f.Config) != nil || !slices.Contains(before.Findings, f) {
+			c.findings = append(c.findings, f)
 		}
 	}
 	if after.Findings.Refused() {
@@ -190,31 +194,32 @@ func (c *comparison) obstacle(a *survey.Assessment, owner *survey.Workload) stri
 }
 
 // check finds the faults of a config that no running pod has shown up.
-func (c *comparison) check(config *plan.Config) error {
+func (c *comparison) check(config *plan.Config) (plan.Findings, error) {
+	findings := config.Check(options)
 	if excluded := new(survey.Scope).Excludes(c.namespace.Name); excluded != "" {
-		c.findings.Refuse(config.ID, "metadata.namespace", excluded)
+		findings.Refuse(config.ID, "metadata.namespace", excluded)
 	}
 	if config.Preview() {
-		c.findings.Warn(config.ID, "preview", "applying a preview changes nothing; this shows what it would do in force")
+		findings.Warn(config.ID, "preview", "applying a preview changes nothing; this shows what it would do in force")
 	}
-	if c.findings.Add(config.Check(options)...); c.used[config.ID] {
-		return nil
+	if c.used[config.ID] {
+		return findings, nil
 	}
-	c.findings.Warn(config.ID, "selector", "selects no running pod in namespace "+c.namespace.Name)
+	findings.Warn(config.ID, "selector", "selects no running pod in namespace "+c.namespace.Name)
 	if config.Spec == nil {
-		return nil
+		return findings, nil
 	}
 	alone, err := c.view.Check([]*plan.Config{c.next.Standalone(config)}, c.source, options)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, f := range alone.Findings {
 		if f.Missing { // Things may be installed in any order while no pod needs them.
 			f.Severity = render.Warning
 		}
-		c.findings.Add(f)
+		findings = append(findings, f)
 	}
-	return nil
+	return findings, nil
 }
 
 // add counts pods under an equal entry, such as that of a DaemonSet's pod on another node, or under a new one.
