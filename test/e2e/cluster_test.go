@@ -78,8 +78,7 @@ func awaitPods(t *testing.T, namespace, selector string, count int) []corev1.Pod
 func awaitReplicas(t *testing.T) []corev1.Pod {
 	t.Helper()
 	ctx := context.WithoutCancel(t.Context())
-	_, err := cluster.Kubectl(ctx, "rollout", "status", "deployment/inlay", "--namespace", kube.InlayNamespace, "--timeout", "2m")
-	must(t, err)
+	must(t, awaitRollout(ctx))
 	scale, err := cluster.Clientset.AppsV1().Deployments(kube.InlayNamespace).GetScale(ctx, "inlay", metav1.GetOptions{})
 	must(t, err)
 	return awaitPods(t, kube.InlayNamespace, scale.Status.Selector, int(scale.Spec.Replicas))

@@ -34,24 +34,8 @@ func wantNoRequestLost(t *testing.T, fault func()) {
 	pods.wantAllInjected(t)
 }
 
-// roll upgrades the release and waits until the old replicas are gone, since their last moment is the risky one.
-func roll(t *testing.T, set ...string) {
-	t.Helper()
-	old := awaitReplicas(t)
-	must(t, installInlay(t.Context(), append(set, "podAnnotations.roll=r"+rand.Text())...))
-	awaitGone(t, old...)
-	awaitReplicas(t)
-}
-
-func awaitGone(t *testing.T, replicas ...corev1.Pod) {
-	t.Helper()
-	for _, pod := range replicas {
-		kubectl(t, "wait", "--for", "delete", "--timeout", "2m", "--namespace", pod.Namespace, "pod/"+pod.Name)
-	}
-}
-
 func TestFaultRollingUpgrade(t *testing.T) {
-	wantNoRequestLost(t, func() { roll(t) })
+	wantNoRequestLost(t, func() { must(t, installInlay(t.Context(), "podAnnotations.roll=r"+rand.Text())) })
 }
 
 func TestFaultReplicaDeleted(t *testing.T) {
@@ -77,10 +61,10 @@ func TestFaultLeafRenewed(t *testing.T) {
 func TestFaultCAReplaced(t *testing.T) {
 	restoreInlay(t)
 	wantNoRequestLost(t, func() {
-		roll(t, "certificates.mode=SelfManaged")
+		must(t, installInlay(t.Context(), "certificates.mode=SelfManaged"))
 		wantCertificate(t, certs.SelfManaged)
 		awaitNewCertificate(t, func() { kubectl(t, "delete", "secret", "inlay-self-managed-tls", "--namespace", kube.InlayNamespace) })
-		roll(t, "certificates.mode=CertManager")
+		must(t, installInlay(t.Context(), "certificates.mode=CertManager"))
 		wantCertificate(t, certs.CertManager)
 	})
 }

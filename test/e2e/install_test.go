@@ -122,7 +122,11 @@ func TestInstallLifecycle(t *testing.T) {
 	running := awaitGreeters(t, ns, 1, "hello")[0]
 
 	t.Log("An uninstall leaves nothing in the way.")
+	pods, bystanders := startLoad(t, doomed), startLoad(t, namespace(t))
 	uninstall(t)
+	pods.await(t, 20)
+	pods.stop()
+	t.Logf("in a namespace that used Inlay: %s", pods)
 	requiring := idlePod(doomed)
 	requiring.Labels[v1alpha1.RequireLabel] = "greeting"
 	must(t, cluster.Client.Create(t.Context(), requiring))
@@ -133,12 +137,14 @@ func TestInstallLifecycle(t *testing.T) {
 	release(t, "install", inCheckout("charts/inlay"), "--wait")
 	wantCertificate(t, certs.SelfManaged)
 	wantHelmTestToPass(t)
+	bystanders.wantNoneFailed(t)
+	t.Logf("in one that did not, until it was installed again: %s", bystanders)
 
 	t.Log("An upgrade brings new CRDs, and keeps the mode although cert-manager has come.")
 	must(t, installCertManager(t.Context()))
 	bundle := []string{"get", "validatingwebhookconfiguration/inlay", "--output", "jsonpath={.webhooks[*].clientConfig.caBundle}"}
 	trusted := kubectl(t, bundle...)
-	release(t, "upgrade", chartWithShortName(t, "upgraded"), "--wait", "--set", "logLevel=debug")
+	release(t, "upgrade", chartWithShortName(t, "upgraded"), "--wait", "--set", "webhook.shutdownDelaySeconds=1")
 	awaitReplicas(t)
 	wantCertificate(t, certs.SelfManaged)
 	if kubectl(t, bundle...) != trusted {
@@ -167,7 +173,7 @@ func uninstall(t *testing.T) {
 	t.Helper()
 	release(t, "uninstall")
 	// A replica still in its shutdown delay would hand its certificate mode on to the next install.
-	kubectl(t, "delete", "pods", "--all", "--now", "--namespace", kube.InlayNamespace)
+	kubectl(t, "delete", "pods", "--all", "--namespace", kube.InlayNamespace)
 	awaitNothingLeft(t)
 	if got := kubectl(t, "get", "crds", "--output", "name"); strings.Count(got, ".inlay.dev") != 3 {
 		t.Errorf("the CRDs did not stay:\n%s", got)

@@ -13,9 +13,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inlay-k8s/inlay/test/kube"
@@ -52,7 +54,7 @@ func run(m *testing.M) (err error) {
 	if err := errors.Join(installCertManager(ctx), loadInlayImage(ctx)); err != nil {
 		return err
 	}
-	if err := errors.Join(installInlay(ctx), endOldReplicas(ctx)); err != nil {
+	if err := installInlay(ctx); err != nil {
 		return fmt.Errorf("%w\n%s", err, describe(ctx, kube.InlayNamespace))
 	}
 	m.Run()
@@ -88,47 +90,46 @@ func loadInlayImage(ctx context.Context) error {
 	return os.WriteFile(loaded, []byte(imageStamp), 0o600)
 }
 
-// installInlay installs or upgrades the release with the default values and those in set.
+// installInlay installs or upgrades the release with the default values and those in set. Only a soak has the full shutdown delay.
 // The Promise guard may read only a registry that a test starts on the node's address.
 func installInlay(ctx context.Context, set ...string) error {
 	args := []string{
 		"upgrade", "--install", "inlay", inCheckout("charts/inlay"), "--namespace", kube.InlayNamespace, "--create-namespace",
 		"--reset-values", "--wait", "--timeout", "3m", "--set", "promises.registries={" + nodeIP + "},podAnnotations.image=" + imageStamp,
 	}
+	if !*soak {
+		args = append(args, "--set", "webhook.shutdownDelaySeconds=4")
+	}
 	for _, value := range set {
 		args = append(args, "--set", value)
 	}
-	_, err := cluster.Helm(ctx, args...)
-	return err
+	if _, err := cluster.Helm(ctx, args...); err != nil {
+		return err
+	}
+	return awaitRollout(ctx)
 }
 
-// upgradeInlay runs the release with other values until the test ends, and returns when no old replica serves.
+// upgradeInlay runs the release with other values until the test ends.
 func upgradeInlay(t *testing.T, set ...string) {
 	t.Helper()
 	restoreInlay(t)
 	must(t, installInlay(t.Context(), set...))
-	must(t, endOldReplicas(t.Context()))
 }
 
-// endOldReplicas cuts short the shutdown delay, in which the API server may still reach them.
-func endOldReplicas(ctx context.Context) error {
+// awaitRollout also waits out the old replicas' shutdown delay, in which the API server may still reach them.
+func awaitRollout(ctx context.Context) error {
 	if _, err := cluster.Kubectl(ctx, "rollout", "status", "deployment/inlay", "--namespace", kube.InlayNamespace, "--timeout", "2m"); err != nil {
 		return err
 	}
-	pods, err := cluster.Clientset.CoreV1().Pods(kube.InlayNamespace).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return err
-	}
-	var old []string
-	for _, pod := range pods.Items {
-		if pod.DeletionTimestamp != nil {
-			old = append(old, pod.Name)
+	return kube.Poll(ctx, func() error {
+		pods, err := cluster.Clientset.CoreV1().Pods(kube.InlayNamespace).List(ctx, metav1.ListOptions{})
+		if err == nil && slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool {
+			return pod.DeletionTimestamp != nil && pod.Status.Phase == corev1.PodRunning
+		}) {
+			return errors.New("an old replica is still running")
 		}
-	}
-	if len(old) > 0 {
-		_, err = cluster.Kubectl(ctx, append([]string{"delete", "pods", "--now", "--ignore-not-found", "--namespace", kube.InlayNamespace}, old...)...)
-	}
-	return err
+		return err
+	})
 }
 
 // restoreInlay puts the usual release back when the test ends.
@@ -139,7 +140,6 @@ func restoreInlay(t *testing.T) {
 			t.Log(describe(ctx, kube.InlayNamespace))
 		}
 		must(t, installInlay(ctx))
-		must(t, endOldReplicas(ctx))
 	})
 }
 

@@ -37,6 +37,14 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "{{ $value }} pods in {{ $labels.namespace }} run with an old version of {{ $labels.config }}."
+      - alert: InlayPromiseReadsDependencies
+        # A series that has just appeared has no increase yet.
+        expr: >-
+          sum(increase(inlay_promise_background_scans_total{result="reader"}[1h])) > 0 or
+          sum(inlay_promise_background_scans_total{result="reader"} unless inlay_promise_background_scans_total offset 1h) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A Promise that was admitted before its images were read needs static dependencies. Run inlay promise audit.
       - alert: InlayZuulUpdateFailed
         expr: max by (namespace, config, outcome) (inlay_zuul_last_run_timestamp_seconds{outcome=~"Refused|Failed|RolledBack|Unconfirmed"})
         for: 5m

@@ -19,12 +19,13 @@ tests:
       - {series: 'inlay_review_duration_seconds_bucket{webhook="pods", le="2"}', values: 0x420}
       - {series: 'inlay_review_duration_seconds_bucket{webhook="pods", le="+Inf"}', values: 0+1x420}
       - {series: 'inlay_pods{namespace="a", config="b", state="missed"}', values: 1x420}
+      - {series: 'inlay_promise_background_scans_total{result="reader"}', values: _x400 1x20}
       - {series: 'inlay_pods{namespace="a", config="b", state="stale"}', values: 1x420}
       - {series: 'inlay_zuul_last_run_timestamp_seconds{namespace="a", config="b", outcome="RolledBack"}', values: 1x420}
     promql_expr_test:
       - expr: count(ALERTS{alertstate="firing", alertname!="InlayDown"})
         eval_time: 7h
-        exp_samples: [{labels: "{}", value: 6}]
+        exp_samples: [{labels: "{}", value: 7}]
 
   - name: no replica has a certificate
     interval: 1m
