@@ -100,6 +100,13 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # go-json-experiment has this option, and staticcheck does not know it yet.
+      - {linters: [staticcheck], text: "unknown `embed` tag option"}
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
 
 formatters:
   enable: [gofmt, goimports]

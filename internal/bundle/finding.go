@@ -43,8 +43,7 @@ func (fs Findings) Err() error {
 
 // Locate gives findings about the namespace's configs their files and lines, and drops repeats.
 func (n *Namespace) Locate(all []plan.Finding) Findings {
-	var findings plan.Findings
-	findings.Add(all...)
+	findings := plan.Findings(all).Distinct()
 	located := make(Findings, len(findings))
 	for i, f := range findings {
 		located[i].Finding = f

@@ -40,21 +40,21 @@ func Describe(id string) string {
 	return fmt.Sprintf("%s %q", kind, name)
 }
 
-// Findings is a list in which no finding stands twice.
+// Findings may hold one finding many times, because each container and each pod is planned by itself.
 type Findings []Finding
 
-// Add appends those of more that are new.
+// Add appends findings.
 func (fs *Findings) Add(more ...Finding) {
-	if len(more) == 0 {
-		return
-	}
-	seen := sets.New(*fs...)
-	for _, f := range more {
-		if !seen.Has(f) {
-			seen.Insert(f)
-			*fs = append(*fs, f)
-		}
-	}
+	*fs = append(*fs, more...)
+}
+
+// Distinct returns each finding once, in order.
+func (fs Findings) Distinct() Findings {
+	seen := sets.New[Finding]()
+	return fs.Where(func(f Finding) bool {
+		defer seen.Insert(f)
+		return !seen.Has(f)
+	})
 }
 
 // Refuse adds a refusal.
@@ -111,7 +111,7 @@ func (fs Findings) Warnings() []string {
 
 func (fs Findings) lines(severity render.Severity) []string {
 	var lines []string
-	for _, f := range fs {
+	for _, f := range fs.Distinct() {
 		if f.Severity == severity {
 			lines = append(lines, f.String())
 		}

@@ -161,9 +161,10 @@ func filesOf(t *testing.T, v corev1.Volume) map[string]string {
 	files, listed := map[string]string{}, map[string]bool{}
 	add := func(kind, name string, items []corev1.KeyToPath) {
 		held := map[string]string{plan.ContentKey: name}
-		if name == podgen.Name {
+		switch name {
+		case podgen.Name:
 			held = map[string]string{"a.conf": kind + ".a.conf", "b.conf": kind + ".b.conf"}
-		} else if name == "absent" {
+		case "absent":
 			held = nil
 		}
 		if items == nil {

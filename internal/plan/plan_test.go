@@ -101,7 +101,7 @@ func TestFindings(t *testing.T) {
 				test.specs[i] = "{selector: {}, " + spec + "}"
 			}
 			var got []string
-			for _, f := range planFor(t, podJSON(t, appPod), specs(t, test.specs...)).Findings {
+			for _, f := range planFor(t, podJSON(t, appPod), specs(t, test.specs...)).Findings.Distinct() {
 				got = append(got, f.String())
 			}
 			if diff := cmp.Diff(test.want, strings.Join(got, "\n")); diff != "" {
@@ -135,11 +135,11 @@ func TestWhichConfigsSelectAPod(t *testing.T) {
 		`spec: {` + fmt.Sprintf(daemon, "gpu, b") + `}`:                               "d",
 	} {
 		p := planFor(t, podJSON(t, pod), configs)
-		got := p.Findings.Refusal()
+		var ids []string
 		for _, c := range p.Configs {
-			got += c.ID
+			ids = append(ids, c.ID)
 		}
-		if got != want {
+		if got := p.Findings.Refusal() + strings.Join(ids, ""); got != want {
 			t.Errorf("%s: got %q, want %q", pod, got, want)
 		}
 	}

@@ -49,7 +49,7 @@ func setMount(mounts []mount, m mount) []mount {
 
 // indexOfMount finds the last mount at path, which is the one that shows.
 func indexOfMount(mounts []mount, path string) int {
-	for i := len(mounts) - 1; i >= 0; i-- {
+	for i := range slices.Backward(mounts) {
 		if mounts[i].path() == path {
 			return i
 		}

@@ -36,8 +36,9 @@ type Revision struct {
 	Name     string
 	Findings plan.Findings
 
-	input render.Input
-	sum   [sha256.Size]byte
+	versions string
+	input    render.Input
+	sum      [sha256.Size]byte
 	// result is weak because content is needed once, to store it, and a commented nova.conf is large.
 	result weak.Pointer[render.Result]
 	once   sync.Once
@@ -64,9 +65,10 @@ type Renderer struct {
 	memo map[memoKey]*Revision
 }
 
+// memoKey names a file's ingredients but not their versions, so an input that changes often keeps one entry.
 type memoKey struct {
-	versions string
-	schema   *schema.Schema
+	names  string
+	schema *schema.Schema
 }
 
 // ingredients are what a file is made from.
@@ -75,14 +77,15 @@ type ingredients struct {
 	schema  *schema.Schema
 	values  map[render.Ref]*plan.Object
 	dropIns []render.DropIn
-	// versions tells these from all other ingredients, the schema aside.
-	versions []byte
+	// names and versions tell these from all other ingredients, the schema aside.
+	names, versions []byte
 	// findings are about what could not be had.
 	findings plan.Findings
 }
 
 func gather(f *plan.File, src Source) (ingredients, error) {
-	in := ingredients{file: f, versions: make([]byte, 0, 256)}
+	buffer := make([]byte, 256)
+	in := ingredients{file: f, names: buffer[32:32], versions: buffer[:0:32]}
 	in.note(f.Spec.Path, f.Base.Key)
 	in.noteObject(f.Base.Object)
 	if f.BaseUnknown {
@@ -127,7 +130,7 @@ func gather(f *plan.File, src Source) (ingredients, error) {
 
 func (in *ingredients) note(parts ...string) {
 	for _, part := range parts {
-		in.versions = append(append(in.versions, part...), 0)
+		in.names = append(append(in.names, part...), 0)
 	}
 }
 
@@ -136,7 +139,8 @@ func (in *ingredients) noteObject(o *plan.Object) {
 		in.note("")
 		return
 	}
-	in.note(string(o.Kind), o.Name, o.UID, o.Version)
+	in.note(string(o.Kind), o.Name, o.UID)
+	in.versions = append(append(in.versions, o.Version...), 0)
 }
 
 func (in *ingredients) input() render.Input {
@@ -176,7 +180,7 @@ func (in *ingredients) name(content []byte) string {
 	slices.Sort(uids)
 	// A Secret from a manifest has no UID, and then the name says nothing at all about the content.
 	if slices.Contains(uids, "") {
-		content = in.versions
+		content = in.names
 	}
 	mac := hmac.New(sha256.New, fmt.Append(nil, slices.Compact(uids)))
 	mac.Write(content)
@@ -185,10 +189,10 @@ func (in *ingredients) name(content []byte) string {
 
 func (r *Renderer) render(in *ingredients) *Revision {
 	r.mu.RLock()
-	rev := r.memo[memoKey{string(in.versions), in.schema}]
+	rev := r.memo[memoKey{string(in.names), in.schema}]
 	r.mu.RUnlock()
-	if rev == nil {
-		rev = r.remember(memoKey{string(in.versions), in.schema})
+	if rev == nil || rev.versions != string(in.versions) {
+		rev = r.remember(memoKey{string(in.names), in.schema}, string(in.versions))
 	}
 	rev.used.Store(int64(now()))
 	rev.once.Do(func() {
@@ -208,14 +212,14 @@ func (r *Renderer) render(in *ingredients) *Revision {
 	return rev
 }
 
-func (r *Renderer) remember(key memoKey) *Revision {
+func (r *Renderer) remember(key memoKey, versions string) *Revision {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.memo == nil {
 		r.memo = map[memoKey]*Revision{}
 	}
-	if r.memo[key] == nil {
-		r.memo[key] = new(Revision)
+	if rev := r.memo[key]; rev == nil || rev.versions != versions {
+		r.memo[key] = &Revision{versions: versions}
 	}
 	return r.memo[key]
 }

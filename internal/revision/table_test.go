@@ -26,7 +26,7 @@ const latency = 2 * time.Millisecond
 // inBubble runs a test on a fake clock.
 func inBubble(t *testing.T, test func(*testing.T, *slowSecret)) {
 	synctest.Test(t, func(t *testing.T) {
-		defer func(real time.Time) { epoch = real }(epoch)
+		defer func(was time.Time) { epoch = was }(epoch)
 		epoch = time.Now().Add(-time.Hour)
 		s := &slowSecret{Cache: new(Cache)}
 		s.secrets.load = func(context.Context, types.NamespacedName, *versioned[*plan.Object]) (*versioned[*plan.Object], error) {

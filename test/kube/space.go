@@ -107,15 +107,15 @@ func (s Space) AwaitStatus(name string, texts ...string) v1alpha1.PodConfigStatu
 		if err := s.Get(name, &pc); err != nil || pc.Status.ObservedGeneration != pc.Generation {
 			return fmt.Errorf("PodConfig %s has no status for generation %d: %w", name, pc.Generation, err)
 		}
-		var summary string
+		var summary strings.Builder
 		for _, c := range pc.Status.Conditions {
 			if n := pc.Status.Pods; c.Status == "True" {
-				summary += fmt.Sprintf("%s %s %d/%d/%d %s\n", c.Type, c.Reason, n.Current, n.Stale, n.Missed, c.Message)
+				fmt.Fprintf(&summary, "%s %s %d/%d/%d %s\n", c.Type, c.Reason, n.Current, n.Stale, n.Missed, c.Message)
 			}
 		}
 		for _, text := range texts {
-			if !strings.Contains(summary, text) {
-				return fmt.Errorf("PodConfig %s: want %q in: %s", name, text, summary)
+			if !strings.Contains(summary.String(), text) {
+				return fmt.Errorf("PodConfig %s: want %q in: %s", name, text, &summary)
 			}
 		}
 		return nil
