@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -182,6 +183,11 @@ func (d *document) section(at place, name string) *block {
 			b.comments = []string{""}
 		}
 		d.addBlock(b)
+		// A new file opens with [DEFAULT], as its readers expect.
+		if name == schema.DefaultSection && len(d.source.content) == 0 && len(d.blocks) > 2 {
+			d.blocks[1].comments, b.comments = b.comments, nil
+			d.blocks = slices.Insert(d.blocks[:len(d.blocks)-1], 1, b)
+		}
 	}
 	blocks := d.sections[d.sectionID(name)]
 	return blocks[len(blocks)-1]

@@ -13,7 +13,7 @@ func TestINI(t *testing.T) {
 			want: "[uwsgi]\nenv = A=1\nenv = B=2\nlist = a,b\nlog = %t $a 'b'\ntext = a\n\n    b\n"},
 		{name: "a loose base", conf: `mysqld: {skip-networking: {unset: true}, PORT: 2}`, base: "top = 1\n[mysqld]\n  skip-networking\n  port = 1\n  a = 1\n  a = 2\n  [client]\n",
 			want: "top = 1\n[mysqld]\nPORT = 2\na = 1\na = 2\n[client]\n"},
-		{name: "an exact section name", conf: `{"[default]": {a: 1}, default: {a: 2}}`, want: "[default]\na = 1\n\n[DEFAULT]\na = 2\n"},
+		{name: "an exact section name", conf: `{"[default]": {a: 1}, default: {a: 2}}`, want: "[DEFAULT]\na = 2\n\n[default]\na = 1\n"},
 		{name: "what cannot be written", conf: `s: {a: " x", b: "x\n# y", c: {d: e}}`, findings: found(
 			`refused conf.f.s.a: " x" has white space`, `refused conf.f.s.b: "x\n# y" has a later line that starts with #`, `refused conf.f.s.c: is a map`)},
 		{name: "misc cannot repeat a key", conf: `s: {misc: "A = 2"}`, base: "[s]\na = 1\n", findings: found(`refused conf.f.s.misc, line 1: repeats "A" from base of /etc/f, line 2`)},
@@ -62,8 +62,10 @@ func TestPolicy(t *testing.T) {
 		{name: "nothing left", base: "a: role:a\n", conf: `a: {unset: true}`, want: "{}\n"},
 		{name: "only strings", conf: `{a: false, b: [], c: {}, d: 0, e: {literal: false}}`, findings: found(
 			`refused conf.f.a: is a boolean, and oslo.policy takes`, `refused conf.f.b: is a list`, `refused conf.f.c: is a map`, `refused conf.f.d: is a number`, `refused conf.f.e: is a map`)},
-		{name: "only strings in an override", conf: `override: "a: !\nb: false\nc:\nd: ''\n"`, findings: found(
-			`refused conf.f.override, line 1: the rule is not text`, `refused conf.f.override, line 2:`, `refused conf.f.override, line 3:`)},
+		{name: "only strings in an override", conf: `override: "a: !\nb: false\nc:\nd: ''\ne: no\nf: ! 'false'\n"`, findings: found(
+			`refused conf.f.override, line 1: the rule is not text`, `refused conf.f.override, line 2:`, `refused conf.f.override, line 3:`,
+			`refused conf.f.override, line 5:`, `refused conf.f.override, line 6:`)},
+		{name: "an override that cannot be read", conf: `override: "a: @"`, findings: found(`refused conf.f.override, line 1: not valid YAML`)},
 		{name: "a base's own", base: "a: false\n", conf: `b: "!"`, want: "a: false\n\"b\": \"!\"\n", findings: found(`warned base of /etc/f, line 1: the rule is not text`)},
 		{name: "doubtful rules", conf: `{a: "", b: "role:a role:b"}`, want: "\"a\": \"\"\n\"b\": \"role:a role:b\"\n", findings: found(`warned conf.f.a: an empty rule allows everyone`, `warned conf.f.b: "role:a role:b" is not a rule`)},
 		{name: "peers", in: Input{Layers: peers(`a: "!"`, `a: "@"`)}, findings: found(`refused conf.f.a: PodConfigs "a" and "b" disagree`)},

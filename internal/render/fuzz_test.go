@@ -35,7 +35,8 @@ func FuzzFile(f *testing.F) {
 				t.Fatalf("the base refuses: %s", refusal)
 			}
 		}
-		if result.settings == nil {
+		// A second byte-order mark is part of a name, but would be dropped by a second reading.
+		if result.settings == nil || bytes.HasPrefix(result.Content, byteOrderMark) {
 			return
 		}
 		meant, written := result.settings(), Stored(result.Content, false).settingsAs(in.Format)

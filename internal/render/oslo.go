@@ -119,7 +119,8 @@ func (f *osloFile) unsetOption(t target) {
 func (f *osloFile) optionLines(option *schema.Option, v value) ([]text, bool) {
 	line := func(v value) (text, bool) { return f.optionLine(option, v) }
 	repeats := option != nil && option.Repeats()
-	if v.shape == shapeMultistring || v.shape == shapeList && repeats {
+	dicts := option != nil && option.Type == schema.Dict && len(v.items) > 0 && v.items[0].shape == shapeMap
+	if v.shape == shapeMultistring || v.shape == shapeList && (repeats || dicts) {
 		// The generator does not mark every option that repeats, so this cannot refuse.
 		if option != nil && !repeats && len(v.items) > 1 {
 			f.warn(v.at, "the schema does not say that this option repeats; if it does not, only the last value counts")

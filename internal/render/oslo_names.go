@@ -148,7 +148,7 @@ func (f *osloFile) reportUnknown(at place, id schema.Key, hidden string) {
 	if model != nil {
 		hint, subject := f.optionHint(at, model, id.Name), optionName(id)
 		if hidden != "" && hint == "" {
-			subject = "this key"
+			subject = "this key (not shown, as the text is secret)"
 		}
 		f.doubt(at, "%s is not in schema %q%s", subject, f.Schema.Name(), hint)
 		return
@@ -164,7 +164,7 @@ func (f *osloFile) reportUnknown(at place, id schema.Key, hidden string) {
 	if hint == "" {
 		hint = fmt.Sprintf("; if it takes another section's options, say so in files.%s.sections", escapeKey(f.fileKey(at)))
 		if hidden != "" {
-			subject = "this section"
+			subject = "this section (not shown, as the text is secret)"
 		}
 	}
 	// A base that is not at hand may name the section as a backend.
@@ -176,6 +176,9 @@ func (f *osloFile) optionHint(at place, model *schema.Section, name string) stri
 	if f.full() {
 		return ""
 	}
+	if hint := suggest.Hint(name, model.Names()); hint != "" {
+		return hint
+	}
 	var elsewhere []string
 	for _, section := range f.Schema.Sections() {
 		if section.Option(name) != nil {
@@ -183,10 +186,10 @@ func (f *osloFile) optionHint(at place, model *schema.Section, name string) stri
 		}
 	}
 	// A name that many sections have, such as timeout, says nothing about the one meant.
-	if len(elsewhere) == 1 {
-		return "; did you mean " + elsewhere[0] + "?"
+	if len(elsewhere) != 1 {
+		return ""
 	}
-	return suggest.Hint(name, model.Names())
+	return "; the only option of that name is " + elsewhere[0]
 }
 
 func (f *osloFile) sectionHint(name string) string {

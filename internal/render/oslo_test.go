@@ -18,6 +18,8 @@ func TestOsloValues(t *testing.T) {
 			want: "[api]\nalias = a,b\nalias = c\nenabled_import_methods = [a,b]\nfilters = a,1\nlabels = a:1,b:x:y\nreserved_huge_pages = node:0,size:2\nreserved_huge_pages = node:1\n"},
 		{name: "openstack-helm's lists", conf: `api: {filters: {type: csv, values: [a, b]}, alias: {type: multistring, values: [c, d]}}`,
 			want: "[api]\nalias = c\nalias = d\nfilters = a,b\n"},
+		{name: "a repeat that the schema does not mark", conf: `api: {labels: [{a: 1}, {a: 2}]}`, want: "[api]\nlabels = a:1\nlabels = a:2\n",
+			findings: found(`warned conf.f.api.labels: the schema does not say that this option repeats`)},
 		{name: "empty list and map", conf: `api: {filters: [], labels: {}}`, want: "[api]\nfilters =\nlabels =\n"},
 		{name: "one trailing newline", conf: `api: {name: "a\n", password: ` + fromSecret + `}`, in: Input{Values: secret(" p$w\n")},
 			want: "[api]\nname = a\npassword = \" p\\$w\"\n"},
@@ -77,7 +79,7 @@ func TestOsloNames(t *testing.T) {
 	const doubtful = `{api: {prot: 1, legacy: x, debug: true}, apii: {port: 1}}`
 	messages := func(severity string) []string {
 		return found(
-			severity+` conf.f.api.debug: [api] debug is not in schema "app"; did you mean conf.f.default.debug?`,
+			severity+` conf.f.api.debug: [api] debug is not in schema "app"; the only option of that name is conf.f.default.debug`,
 			severity+` conf.f.api.legacy: [api] legacy is deprecated for removal: Nothing reads it.`,
 			severity+` conf.f.api.prot: [api] prot is not in schema "app"; did you mean "port"?`,
 			severity+` conf.f.apii.port: section [apii] is not in schema "app"; did you mean "api"?`)

@@ -10,16 +10,16 @@ const onlyStrings = `oslo.policy takes most values that are not text to allow ev
 
 // policy renders a file for oslo.policy, which reads YAML and JSON under any name.
 func (r *renderer) policy(bottom source, layers []layer) *treeFile {
+	// Even without a schema, no override gets through that could open the service up.
+	bottom.at.excused = !bottom.override
 	f := r.readTree(bottom, layers, false)
 	f.json = strings.HasSuffix(r.Path, ".json") && (f.root == nil || isJSON(bottom.content))
-	// An override is its PodConfig's own, and a rule that opens the service up never gets through.
-	lines := bottom.at
-	lines.excused = !bottom.override
 	if f.root != nil && f.root.Kind != yaml.MappingNode {
+		at := bottom.at
 		if len(layers) > 0 {
-			lines = r.file
+			at = r.file
 		}
-		r.refuse(lines, "%s is not a map of rules; mend it", bottom.at)
+		r.refuse(at, "%s is not a map of rules; mend it", bottom.at)
 		return f
 	}
 	if f.root == nil {
@@ -40,11 +40,17 @@ func (r *renderer) policy(bottom source, layers []layer) *treeFile {
 		})
 	}
 	for i := 1; i < len(f.root.Content); i += 2 {
-		if rule := f.root.Content[i]; !isString(rule) || rule.Value == "" && rule.Style&yaml.DoubleQuotedStyle == 0 {
-			r.refuse(lines.atLine(f.root.Content[i-1].Line), "the rule is not text, and "+onlyStrings)
+		if !isRuleText(f.root.Content[i]) {
+			r.refuse(bottom.at.atLine(f.root.Content[i-1].Line), "the rule is not text, and "+onlyStrings)
 		}
 	}
 	return f
+}
+
+// isRuleText reports whether PyYAML surely reads a rule as a string. It takes more plain
+// words for booleans than our parser does, but an unquoted rule always holds a colon.
+func isRuleText(rule *yaml.Node) bool {
+	return isString(rule) && rule.Tag != "!" && (rule.Style&yaml.DoubleQuotedStyle != 0 || strings.Contains(rule.Value, ":"))
 }
 
 // rule returns what a rule becomes, or nil if it is to go.

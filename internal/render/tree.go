@@ -59,8 +59,8 @@ func (r *renderer) readTree(bottom source, layers []layer, json bool) *treeFile 
 	}
 	if len(layers) > 0 {
 		r.refuse(r.file, "cannot be merged into %s: %s; mend it, or replace it with override", at, message)
-	} else if !errors.Is(err, errSeveralDocuments) {
-		r.warn(at, "%s", message)
+	} else if r.Format == v1alpha1.FormatPolicy || !errors.Is(err, errSeveralDocuments) {
+		r.refuse(at, "%s", message)
 	}
 	return f
 }
