@@ -40,7 +40,7 @@ func (f *osloFile) bytes() []byte {
 		}
 		out = f.appendSection(out, name)
 	}
-	return appendKept(out, f.document.comments)
+	return appendKept(out, f.comments)
 }
 
 func (f *osloFile) appendSection(out []byte, name string) []byte {
@@ -114,12 +114,12 @@ func appendHelp(out []byte, option *schema.Option, path string) []byte {
 	if option.Max != "" {
 		facts += "; maximum " + option.Max
 	}
-	for i, choice := range option.Choices {
-		separator := ", "
-		if i == 0 {
-			separator = "; one of "
-		}
-		facts += separator + cmp.Or(choice.Value, `""`)
+	var choices []string
+	for _, choice := range option.Choices {
+		choices = append(choices, cmp.Or(choice.Value, `""`))
+	}
+	if choices != nil {
+		facts += "; one of " + strings.Join(choices, ", ")
 	}
 	if option.Deprecated {
 		facts += "; deprecated for removal"

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -266,9 +267,7 @@ func TestLoggingReadsBack(t *testing.T) {
 		if File(in).Content == nil {
 			continue
 		}
-		for section, options := range sections {
-			file[section] = options
-		}
+		maps.Copy(file, sections)
 		names, want[name] = append(names, name), date.want
 		if sections["logger_"+name] != nil {
 			loggers, want[logger] = append(loggers, name), name

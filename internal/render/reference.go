@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -128,13 +129,9 @@ func (c cycles) reachedFrom(key schema.Key) bool {
 		return endless
 	}
 	c.endless[key] = true
-	for _, target := range c.targets(key) {
-		if c.reachedFrom(target) {
-			return true
-		}
-	}
-	c.endless[key] = false
-	return false
+	endless := slices.ContainsFunc(c.targets(key), c.reachedFrom)
+	c.endless[key] = endless
+	return endless
 }
 
 const endlessReferences = "its references lead in a circle, so the service cannot read it; write the value out in full"

@@ -135,20 +135,14 @@ func TestRealFilesKeepTheirMeaning(t *testing.T) {
 				var meanings []any
 				switch in.Format {
 				case v1alpha1.FormatOslo:
-					var services []oslo.Service
-					for _, content := range contents {
-						services = append(services, oslo.Service{Files: [][]byte{content}})
-					}
-					for _, config := range oslo.Load(t, services...) {
-						meanings = append(meanings, config)
-					}
-					// Import moves an old name to the new one, so only the options can be compared.
 					generator := oslo.Generator(t, service)
-					typed := oslo.Load(t, oslo.Service{Generator: generator, Files: contents[:1]}, oslo.Service{Generator: generator, Files: contents[3:]})
-					if diff := cmp.Diff(typed[0].Values, typed[1].Values); diff != "" || len(typed[0].Lines) == 0 {
+					configs := oslo.Load(t, oslo.Service{Generator: generator, Files: contents[:1]},
+						oslo.Service{Files: contents[1:2]}, oslo.Service{Files: contents[2:3]}, oslo.Service{Generator: generator, Files: contents[3:]})
+					// Import moves an old name to the new one, so only its options can be compared.
+					if diff := cmp.Diff(configs[0].Values, configs[3].Values); diff != "" || len(configs[0].Lines) == 0 {
 						t.Error("imported:", diff)
 					}
-					meanings = meanings[:3]
+					meanings = []any{configs[0].Lines, configs[1].Lines, configs[2].Lines}
 				case v1alpha1.FormatPolicy, v1alpha1.FormatJSON:
 					meanings = withFile[any](t, readers[in.Format], contents...)
 				default:
@@ -165,6 +159,20 @@ func TestRealFilesKeepTheirMeaning(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+	}
+}
+
+func TestOldNamesNeverBeatAnOverride(t *testing.T) {
+	t.Parallel()
+	content := mustRender(t, Input{
+		Schema: realSchema(t, "nova"),
+		Base:   []byte("[DEFAULT]\nsql_connection = old\npci_alias = old\nquota_cores = 1\n[quota]\nram = 1\n"),
+		Layers: layers(`{database: {connection: new}, pci: {alias: [new]}, quota: {cores: {unset: true}}, default: {quota_ram: 2}}`),
+	}).Content
+	// The API database shares the old name sql_connection, and was left alone.
+	want := map[string]any{"database.connection": "new", "api_database.connection": "old", "pci.alias": []any{"new"}, "quota.ram": 2.0}
+	if diff := cmp.Diff(want, oslo.Read(t, oslo.Generator(t, "nova"), content).Values); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -172,16 +172,16 @@ func TestCheckAgreesWithOslo(t *testing.T) {
 		"", " 1", "1 ", "http://h/a b", "a b", strings.Repeat("a", 63), strings.Repeat("a", 64), strings.Repeat("a.", 127)+"a")
 
 	var opts []string
-	file := "[DEFAULT]\n"
+	file := []byte("[DEFAULT]\n")
 	for k, kind := range kinds {
 		for v, value := range values {
 			opts = append(opts, fmt.Sprintf(`{"dest":"o%d_%d",%s}`, k, v, kind))
-			file += fmt.Sprintf("o%d_%d = \"%s\"\n", k, v, value)
+			file = fmt.Appendf(file, "o%d_%d = \"%s\"\n", k, v, value)
 		}
 	}
 	generator := []byte(`{"options":{"DEFAULT":{"opts":[` + strings.Join(opts, ",") + `]}}}`)
 	section := load(t, generator).Section(DefaultSection)
-	config := oslo.Load(t, oslo.Service{Generator: generator, Files: [][]byte{[]byte(file)}})[0]
+	config := oslo.Load(t, oslo.Service{Generator: generator, Files: [][]byte{file}})[0]
 	if len(config.Values)+len(config.Errors) != len(opts) {
 		t.Fatalf("oslo.config did not read every option: %s", config.Error)
 	}

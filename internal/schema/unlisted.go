@@ -46,7 +46,7 @@ func (s *Section) pluginOptions() map[string]*Option {
 	return authOptions
 }
 
-// BackendsOption, in DEFAULT, names the sections that cinder and glance make at run time.
+// BackendsOption is the option of DEFAULT that names the sections that cinder and glance make at run time.
 const BackendsOption = "enabled_backends"
 
 // Backends reads a value of BackendsOption. It returns, for each section that the
