@@ -9,6 +9,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/manifest"
+	"github.com/inlay-k8s/inlay/internal/setflag"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
@@ -88,4 +90,26 @@ func TestParentChartGivesItsPodsTheValue(tt *testing.T) {
 	if got := t.inlay(0, manifests, "render -f - --for prod --file nova_conf"); !strings.Contains(got, "debug = true\n") {
 		t.Errorf("got\n%s", got)
 	}
+}
+
+func TestSetFlagAgreesWithHelm(tt *testing.T) {
+	t := newTerminal(tt)
+	const set = `conf.a.t=TRUE,conf.a.f=false,conf.a.zero=0,conf.a.octal=0440,conf.a.minus=-01,conf.a.plus=+1,conf.a.fraction=2.10,conf.a.word=no,` +
+		`conf.a.list={x,1,true,},conf.a.none={},conf.a.brackets=[],conf.a.empty=,conf.a.eq=a=b,conf.a.escaped=a\,b\\c,conf.a.dot\.ted:key=日本語,` +
+		`conf.a.items[1].k=v,conf.a.huge=99999999999999999999`
+	manifests, err := cluster.Helm(t.Context(), "template", "x", configChart(), "--set", "files.a.path=/a", "--set", set)
+	t.must(err)
+	documents, err := manifest.Parse("helm", []byte(manifests))
+	t.must(err)
+	var config v1alpha1.PodConfig
+	t.must(documents[0].Decode(&config))
+
+	assignments, err := setflag.Parse(set, false)
+	t.must(err)
+	var ours []byte
+	for _, assignment := range assignments {
+		ours, err = assignment.Apply(ours)
+		t.must(err)
+	}
+	t.equal(`{"conf":{"a":`+string(config.Spec.Conf["a"].Raw)+`}}`, string(ours))
 }
