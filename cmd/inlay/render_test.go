@@ -45,17 +45,17 @@ func TestRenderGivesTheGPULayerOnlyToItsNodes(t *testing.T) {
 }
 
 func TestRenderOnRealWorkloads(t *testing.T) {
-	input := podConfigHead + `
+	input := []byte(podConfigHead + `
   selector: {matchLabels: {application: nova}}
   files: {nova_conf: {path: /etc/nova/nova.conf, format: oslo}}
-`
+`)
 	for secret, key := range map[string]string{"nova-etc": "nova.conf", "nova-compute-default": "nova-compute.conf"} {
 		content := base64.StdEncoding.EncodeToString(shareddata.Read(t, "openstack-helm/nova/etc/"+key))
-		input += fmt.Sprintf("---\n{apiVersion: v1, kind: Secret, metadata: {name: %s, namespace: openstack}, data: {%s: %s}}\n", secret, key, content)
+		input = fmt.Appendf(input, "---\n{apiVersion: v1, kind: Secret, metadata: {name: %s, namespace: openstack}, data: {%s: %s}}\n", secret, key, content)
 	}
 	command := "render -f - -f " + shareddata.Path(t, "openstack-helm/nova/workloads") + " --file nova_conf --set conf.nova_conf.default.debug=true --for "
 	for workload, hasDatabase := range map[string]bool{"deployment/nova-conductor": true, "ds/nova-compute-default": false} {
-		got := runOffline(t, input, command+workload).ok(t)
+		got := runOffline(t, string(input), command+workload).ok(t)
 		if !strings.Contains(got, "\ndebug = true\n") || strings.Contains(got, "[database]") != hasDatabase {
 			t.Errorf("%s got\n%s", workload, got)
 		}

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -149,10 +148,11 @@ func TestCredentialsGoToTheSecret(t *testing.T) {
 			if _, result := rendered(t, im, nil); len(differences([]byte(test.content), result)) > 0 {
 				t.Errorf("the file became %q", result.Content)
 			}
-			public := fmt.Sprint(im.Notes)
+			texts := im.Notes
 			for _, conf := range im.spec.Conf {
-				public += string(conf.Raw)
+				texts = append(texts, string(conf.Raw))
 			}
+			public := strings.Join(texts, " ")
 			if strings.Contains(public, canary) || strings.Contains(public, "123456789") || strings.Contains(public, "base64") || !strings.Contains(public, test.wantInConfig) {
 				t.Errorf("got %s; want no credential, and %s", public, test.wantInConfig)
 			}

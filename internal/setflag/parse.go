@@ -79,7 +79,7 @@ func (s *scanner) path() ([]Step, error) {
 	for len(path) < maxDepth {
 		key, stop := s.until(".[=,")
 		if key == "" {
-			return path, errors.New(`a path has an empty key; write a dot within a key as \.`)
+			return path, errors.New(`a path has an empty key; write \. for a dot within a key`)
 		}
 		path = append(path, Step{Key: key})
 		for stop == '[' && len(path) < maxDepth {

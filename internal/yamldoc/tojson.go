@@ -121,7 +121,7 @@ func plain(value string) (text string, isString bool, err error) {
 	case ".nan", ".NaN", ".NAN", ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF", "-.inf", "-.Inf", "-.INF":
 		return "", false, errors.New("JSON has no infinity or NaN; quote the value to make it text")
 	}
-	if !strings.Contains("+-.0123456789", value[:1]) {
+	if !strings.ContainsAny(value[:1], "+-.0123456789") {
 		return value, true, nil
 	}
 	digits := strings.ReplaceAll(value, "_", "")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -71,11 +72,11 @@ func TestJSON(t *testing.T) {
 }
 
 func TestErrors(t *testing.T) {
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
-	ladder := "a0: &a0 x\n"
+	bomb := []byte("a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n")
+	ladder := []byte("a0: &a0 x\n")
 	for i := 1; i < 300; i++ {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
-		ladder += fmt.Sprintf("a%d: &a%[1]d [*a%d]\n", i, i-1)
+		bomb = fmt.Appendf(bomb, "a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
+		ladder = fmt.Appendf(ladder, "a%d: &a%[1]d [*a%d]\n", i, i-1)
 	}
 	for _, test := range []struct{ text, want string }{
 		{"a: 1\nb: 2\na: 3\nb: 4", "f.yaml:3: key \"a\" is repeated; it is first set on line 1\nf.yaml:4: key \"b\" is repeated; it is first set on line 2"},
@@ -92,8 +93,8 @@ func TestErrors(t *testing.T) {
 		{"a:\n\tb: 2", "f.yaml:2: not valid YAML: found character that cannot start any token; line 2 is indented with a tab, and YAML needs spaces"},
 		{"a:\u00a01\nb: 2", "f.yaml:2: not valid YAML: mapping values are not allowed in this context; line 1 has a no-break space (U+00A0), where YAML needs a plain one"},
 		{"```yaml\na: 1", "f.yaml:1: not valid YAML: found character that cannot start any token; remove the Markdown fence on line 1"},
-		{bomb, "f.yaml:7: aliases expand to more than the limit of 16 MiB"},
-		{ladder, "f.yaml:200: nesting is deeper than the limit of 200"},
+		{string(bomb), "f.yaml:7: aliases expand to more than the limit of 16 MiB"},
+		{string(ladder), "f.yaml:200: nesting is deeper than the limit of 200"},
 		{strings.Repeat("[", 300) + strings.Repeat("]", 300), "f.yaml:1: nesting is deeper than the limit of 200"},
 		{strings.Repeat("{a: ", 20000), "f.yaml:1: not valid YAML: exceeded max depth of 200"},
 		{strings.Repeat("a", MaxBytes+1), "f.yaml: is larger than the limit of 32 MiB; split it"},
@@ -148,17 +149,31 @@ func FuzzFormat(f *testing.F) {
 	for _, seed := range []string{"", "<<", "1_0", "\ta\nb", " a\n\n", "\n", "a\u0085b\n", "a\r\nb", "# a", "2001-01-02", "\ufeff", "a\n\tb"} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		want, err := json.Marshal(map[string][]string{text: {text}})
-		if err != nil {
-			return
+	f.Fuzz(checkRoundTrip)
+}
+
+func TestFormatKeepsAwkwardText(t *testing.T) {
+	texts := []string{""}
+	for i := 0; utf8.RuneCountInString(texts[i]) < 3; i++ {
+		for _, r := range " \t\n\r#:-'a\u00a0\ufeff" {
+			texts = append(texts, texts[i]+string(r))
 		}
-		written, err := Format(want)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got, err := toJSON(string(written)); got != string(want) {
-			t.Errorf("%s was written as %q and read back as %s, %v", want, written, got, err)
-		}
-	})
+	}
+	for _, text := range texts {
+		checkRoundTrip(t, text)
+	}
+}
+
+func checkRoundTrip(t *testing.T, text string) {
+	want, err := json.Marshal(map[string][]string{text: {text}})
+	if err != nil {
+		return
+	}
+	written, err := Format(want)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := toJSON(string(written)); got != string(want) {
+		t.Errorf("%s was written as %q and read back as %s, %v", want, written, got, err)
+	}
 }

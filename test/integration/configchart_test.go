@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -73,7 +74,8 @@ func TestConfigChartRefusesMistakes(tt *testing.T) {
 		{parent, "conf.nova.default.debug=true", "conf.nova names no file; set files.nova.path, or use one of: nova_conf"},
 		{parent, "podConfig.priorty=1", "podConfig.priorty is not a setting"},
 	} {
-		if _, err := cluster.Helm(t.Context(), "template", "x", test.chart, "--set", test.set); err == nil || !strings.Contains(err.Error()[strings.Index(err.Error(), "\n"):], test.want) {
+		_, err := cluster.Helm(t.Context(), "template", "x", test.chart, "--set", test.set)
+		if _, stderr, _ := strings.Cut(fmt.Sprint(err), "\n"); !strings.Contains(stderr, test.want) {
 			t.Errorf("--set %s: got %v, want %s", test.set, err, test.want)
 		}
 	}
