@@ -44,8 +44,9 @@ type keeper struct {
 	changed chan struct{}
 
 	// These belong to the goroutine in Start.
-	chosen    choice
-	requested bool
+	chosen     choice
+	requested  bool
+	lastChange time.Time
 }
 
 func newKeeper(config *rest.Config, log logr.Logger, options Options, namespace string) (*keeper, error) {
@@ -90,14 +91,11 @@ func (k *keeper) Start(ctx context.Context) error {
 	}
 	var group errgroup.Group
 	group.Go(func() error { return watches.Start(ctx) })
-	for lastChange := time.Now(); ctx.Err() == nil; {
+	for k.lastChange = time.Now(); ctx.Err() == nil; k.wait(ctx, resyncPeriod) {
 		k.retry(ctx, func() error {
 			// A fault of the issuer must not keep a certificate that is still good from being served.
-			return errors.Join(k.issue(ctx), k.load(ctx, time.Since(lastChange) > pruneAfter))
+			return errors.Join(k.issue(ctx), k.load(ctx, time.Since(k.lastChange) > pruneAfter))
 		})
-		if k.wait(ctx, resyncPeriod) {
-			lastChange = time.Now()
-		}
 	}
 	return group.Wait()
 }
@@ -134,15 +132,14 @@ func (k *keeper) watch(ctx context.Context) (cache.Cache, error) {
 	return watches, nil
 }
 
-// wait reports whether something changed before the time was up.
-func (k *keeper) wait(ctx context.Context, d time.Duration) bool {
+// wait returns after d, or sooner if something changes.
+func (k *keeper) wait(ctx context.Context, d time.Duration) {
 	select {
 	case <-k.changed:
-		return true
+		k.lastChange = time.Now()
 	case <-ctx.Done():
 	case <-time.After(d):
 	}
-	return false
 }
 
 func (k *keeper) retry(ctx context.Context, try func() error) {
