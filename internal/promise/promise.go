@@ -5,13 +5,20 @@ package promise
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
 )
 
 // SystemNamespace is where Kratix keeps its Works, and runs promise pipelines unless told otherwise.
@@ -92,12 +99,41 @@ var asKratix = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.A
 func Decode(data []byte) (*Promise, error) {
 	var p Promise
 	if err := json.Unmarshal(data, &p, asKratix); err != nil {
-		return nil, fmt.Errorf("reading the Promise: %w", err)
+		return nil, describe(err)
 	}
 	return &p, nil
+}
+
+// describe names the field that is wrong, and no Go type.
+func describe(err error) error {
+	wrong, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return err
+	}
+	field := strings.Join(slices.Collect(wrong.JSONPointer.Tokens()), ".")
+	want := "an object"
+	if wrong.GoType != nil {
+		want = cmp.Or(map[reflect.Kind]string{
+			reflect.String: "a string; quote it", reflect.Slice: "a list", reflect.Bool: "true or false", reflect.Int32: "a whole number",
+		}[wrong.GoType.Kind()], want)
+	}
+	return fmt.Errorf("%s must be %s", cmp.Or(field, "the document"), want)
 }
 
 // Namespace returns where the Promise's pipelines find their ConfigMaps and pull secrets.
 func (s *Spec) Namespace() string {
 	return cmp.Or(s.Workflows.Config.PipelineNamespace, SystemNamespace)
+}
+
+// JudgedAlike reports whether two versions of a Promise agree in all that the guard looks at. Missing and empty are alike.
+func (p *Promise) JudgedAlike(other *Promise) bool {
+	return p.Allowed() == other.Allowed() && (len(p.Spec.Dependencies) == 0) == (len(other.Spec.Dependencies) == 0) &&
+		equality.Semantic.DeepEqual(p.Spec.Workflows, other.Spec.Workflows)
+}
+
+// Compact returns a copy that is judged alike and is cheap to keep: kubectl stores the whole Promise in an annotation.
+func (p *Promise) Compact() *Promise {
+	compact := *p
+	compact.Metadata.Annotations = map[string]string{v1alpha1.AllowStaticDependenciesAnnotation: p.Allowed()}
+	return &compact
 }

@@ -1,0 +1,103 @@
+package evidence
+
+import (
+	"bytes"
+	"path"
+	"strings"
+)
+
+// The paths that Kratix gives a pipeline.
+const (
+	InputDir   = "/kratix/input"
+	ObjectFile = InputDir + "/object.yaml"
+	OutputDir  = "/kratix/output"
+	StaticDir  = OutputDir + "/static"
+	StaticFile = StaticDir + "/dependencies.yaml"
+)
+
+// Emitter is the program in a migrated Promise's first container. It writes StaticFile.
+const Emitter = "/inlay-emit-dependencies"
+
+// Reach says whether reading a resolved path or glob reads StaticFile, as Read, or perhaps does, as Unclear.
+// excusedBy is what the pipeline must have written for the path to mean something of its own.
+func Reach(p string) (use Use, excusedBy Written, ok bool) {
+	if !Known(p) {
+		return reachUnknown(p)
+	}
+	switch {
+	case p == StaticFile:
+		return Read, TheStaticFile, true
+	case p == StaticDir:
+		return Read, TheDirectory, true
+	case !strings.ContainsAny(p, "*?["):
+		return 0, 0, false
+	}
+	dir, name := path.Split(p)
+	dir = path.Clean(dir)
+	switch {
+	case matches(p, StaticDir) && strings.HasPrefix(name, "s"):
+		return Read, SomeOutput, true
+	case !matches(p, StaticFile):
+		return 0, 0, false
+	case dir == StaticDir:
+		return Read, ANeighbour, true
+	}
+	return Read, SomeOutput, true
+}
+
+func reachUnknown(p string) (Use, Written, bool) {
+	switch {
+	case strings.HasSuffix(p, "/static/dependencies.yaml"):
+		return Unclear, TheStaticFile, true
+	case strings.HasPrefix(p, StaticDir+"/") && matches(strings.ReplaceAll(p, Unknown, "*"), StaticFile):
+		return Unclear, ANeighbour, true
+	}
+	return 0, 0, false
+}
+
+// IsObject reports whether a resolved path or glob names ObjectFile.
+func IsObject(p string) bool { return matches(p, ObjectFile) }
+
+func matches(glob, name string) bool {
+	if len(glob) > 4*len(name) {
+		return false
+	}
+	ok, _ := path.Match(glob, name) // A bad pattern matches nothing, as in the shell.
+	return ok
+}
+
+// Writing returns what writing the file at a resolved path achieves.
+func Writing(p string) Written {
+	switch use, excusedBy, _ := Reach(p); {
+	case p == StaticFile, use == Unclear && excusedBy != Nothing:
+		return TheStaticFile
+	case strings.HasPrefix(p, StaticDir+"/"):
+		return ANeighbour
+	case p == StaticDir:
+		return TheDirectory
+	case p == OutputDir, strings.HasPrefix(p, OutputDir+"/"):
+		return SomeOutput
+	}
+	return Nothing
+}
+
+// MentionSpan is the most bytes that Mentions needs to see together.
+const MentionSpan = 32
+
+// Mentions reports whether the old path, or its directory, occurs in data.
+// It asks for no boundary after it, since compilers pack strings end to end.
+func Mentions(data []byte) bool {
+	const word = "static"
+	for from := 0; ; {
+		i := bytes.Index(data[from:], []byte(word))
+		if i < 0 {
+			return false
+		}
+		before, after := data[:from+i], data[from+i+len(word):]
+		if bytes.HasPrefix(after, []byte("/dependencies.yaml")) ||
+			bytes.HasSuffix(before, []byte("kratix/output/")) && !bytes.HasPrefix(after, []byte("-")) {
+			return true
+		}
+		from += i + len(word)
+	}
+}

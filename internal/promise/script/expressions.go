@@ -1,0 +1,388 @@
+package script
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/internal/promise/evidence"
+)
+
+type truth uint8
+
+const (
+	maybe truth = iota
+	yes
+	no
+)
+
+func truthOf(b bool) truth {
+	if b {
+		return yes
+	}
+	return no
+}
+
+func (t truth) invertedIf(invert bool) truth {
+	if invert && t != maybe {
+		return truthOf(t == no)
+	}
+	return t
+}
+
+// value is what an expression yields.
+type value struct {
+	text  string
+	items []value
+	truth truth
+	// fixed says that text is Kratix's workflow type or action, and so can decide a branch.
+	fixed bool
+	// keyword is the name under which it is passed as an argument.
+	keyword string
+}
+
+var unknown = value{text: evidence.Unknown}
+
+func (v value) isObject() bool {
+	return strings.Contains(v.text, evidence.WholeObject) || strings.Contains(v.text, evidence.ObjectSpec)
+}
+
+func (v value) matters() bool {
+	return v.isObject() || strings.Contains(v.text, "static") || strings.Contains(v.text, "dependencies.yaml") || strings.Contains(v.text, "object.yaml")
+}
+
+// element returns the item of a list that matters most.
+func (v value) element() value {
+	if i := slices.IndexFunc(v.items, value.matters); i >= 0 {
+		return v.items[i]
+	}
+	if v.matters() {
+		return v
+	}
+	return unknown
+}
+
+// parser reads expressions loosely: what it does not know is an operator that yields something unknown.
+type parser struct {
+	*walker
+	tokens []token
+}
+
+func (w *walker) eval(tokens []token) value {
+	w.host.Charge(tokenCost * len(tokens))
+	p := &parser{w, tokens}
+	result := p.expression()
+	for len(p.tokens) > 0 {
+		p.tokens = p.tokens[1:]
+		p.expression()
+	}
+	return result
+}
+
+func (p *parser) peek(words ...string) bool { return len(p.tokens) > 0 && p.tokens[0].is(words...) }
+
+func (p *parser) accept(words ...string) bool {
+	ok := p.peek(words...)
+	if ok {
+		p.tokens = p.tokens[1:]
+	}
+	return ok
+}
+
+func (p *parser) atEnd() bool { return len(p.tokens) == 0 || p.peek(",", ")", "]", "}") }
+
+func (p *parser) expression() value {
+	if p.nesting++; p.nesting > maxNesting {
+		p.host.Charge(tooMuch)
+	}
+	defer func() { p.nesting-- }()
+	left := p.comparison()
+	for !p.atEnd() {
+		and, or := p.peek("and", "&&"), p.peek("or", "||", "??")
+		if p.tokens[0].kind == symbol || and || or || p.peek("if", "else", "for") {
+			p.tokens = p.tokens[1:]
+		}
+		right := p.comparison()
+		switch {
+		case and && (left.truth == no || right.truth == no):
+			left = value{text: evidence.Unknown, truth: no}
+		case or && (left.truth == yes || right.truth == yes):
+			left = value{text: evidence.Unknown, truth: yes}
+		case (and || or) && left.truth == right.truth && left.truth != maybe:
+		case or && left.fixed:
+		case left.matters():
+			left = value{text: left.text}
+		case right.matters(), or && left.text == evidence.Unknown:
+			left = value{text: right.text}
+		default:
+			left = unknown
+		}
+	}
+	return left
+}
+
+func (p *parser) comparison() value {
+	negated := false
+	for p.accept("not", "!") {
+		negated = !negated
+	}
+	left := p.sum()
+	if p.peek("not") && len(p.tokens) > 1 && p.tokens[1].is("in") {
+		p.tokens, negated = p.tokens[1:], !negated
+	}
+	if p.peek("==", "===", "eq", "!=", "!==", "ne", "in") {
+		negated = negated != p.peek("!=", "!==", "ne")
+		p.tokens = p.tokens[1:]
+		right := p.sum()
+		options := right.items
+		if options == nil {
+			options = []value{right}
+		}
+		result := unknown
+		if (left.fixed || right.fixed) && evidence.Known(left.text) && !slices.ContainsFunc(options, func(v value) bool { return !evidence.Known(v.text) }) {
+			result.truth = truthOf(slices.ContainsFunc(options, func(v value) bool { return v.text == left.text }))
+		}
+		left = result
+	}
+	left.truth = left.truth.invertedIf(negated)
+	return left
+}
+
+// sum reads strings joined by +, by pathlib's /, by Perl's dot, by % or by nothing.
+func (p *parser) sum() value {
+	left := p.term()
+	for {
+		switch {
+		case p.accept("+"), p.language.sigils && p.accept("."), len(p.tokens) > 0 && p.tokens[0].kind >= text:
+			right := p.term()
+			left = value{text: p.concat(left.text, right.text), items: slices.Concat(left.items, right.items)}
+			p.host.Charge(tokenCost * len(left.items))
+		case p.accept("/"):
+			left = value{text: p.concat(left.text, "/", p.term().text)}
+		case p.accept("%"):
+			right := p.term()
+			left = p.format(left.text, append(right.items, right))
+		default:
+			return left
+		}
+	}
+}
+
+func (w *walker) concat(parts ...string) string {
+	for _, part := range parts {
+		w.host.Charge(len(part))
+	}
+	return strings.Join(parts, "")
+}
+
+var placeholder = regexp.MustCompile(`%[sv]|\{\w*\}`)
+
+func (w *walker) format(pattern string, args []value) value {
+	w.host.Charge(len(pattern))
+	return value{text: placeholder.ReplaceAllStringFunc(pattern, func(string) string {
+		if len(args) == 0 {
+			return evidence.Unknown
+		}
+		next := args[0]
+		args = args[1:]
+		return w.concat(next.text)
+	})}
+}
+
+// list reads items up to the closing bracket, or to the end of the line.
+func (p *parser) list() []value {
+	items := []value{}
+	for len(p.tokens) > 0 && !p.accept(")", "]", "}") {
+		keyword := ""
+		if len(p.tokens) > 2 && p.tokens[1].is("=", ":", "=>") {
+			keyword, p.tokens = p.tokens[0].text, p.tokens[2:]
+		}
+		item := p.expression()
+		item.keyword = keyword
+		items = append(items, item)
+		p.accept(",")
+	}
+	return items
+}
+
+// term reads an atom with the fields, indexes and calls that follow it.
+func (p *parser) term() value {
+	for p.accept("await", "new", "*", "&") { //nolint:revive // They change nothing here.
+	}
+	if p.atEnd() {
+		return unknown
+	}
+	first := p.tokens[0]
+	p.tokens = p.tokens[1:]
+	v, path := p.atom(first)
+	var receiver value
+	for {
+		switch {
+		case len(p.tokens) > 1 && p.tokens[1].kind == name && (p.peek("->", "::", "?.", "&.") || p.peek(".") && !p.language.sigils):
+			member := p.tokens[1].text
+			p.tokens = p.tokens[2:]
+			receiver, path = v, append(path[max(0, len(path)-3):], member)
+			v = p.member(receiver, path)
+			if p.language == Ruby && !p.peek("(") && !p.startsBareCall() && !receiver.isObject() && receiver.matters() {
+				v = p.call(receiver, path, nil)
+			}
+		case p.accept("("):
+			v, path = p.call(receiver, path, p.list()), nil
+		case p.accept("["), p.language == Perl && p.accept("{"):
+			v, path = p.index(v, path, p.list()), nil
+		case len(path) > 0 && p.startsBareCall():
+			v, path = p.call(receiver, path, p.list()), nil
+		default:
+			if len(path) > 0 {
+				return p.mention(v, path[len(path)-1])
+			}
+			return v
+		}
+	}
+}
+
+// startsBareCall reports whether arguments follow with no parentheses, as Ruby and Perl allow.
+func (p *parser) startsBareCall() bool {
+	if len(p.tokens) == 0 || p.language != Ruby && p.language != Other && !p.language.sigils {
+		return false
+	}
+	return p.tokens[0].kind >= text || p.tokens[0].kind == name && !p.peek("if", "unless", "and", "or", "do", "then", "eq", "ne", "in", "rescue")
+}
+
+// mention follows a name that is not called with arguments. If it is a function's, Ruby calls it and others pass it on.
+func (p *parser) mention(v value, last string) value {
+	switch fn := p.functions[last]; {
+	case fn == nil:
+	case p.language == Ruby || p.language == Perl:
+		return p.invoke(fn, nil)
+	case !fn.called:
+		p.named = append(p.named, fn)
+	}
+	return v
+}
+
+// atom returns the value of a term's first token and, if that is a name, the start of a dotted path.
+func (p *parser) atom(t token) (value, []string) {
+	switch {
+	case t.kind == text:
+		return value{text: t.text}, nil
+	case t.kind == template:
+		return value{text: p.interpolate(t.text)}, nil
+	case t.kind == command:
+		return value{text: p.do(Run, "a command", "sh", "-c", p.interpolate(t.text))}, nil
+	case t.is("("):
+		items := p.list()
+		if len(items) == 1 {
+			return items[0], nil
+		}
+		return value{text: evidence.Unknown, items: items}, nil
+	case t.is("[", "{"):
+		return value{text: evidence.Unknown, items: p.list()}, nil
+	case t.is(":") && len(p.tokens) > 0 && p.tokens[0].kind == name && p.language == Ruby:
+		symbol := p.tokens[0].text
+		p.tokens = p.tokens[1:]
+		return value{text: symbol}, nil
+	case t.kind != name:
+		return unknown, nil
+	case t.text[0] >= '0' && t.text[0] <= '9':
+		return value{text: t.text}, nil
+	}
+	return p.member(unknown, []string{t.text}), []string{t.text}
+}
+
+var sigilVariable = regexp.MustCompile(`\$\{?\w+\}?`)
+
+func (w *walker) interpolate(s string) string {
+	if w.language.sigils {
+		return sigilVariable.ReplaceAllStringFunc(s, func(variable string) string {
+			return w.concat(w.member(unknown, []string{"$" + strings.Trim(variable, "${}")}).text)
+		})
+	}
+	var out strings.Builder
+	for {
+		before, after, ok := strings.Cut(s, w.language.interpolation)
+		out.WriteString(before)
+		inner, rest, closed := strings.Cut(after, "}")
+		if !ok || !closed {
+			return out.String()
+		}
+		for _, l := range w.language.split(inner) {
+			out.WriteString(w.concat(w.eval(l.tokens).text))
+		}
+		s = rest
+	}
+}
+
+// member returns the value of the last name of a dotted path.
+func (w *walker) member(receiver value, path []string) value {
+	last := path[len(path)-1]
+	switch {
+	case isEnvironment(path[:len(path)-1]) && last == strings.ToUpper(last):
+		return w.getenv(last, unknown)
+	case receiver.isObject():
+		return w.field(receiver, last)
+	case last == "argv" || last == "ARGV" || last == "$ARGV" || last == "$argv" || last == "Args":
+		return value{text: evidence.Unknown, items: w.argv.items}
+	case last == "stdin" || last == "STDIN" || last == "$stdin":
+		return value{text: w.stdin}
+	case last == "__file__" || last == "__FILE__":
+		return value{text: w.source.File}
+	case last == "parent" && evidence.Known(receiver.text):
+		return value{text: w.concat(receiver.text, "/..")}
+	}
+	if i := slices.IndexFunc(receiver.items, func(item value) bool { return item.keyword == last }); i >= 0 {
+		return receiver.items[i]
+	}
+	if v, ok := w.vars[last]; ok {
+		v.keyword = ""
+		return v
+	}
+	return unknown
+}
+
+func isEnvironment(path []string) bool {
+	return len(path) > 0 && slices.Contains([]string{"environ", "ENV", "$ENV", "$_ENV", "env"}, path[len(path)-1])
+}
+
+func (w *walker) getenv(name string, fallback value) value {
+	if text, ok := w.host.Getenv(name); ok {
+		return value{text: text, fixed: strings.HasPrefix(name, "KRATIX_WORKFLOW_")}
+	}
+	return value{text: fallback.text}
+}
+
+func (w *walker) index(of value, path []string, keys []value) value {
+	if len(keys) != 1 {
+		return of.element()
+	}
+	key := keys[0]
+	n, err := strconv.Atoi(key.text)
+	switch i := slices.IndexFunc(of.items, func(item value) bool { return item.keyword == key.text }); {
+	case isEnvironment(path):
+		return w.getenv(key.text, unknown)
+	case of.isObject():
+		return w.field(of, key.text)
+	case err == nil && n >= 0 && n < len(of.items):
+		return of.items[n]
+	case i >= 0:
+		return of.items[i]
+	}
+	return value{text: evidence.Unknown}
+}
+
+// field follows a step, or a dotted path of them, into the object.
+func (w *walker) field(of value, keys string) value {
+	for key := range strings.SplitSeq(strings.TrimPrefix(keys, "."), ".") {
+		switch whole := strings.Contains(of.text, evidence.WholeObject); {
+		case whole && key == "spec":
+			of = value{text: evidence.ObjectSpec}
+		case !whole && of.isObject() && key == "dependencies":
+			w.do(Query, "the script")
+			return unknown
+		default:
+			return unknown
+		}
+	}
+	return of
+}

@@ -1,0 +1,367 @@
+package script
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/internal/promise/evidence"
+)
+
+const (
+	maxNesting = 200
+	tokenCost  = 32
+	// tooMuch is more work than any host allows.
+	tooMuch = 1 << 30
+)
+
+// walker follows one script and what it imports. They share one scope, but for functions' parameters.
+type walker struct {
+	host     Host
+	language *Language
+	argv     value
+	stdin    string
+
+	vars      map[string]value
+	functions map[string]*function
+	imported  map[string]bool
+	// named lists the functions that were mentioned without being called.
+	named []*function
+
+	source   evidence.Position // of the running file's first line
+	at       evidence.Position
+	nesting  int
+	returned value
+	// doubtful says that the code being followed may not run in this workflow.
+	doubtful bool
+}
+
+type function struct {
+	params          []string
+	body            []line
+	source          evidence.Position
+	called, running bool
+}
+
+func (w *walker) file(code Code) {
+	w.host.Charge(16 * len(code.Text))
+	outer := w.source
+	w.source = code.At
+	lines := w.language.split(code.Text)
+	for i, l := range lines {
+		if name, params, ok := w.definition(l.tokens); ok {
+			fn := &function{params: params, body: body(lines, i), source: code.At}
+			w.host.Charge(len(fn.body))
+			w.functions[name] = fn
+			if i > 0 && w.language == Python && strings.HasPrefix(lines[i-1].tokens[0].text, "@") {
+				w.named = append(w.named, fn)
+			}
+		}
+	}
+	w.block(lines)
+	w.source = outer
+}
+
+// body returns the lines nested under lines[i].
+func body(lines []line, i int) []line {
+	end := i + 1
+	for end < len(lines) && lines[end].depth > lines[i].depth {
+		end++
+	}
+	return lines[i+1 : end]
+}
+
+// definition recognises the header of a named function.
+func (w *walker) definition(tokens []token) (fn string, params []string, ok bool) {
+	tokens = trimLeading(tokens, "export", "default", "async", "const", "let", "var", "static", "private", "public")
+	switch {
+	case len(tokens) > 1 && tokens[0].is("def", "function", "func", "sub"):
+		if tokens = tokens[1:]; len(tokens) > 2 && tokens[1].is(".") {
+			tokens = tokens[2:]
+		}
+	case w.language == JavaScript && len(tokens) > 2 && tokens[1].is("=") && (tokens[len(tokens)-1].is("=>") || tokens[2].is("function")):
+	default:
+		return "", nil, false
+	}
+	for i, t := range tokens[1:] {
+		if t.kind == name && tokens[i].is("(", ",") && !t.is("self", "cls") {
+			params = append(params, t.text)
+		}
+	}
+	return tokens[0].text, params, tokens[0].kind == name
+}
+
+func trimLeading(tokens []token, words ...string) []token {
+	for len(tokens) > 0 && tokens[0].is(words...) {
+		tokens = tokens[1:]
+	}
+	return tokens
+}
+
+// block follows lines, and reports whether they surely leave the function or the script.
+func (w *walker) block(lines []line) (leaves bool) {
+	if w.nesting++; w.nesting > maxNesting {
+		w.host.Charge(tooMuch)
+	}
+	defer func() { w.nesting-- }()
+
+	var chain chain
+	for i := 0; i < len(lines); i++ {
+		tokens, nested := lines[i].tokens, body(lines, i)
+		i += len(nested)
+		w.host.Charge(len(nested))
+		w.at = w.source
+		w.at.Line = max(w.source.Line, 1) + tokens[0].line
+		if _, _, ok := w.definition(tokens); ok {
+			continue
+		}
+		switch first := tokens[0]; {
+		case first.is("switch", "match") && len(nested) > 0, first.is("case") && w.language == Ruby:
+			chain.start()
+			w.vars[subjectName] = w.eval(tokens[1:])
+			w.block(nested)
+		case first.is("case", "default") && w.language.braces:
+			chain.inLabel, chain.skipping = true, chain.enter(w, tokens) == no
+			if !chain.skipping {
+				w.statement(tokens[topLevel(tokens, ":")+1:])
+			}
+		case chain.skipping:
+		case first.is("if", "unless", "elif", "elsif", "else", "when", "case"):
+			if runs := chain.enter(w, tokens); runs != no && w.block(nested) && runs == yes && !chain.inLabel {
+				return true
+			}
+		default:
+			if w.statement(tokens) && len(nested) == 0 && !chain.inLabel {
+				return true
+			}
+			w.block(nested)
+		}
+	}
+	return false
+}
+
+// chain is the arms of one if or switch.
+type chain struct {
+	// taken says that an earlier arm surely ran, and open that one may have.
+	taken, open bool
+	// The arms of a switch in braces are not nested under their labels.
+	inLabel, skipping bool
+}
+
+func (c *chain) start() { c.taken, c.open = false, false }
+
+// enter says whether the arm with this header runs.
+func (c *chain) enter(w *walker, header []token) truth {
+	if header[0].is("if", "unless") {
+		c.start()
+	}
+	if c.taken {
+		return no
+	}
+	runs := w.arm(header, w.vars[subjectName])
+	c.taken = runs == yes
+	if runs == yes && c.open {
+		return maybe
+	}
+	c.open = c.open || runs == maybe
+	return runs
+}
+
+// subjectName is the variable that holds what the nearest case or switch is on. No script can name it.
+const subjectName = " subject"
+
+// arm returns the truth of a header's own condition.
+func (w *walker) arm(tokens []token, subject value) truth {
+	rest := trimLeading(tokens, "else", "elif", "elsif", "if", "unless")
+	switch {
+	case tokens[0].is("when", "case") && subject.fixed:
+		labels := slices.DeleteFunc(slices.Clone(tokens[1:]), func(t token) bool { return t.kind < text })
+		if len(labels) == 0 {
+			return maybe
+		}
+		return truthOf(slices.ContainsFunc(labels, func(t token) bool { return t.text == subject.text }))
+	case tokens[0].is("when", "case"):
+		return maybe
+	case tokens[0].is("default"), len(rest) == 0:
+		return yes
+	}
+	return w.eval(rest).truth.invertedIf(tokens[0].is("unless"))
+}
+
+// statement follows one line, and reports whether it surely leaves the function or the script.
+func (w *walker) statement(tokens []token) bool {
+	w.host.Charge(tokenCost * len(tokens))
+	tokens = trimLeading(tokens, "export", "const", "let", "var", "my", "our", "await", "async", "with", "try", "begin")
+	if len(tokens) == 0 {
+		return false
+	}
+	sure := true
+	if i := topLevel(tokens, "if", "unless"); i > 0 && (w.language == Ruby || w.language == Perl) && !tokens[i-1].is("=") {
+		runs := w.eval(tokens[i+1:]).truth.invertedIf(tokens[i].is("unless"))
+		if runs == no {
+			return false
+		}
+		tokens, sure = tokens[:i], runs == yes
+	}
+	switch first := tokens[0]; {
+	case first.is("import", "from") && w.language != Go, first.is("require", "require_relative", "load") && w.language != JavaScript:
+		w.importAll(tokens)
+	case first.is("return"):
+		if result := w.eval(tokens[1:]); w.returned.text == "" || result.matters() {
+			w.returned = result
+		} else {
+			w.returned.fixed, w.returned.truth = false, maybe
+		}
+		return sure
+	case first.is("for", "foreach"):
+		w.loop(tokens)
+	default:
+		w.assignment(tokens)
+		return sure && exits(tokens)
+	}
+	return false
+}
+
+func exits(tokens []token) bool {
+	tokens = trimLeading(tokens, "sys", "process", "os", ".")
+	return len(tokens) > 0 && tokens[0].is("exit", "Exit", "abort", "raise", "throw")
+}
+
+// topLevel returns the index of the first of words outside brackets, or -1.
+func topLevel(tokens []token, words ...string) int {
+	depth := 0
+	for i, t := range tokens {
+		switch {
+		case depth == 0 && t.is(words...):
+			return i
+		case t.is("(", "[", "{"):
+			depth++
+		case t.is(")", "]", "}"):
+			depth--
+		}
+	}
+	return -1
+}
+
+func (w *walker) assignment(tokens []token) {
+	if i := topLevel(tokens, "as", "do"); i > 0 && i < len(tokens)-1 { // with open(…) as f; File.open(…) do |f|
+		result := w.eval(tokens[:i])
+		rest := trimLeading(tokens[i+1:], "|")
+		if len(rest) > 0 {
+			w.vars[rest[0].text] = result.element()
+			if len(rest) > 2 && rest[1].is(",") && tokens[i].is("as") {
+				w.statement(rest[2:])
+			}
+		}
+		return
+	}
+	i := topLevel(tokens, "=", ":=")
+	if i <= 0 {
+		w.eval(tokens)
+		return
+	}
+	result := w.eval(tokens[i+1:])
+	target := tokens[:i]
+	if end := topLevel(target, ",", ":"); end > 0 {
+		target = target[:end]
+	}
+	// self.path and config.path are both known as path.
+	if last := target[len(target)-1]; last.kind == name {
+		w.vars[last.text] = result
+	} else {
+		w.lose(result, "an assignment")
+	}
+}
+
+func (w *walker) loop(tokens []token) {
+	tokens = trimLeading(tokens[1:], "(", "const", "let", "var", "my")
+	if i := slices.IndexFunc(tokens, func(t token) bool { return t.is("in", "of", "range") }); i > 0 {
+		w.vars[tokens[0].text] = w.eval(tokens[i+1:]).element()
+	} else {
+		w.eval(tokens)
+	}
+}
+
+// importAll follows the modules that a line imports, where they lie beside the script or on its search path.
+func (w *walker) importAll(tokens []token) {
+	if w.language != Python {
+		for _, t := range tokens {
+			if t.kind >= text {
+				w.load(t.text)
+			}
+		}
+		return
+	}
+	module, parent := "", ""
+	for _, t := range append(slices.Clip(tokens[1:]), token{text: ","}) {
+		switch {
+		case t.is(",", "import", "as"):
+			w.load(path.Join(parent, module))
+			if t.is("import") {
+				parent = module
+			}
+			module = ""
+		case t.kind == name:
+			module = path.Join(module, t.text)
+		}
+	}
+}
+
+func (w *walker) load(module string) {
+	dir := "."
+	if path.IsAbs(module) {
+		dir = "/"
+	} else if path.IsAbs(w.source.File) {
+		dir = path.Dir(w.source.File)
+	}
+	extension := w.language.extension
+	for _, name := range []string{strings.TrimSuffix(module, extension) + extension, module + "/__init__.py", module + "/index.js", module} {
+		code, ok := w.host.Import(dir, name)
+		if !ok || name == module && path.Ext(name) == "" {
+			continue
+		}
+		if !w.imported[code.At.File] {
+			w.imported[code.At.File] = true
+			at, outer := w.at, w.vars["__name__"]
+			w.vars["__name__"] = value{text: module, fixed: true}
+			w.file(code)
+			w.at, w.vars["__name__"] = at, outer
+		}
+		return
+	}
+}
+
+// invoke follows a call of one of the script's own functions.
+func (w *walker) invoke(fn *function, args []value) value {
+	if fn.running {
+		return unknown
+	}
+	fn.called, fn.running = true, true
+	outer := map[string]value{}
+	for i, param := range fn.params {
+		outer[param] = w.vars[param]
+		w.vars[param] = unknown
+		if i < len(args) && args[i].keyword == "" {
+			w.vars[param] = args[i]
+		}
+	}
+	for _, arg := range args {
+		if _, ok := outer[arg.keyword]; ok {
+			w.vars[arg.keyword] = value{text: arg.text, items: arg.items, fixed: arg.fixed}
+		}
+	}
+	source, at, returned := w.source, w.at, w.returned
+	w.source, w.returned = fn.source, value{}
+	w.block(fn.body)
+	result := w.returned
+	if result.text == "" && result.items == nil {
+		result = unknown
+	}
+	w.source, w.at, w.returned, fn.running = source, at, returned, false
+	for param, v := range outer {
+		if v.text != "" {
+			w.vars[param] = v
+		}
+	}
+	return result
+}

@@ -1,0 +1,300 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/inlay-k8s/inlay/internal/promise/evidence"
+)
+
+// call is one command, expanded.
+type call struct {
+	argv    []word
+	at      evidence.Position
+	stdin   string
+	stdinAt evidence.Position
+	out     *output
+	// isMain marks the container's own command.
+	isMain bool
+}
+
+func (c *call) name() string { return c.argv[0].text }
+
+// with returns the call of another command with the same input and output.
+func (c *call) with(argv []word) *call {
+	inner := *c
+	inner.argv = argv
+	return &inner
+}
+
+// simple follows a command with its assignments.
+func (p *process) simple(s *state, f frame, expr *syntax.CallExpr) outcome {
+	argv := p.fields(s, f, expr.Args)
+	outer := map[string]variable{}
+	for _, a := range expr.Assigns {
+		if _, saved := outer[a.Name.Value]; len(argv) > 0 && !saved {
+			outer[a.Name.Value] = s.vars[a.Name.Value]
+		}
+		p.assign(s, f, a)
+	}
+	if len(argv) == 0 {
+		return either(s)
+	}
+	for name := range outer {
+		s.export(name)
+	}
+	c := &call{argv: argv, at: f.position(expr), stdin: f.stdin, stdinAt: f.stdinAt, out: f.out}
+	if fn, ok := p.functions[c.name()]; ok {
+		return restore(p.callFunction(s, f, c, fn), outer)
+	}
+	return restore(p.builtin(s, f, c), outer)
+}
+
+func restore(o outcome, outer map[string]variable) outcome {
+	for _, s := range []*state{o.ok, o.failed} {
+		for name, v := range outer {
+			switch {
+			case s == nil:
+			case v.Declared():
+				s.vars[name] = v
+			default:
+				delete(s.vars, name)
+			}
+		}
+	}
+	return o
+}
+
+func (p *process) callFunction(s *state, f frame, c *call, fn function) outcome {
+	if !p.enter(c.at) {
+		return either(s)
+	}
+	defer p.leave()
+	f.source, f.returned, f.loop = fn.source, new(outcome), nil
+	f.locals = map[string]variable{"@": s.vars["@"]}
+	s.setList("@", c.argv[1:])
+	end := p.stmt(s, f, fn.body)
+	return restore(p.join(end, *f.returned), f.locals)
+}
+
+// builtin follows the commands that act on the shell itself, and hands the rest to execute.
+func (p *process) builtin(s *state, f frame, c *call) outcome {
+	args := c.argv[1:]
+	switch c.name() {
+	case "exit":
+		p.exited = p.join(p.exited, status(s, args))
+		return outcome{}
+	case "return":
+		if f.returned != nil {
+			*f.returned = p.join(*f.returned, status(s, args))
+			return outcome{}
+		}
+	case "break", "continue":
+		return p.leaveLoop(s, f, c.name() == "break")
+	case "exec":
+		if args = operands(args, "-a"); len(args) > 0 {
+			end := p.execute(s, c.with(args))
+			p.exited = p.join(p.exited, end)
+			return outcome{}
+		}
+	case "command", "builtin":
+		if len(args) == 0 || strings.EqualFold(args[0].text, "-v") {
+			c.out.print(strings.Join(texts(operands(args)), "\n"))
+		} else if args = operands(args); len(args) > 0 {
+			return p.builtin(s, f, c.with(args))
+		}
+	case "eval":
+		if len(args) > 0 {
+			f.source = args[0].at
+			return p.interpret(s, f, strings.Join(texts(args), " "))
+		}
+	case ".", "source":
+		return p.source(s, f, c)
+	case "cd", "pushd":
+		p.changeDir(s, c)
+	case "popd":
+		p.popDir(s)
+	case "set":
+		p.setOptions(s, args)
+	case "shift":
+		n := 1
+		if len(args) > 0 {
+			n, _ = strconv.Atoi(args[0].text)
+		}
+		v := s.vars["@"]
+		v.List = v.List[min(max(n, 0), len(v.List)):]
+		s.vars["@"] = v
+	case "unset":
+		for _, name := range operands(args) {
+			s.vars[name.text] = variable{}
+		}
+	case "read", "mapfile", "readarray", "getopts":
+		p.readInto(s, c)
+	case "trap":
+		if args = operands(args); len(args) > 1 && len(p.traps) < 8 {
+			p.traps = append(p.traps, args[0])
+		}
+	default:
+		return p.execute(s, c)
+	}
+	return either(s)
+}
+
+func status(s *state, args []word) outcome {
+	if len(args) == 0 || !args[0].certain() {
+		return either(s)
+	}
+	return decided(s, args[0].text == "0")
+}
+
+func (p *process) leaveLoop(s *state, f frame, breaks bool) outcome {
+	switch {
+	case f.loop == nil:
+		return either(s)
+	case breaks:
+		f.loop.broke = p.merge(f.loop.broke, s)
+	default:
+		f.loop.continued = p.merge(f.loop.continued, s)
+	}
+	return outcome{}
+}
+
+func (p *process) source(s *state, f frame, c *call) outcome {
+	if len(c.argv) < 2 {
+		return either(s)
+	}
+	c = c.with(c.argv[1:])
+	file, at, ok := p.findScript(s, c)
+	if !ok {
+		return either(s)
+	}
+	outer := map[string]variable{"BASH_SOURCE": s.vars["BASH_SOURCE"]}
+	s.setList("BASH_SOURCE", []word{{text: at.File}})
+	if len(c.argv) > 1 {
+		outer["@"] = s.vars["@"]
+		s.setList("@", c.argv[1:])
+	}
+	f.source, f.returned = at, new(outcome)
+	end := p.interpret(s, f, file.Text)
+	return restore(p.join(end, *f.returned), outer)
+}
+
+func (p *process) changeDir(s *state, c *call) {
+	to := s.vars["HOME"].Str
+	if args := c.argv[1:]; len(args) > 0 {
+		to = args[len(args)-1].text
+	}
+	if to == "-" {
+		to = s.vars["OLDPWD"].Str
+	}
+	if c.name() == "pushd" {
+		p.charge(16 * len(s.vars["DIRSTACK"].List))
+		s.setList("DIRSTACK", append(s.list("DIRSTACK"), word{text: s.dir}))
+	}
+	s.set("OLDPWD", word{text: s.dir})
+	s.dir = p.resolve(s, to)
+}
+
+func (p *process) popDir(s *state) {
+	if stack := s.list("DIRSTACK"); len(stack) > 0 {
+		p.charge(16 * len(stack))
+		s.dir = stack[len(stack)-1].text
+		s.setList("DIRSTACK", stack[:len(stack)-1])
+	}
+}
+
+func (p *process) setOptions(s *state, args []word) {
+	for i := 0; i < len(args); i++ {
+		switch option := args[i].text; {
+		case option == "--":
+			s.setList("@", args[i+1:])
+			return
+		case !strings.HasPrefix(option, "-") && !strings.HasPrefix(option, "+"):
+			s.setList("@", args[i:])
+			return
+		case strings.HasSuffix(option, "o"):
+			if i++; i < len(args) && args[i].text == "allexport" {
+				p.exportAll = option[0] == '-'
+			}
+		case strings.Contains(option, "a"):
+			p.exportAll = option[0] == '-'
+		}
+	}
+}
+
+// readInto follows the builtins that set variables from their input. read gets the line that matters most.
+func (p *process) readInto(s *state, c *call) {
+	p.charge(len(c.stdin))
+	lines := []word{{text: evidence.Unknown}}
+	for line := range strings.Lines(c.stdin) {
+		if line = strings.Trim(line, " \t\n\x00"); interest(line) > 1 && len(lines) < maxFields {
+			lines = append(lines, word{text: line, guess: true})
+		}
+	}
+	best := slices.MaxFunc(lines, func(a, b word) int { return interest(a.text) - interest(b.text) })
+	for _, name := range c.argv[1:] {
+		switch {
+		case !syntax.ValidName(name.text):
+		case c.name() == "read":
+			s.set(name.text, best)
+		case c.name() == "getopts":
+			s.set(name.text, word{text: evidence.Unknown})
+		default:
+			s.setList(name.text, lines)
+		}
+	}
+}
+
+// operands returns args from the first that is not an option. The valued options take the next argument.
+func operands(args []word, valued ...string) []word {
+	for len(args) > 0 && strings.HasPrefix(args[0].text, "-") && args[0].text != "-" {
+		option := args[0].text
+		if args = args[1:]; option == "--" {
+			break
+		}
+		if len(args) > 0 && slices.Contains(valued, option) {
+			args = args[1:]
+		}
+	}
+	return args
+}
+
+// wideField matches a verb that could pad its value without bound.
+var wideField = regexp.MustCompile(`%[^a-zA-Z%]*[0-9]{3}`)
+
+func (p *process) printf(s *state, c *call) {
+	args, into := c.argv[1:], ""
+	if len(args) > 2 && args[0].text == "-v" {
+		into, args = args[1].text, args[2:]
+	}
+	if args = operands(args); len(args) == 0 {
+		return
+	}
+	out := new(output)
+	format, values := args[0].text, texts(args[1:])
+	for {
+		p.charge(len(format))
+		if wideField.MatchString(format) {
+			out.print(evidence.Unknown)
+			break
+		}
+		text, used, err := expand.Format(&expand.Config{}, format, values)
+		if err != nil {
+			text = evidence.Unknown
+		}
+		out.print(text)
+		if values = values[min(used, len(values)):]; used == 0 || len(values) == 0 {
+			break
+		}
+	}
+	if into != "" {
+		s.set(into, word{text: out.String(), guess: true})
+	} else {
+		c.out.print(out.String())
+	}
+}

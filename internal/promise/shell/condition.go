@@ -1,0 +1,153 @@
+package shell
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/pattern"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/inlay-k8s/inlay/internal/promise/evidence"
+)
+
+func decided(s *state, truth bool) outcome {
+	if truth {
+		return outcome{ok: s}
+	}
+	return outcome{failed: s}
+}
+
+// test follows [[ … ]].
+func (p *process) test(s *state, f frame, expr syntax.TestExpr) outcome {
+	p.charge(maxWork / maxNesting / 16)
+	switch e := expr.(type) {
+	case *syntax.Word:
+		return p.unary(s, "-n", p.literal(s, f, e))
+	case *syntax.ParenTest:
+		return p.test(s, f, e.X)
+	case *syntax.UnaryTest:
+		if e.Op == syntax.TsNot {
+			return p.test(s, f, e.X).negated()
+		}
+		if operand, ok := e.X.(*syntax.Word); ok {
+			return p.unary(s, e.Op.String(), p.literal(s, f, operand))
+		}
+	case *syntax.BinaryTest:
+		if e.Op == syntax.AndTest || e.Op == syntax.OrTest {
+			return p.andOr(e.Op == syntax.AndTest, p.test(s, f, e.X), func(s *state) outcome { return p.test(s, f, e.Y) })
+		}
+		left, okLeft := e.X.(*syntax.Word)
+		right, okRight := e.Y.(*syntax.Word)
+		switch op := e.Op.String(); {
+		case !okLeft || !okRight:
+		case op == "==" || op == "=":
+			return p.match(s, p.literal(s, f, left), p.pattern(s, f, right))
+		case op == "!=":
+			return p.match(s, p.literal(s, f, left), p.pattern(s, f, right)).negated()
+		default:
+			return p.compare(s, p.literal(s, f, left), op, p.literal(s, f, right))
+		}
+	}
+	return either(s)
+}
+
+// classicTest follows test and [ … ].
+func (p *process) classicTest(s *state, args []word) outcome {
+	p.charge(16 * len(args))
+	for _, op := range []string{"-o", "-a"} {
+		if i := slices.IndexFunc(args, func(w word) bool { return w.text == op }); i > 0 && len(args) > 3 {
+			return p.andOr(op == "-a", p.classicTest(s, args[:i]), func(s *state) outcome { return p.classicTest(s, args[i+1:]) })
+		}
+	}
+	switch {
+	case len(args) == 1:
+		return p.unary(s, "-n", args[0])
+	case len(args) > 1 && args[0].text == "!":
+		return p.classicTest(s, args[1:]).negated()
+	case len(args) == 2:
+		return p.unary(s, args[0].text, args[1])
+	case len(args) == 3:
+		return p.compare(s, args[0], args[1].text, args[2])
+	}
+	return either(s)
+}
+
+func (p *process) unary(s *state, op string, operand word) outcome {
+	switch op {
+	case "-n", "-z":
+		if operand.certain() {
+			return decided(s, (operand.text == "") == (op == "-z"))
+		}
+	case "-a", "-e", "-f", "-s", "-r", "-w", "-d":
+		return p.exists(s, operand.text)
+	}
+	return either(s)
+}
+
+// exists follows a test for a file. Whether the old file exists is left open, since that depends on Kratix's version.
+func (p *process) exists(s *state, name string) outcome {
+	if _, _, ok := evidence.Reach(p.resolve(s, name)); !ok {
+		return either(s)
+	}
+	found := p.clone(s)
+	found.guarded = true
+	return outcome{found, s}
+}
+
+func (p *process) compare(s *state, left word, op string, right word) outcome {
+	if !left.certain() || !right.certain() {
+		return either(s)
+	}
+	switch op {
+	case "=", "==", "!=":
+		return decided(s, (left.text == right.text) == (op != "!="))
+	case "=~":
+		return p.matchRegexp(s, left.text, right.text)
+	}
+	a, errA := strconv.Atoi(left.text)
+	b, errB := strconv.Atoi(right.text)
+	truth, ok := map[string]bool{"-eq": a == b, "-ne": a != b, "-lt": a < b, "-le": a <= b, "-gt": a > b, "-ge": a >= b}[op]
+	if errA != nil || errB != nil || !ok {
+		return either(s)
+	}
+	return decided(s, truth)
+}
+
+func (p *process) match(s *state, subject, glob word) outcome {
+	switch {
+	case glob.text == "*":
+		return outcome{ok: s}
+	case !subject.certain() || !glob.certain():
+		return either(s)
+	case !strings.ContainsAny(glob.text, `*?[\(`):
+		return decided(s, subject.text == glob.text)
+	}
+	expr, err := pattern.Regexp(glob.text, pattern.EntireString|pattern.ExtendedOperators)
+	if err != nil {
+		return either(s)
+	}
+	return p.matchRegexp(s, subject.text, expr)
+}
+
+func (p *process) matchRegexp(s *state, subject, expr string) outcome {
+	const longest = 256
+	if len(subject) > longest || len(expr) > longest || strings.Contains(expr, "{") {
+		return either(s)
+	}
+	p.charge(32 * len(expr))
+	matched, err := regexp.MatchString(expr, subject)
+	if err != nil {
+		return either(s)
+	}
+	return decided(s, matched)
+}
+
+// isGlobFor reports whether a pattern of find's matches name.
+func isGlobFor(glob, name string) bool {
+	// find's wildcards match slashes too.
+	ok, _ := path.Match(strings.ReplaceAll(glob, "/", "|"), strings.ReplaceAll(name, "/", "|"))
+	return ok
+}

@@ -1,0 +1,280 @@
+package shell
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/inlay-k8s/inlay/internal/promise/evidence"
+)
+
+// expansion is the environment in which one word is expanded.
+type expansion struct {
+	p *process
+	s *state
+	// defaulted names the variables that the word gives a default. Unset, they stay so; any other is unknown.
+	defaulted []string
+	// growth is how many times over the word may repeat a value, through ${x//a/b}.
+	growth int
+	guess  bool
+}
+
+func (e *expansion) Get(name string) expand.Variable {
+	text := func(s string) expand.Variable { return expand.Variable{Set: true, Kind: expand.String, Str: s} }
+	v, ok := e.s.vars[name]
+	switch n, err := strconv.Atoi(name); {
+	case name == "IFS":
+		return v.Variable
+	case name == "PWD":
+		return text(e.s.dir)
+	case name == "*":
+		v, ok = e.s.vars["@"], true
+	case name == "#":
+		v, ok = variable{text(strconv.Itoa(len(e.s.vars["@"].List))), e.s.vars["@"].guess}, true
+	case err == nil && n > 0:
+		if v, ok = (variable{guess: e.s.vars["@"].guess}), true; n <= len(e.s.vars["@"].List) {
+			v.Variable = text(e.s.vars["@"].List[n-1])
+		}
+	}
+	size := len(v.Str)
+	for _, item := range v.List {
+		size += len(item) + 16
+	}
+	e.p.charge(size)
+	e.guess = e.guess || v.guess || !evidence.Known(v.Str)
+	switch {
+	case !ok && slices.Contains(e.defaulted, name):
+		e.guess = e.guess || e.p.OpenEnv
+	case !ok, size*e.growth > maxText:
+		e.guess = true
+		return text(evidence.Unknown)
+	}
+	return v.Variable
+}
+
+func (e *expansion) Set(name string, v expand.Variable) error {
+	if v.Kind == expand.String {
+		e.s.set(name, word{text: v.Str, guess: e.guess})
+	}
+	return nil
+}
+
+func (e *expansion) Each(func(string, expand.Variable) bool) {}
+
+// walk visits the nodes under root, but not the commands that it substitutes.
+func (p *process) walk(root syntax.Node, visit func(syntax.Node)) {
+	depth := 0
+	syntax.Walk(root, func(n syntax.Node) bool {
+		switch n.(type) {
+		case nil:
+			depth--
+			return true
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			visit(n)
+			return false
+		}
+		if depth++; depth > maxNesting {
+			panic(stop(errTooDeep.Error()))
+		}
+		p.work += 8
+		visit(n)
+		return true
+	})
+}
+
+func (p *process) expander(s *state, f frame, w *syntax.Word) (*expand.Config, *expansion) {
+	e := &expansion{p: p, s: s, growth: 1}
+	p.walk(w, func(n syntax.Node) {
+		switch n := n.(type) {
+		case *syntax.Lit:
+			p.charge(len(n.Value) - stepCost/2)
+		case *syntax.SglQuoted:
+			p.charge(len(n.Value))
+		case *syntax.ParamExp:
+			if n.Exp != nil && n.Param != nil && n.Exp.Op >= syntax.AlternateUnset && n.Exp.Op <= syntax.AssignUnsetOrNull &&
+				n.Exp.Op != syntax.ErrorUnset && n.Exp.Op != syntax.ErrorUnsetOrNull {
+				e.defaulted = append(e.defaulted, n.Param.Value)
+			}
+			if n.Repl != nil && n.Repl.All && n.Repl.With != nil {
+				// A replacement that is not literal is itself held to maxText/growth.
+				e.growth = min(maxText, e.growth*max(4096, len(n.Repl.With.Lit())))
+			}
+		}
+	})
+	capture := func(stmts []*syntax.Stmt) string {
+		inner := f
+		inner.out = new(output)
+		if end := p.settle(p.subshell(s, inner, stmts)); end != nil && end != s {
+			s.files, s.wrote = end.files, end.wrote
+		}
+		p.charge(len(inner.out.text))
+		if len(inner.out.text)*e.growth > maxText {
+			return evidence.Unknown
+		}
+		return inner.out.String()
+	}
+	return &expand.Config{
+		Env: e,
+		CmdSubst: func(out io.Writer, c *syntax.CmdSubst) error {
+
+			before := p.guesses
+			_, err := io.WriteString(out, capture(c.Stmts))
+			e.guess = e.guess || p.guesses != before
+			return err
+		},
+		ProcSubst: func(c *syntax.ProcSubst) (string, error) {
+			name := "/dev/fd/" + strconv.Itoa(63+len(s.files))
+			text := capture(c.Stmts)
+			s.put(name, made{text: text, at: f.position(c)})
+			return name, nil
+		},
+	}, e
+}
+
+func (p *process) fields(s *state, f frame, words []*syntax.Word) []word {
+	var out []word
+	for _, w := range words {
+		at := p.origin(f, w)
+		if text := w.Lit(); text != "" && !strings.ContainsAny(text, `\{~`) {
+			p.charge(len(text) - stepCost/2)
+			out = append(out, word{text: text, at: at})
+			continue
+		}
+		config, e := p.expander(s, f, w)
+		for text, err := range expand.FieldsSeq(config, w) {
+			p.charge(len(text))
+			if err != nil || len(out) >= maxFields {
+				out = append(out, word{text: evidence.Unknown, at: at})
+				break
+			}
+			out = append(out, word{text: text, guess: e.guess, at: at})
+		}
+	}
+	return out
+}
+
+// origin returns where a word's text was written: in the container's env if it is just such a variable, else here.
+func (p *process) origin(f frame, w *syntax.Word) evidence.Position {
+	parts := w.Parts
+	if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(parts) == 1 {
+		parts = quoted.Parts
+	}
+	if len(parts) == 1 {
+		if param, ok := parts[0].(*syntax.ParamExp); ok && param.Param != nil {
+			if v, ok := p.Env[param.Param.Value]; ok && v.At.File != "" {
+				return v.At
+			}
+		}
+	}
+	return f.position(w)
+}
+
+func (p *process) expandWith(how func(*expand.Config, *syntax.Word) (string, error), s *state, f frame, w *syntax.Word) word {
+	if w == nil || len(w.Parts) == 0 {
+		return word{}
+	}
+	config, e := p.expander(s, f, w)
+	text, err := how(config, w)
+	if err != nil {
+		text = evidence.Unknown
+	}
+	return word{text: text, guess: e.guess, at: p.origin(f, w)}
+}
+
+func (p *process) literal(s *state, f frame, w *syntax.Word) word {
+	return p.expandWith(expand.Literal, s, f, w)
+}
+
+func (p *process) pattern(s *state, f frame, w *syntax.Word) word {
+	return p.expandWith(expand.Pattern, s, f, w)
+}
+
+func (p *process) assign(s *state, f frame, a *syntax.Assign) {
+	name := a.Name.Value
+	old := s.vars[name]
+	switch {
+	case a.Array != nil && old.Kind == expand.Associative:
+		for _, element := range a.Array.Elems {
+			p.assignKey(s, f, name, element.Index, element.Value)
+		}
+	case a.Index != nil && old.Kind == expand.Associative:
+		p.assignKey(s, f, name, a.Index, a.Value)
+	case a.Array != nil:
+		var items []word
+		if a.Append {
+			items = s.list(name)
+		}
+		for _, element := range a.Array.Elems {
+			if element.Value != nil {
+				items = append(items, p.fields(s, f, []*syntax.Word{element.Value})...)
+			}
+		}
+		p.charge(16 * len(items))
+		s.setList(name, items)
+	case a.Index != nil:
+		item := p.literal(s, f, a.Value)
+		item.guess = true // It is appended, whatever its index.
+		p.charge(16 * len(old.List))
+		s.setList(name, append(s.list(name), item))
+	default:
+		value := p.literal(s, f, a.Value)
+		if a.Append {
+			p.charge(len(old.Str))
+			value.text, value.guess = old.Str+value.text, value.guess || old.guess
+		}
+		s.set(name, value)
+	}
+	if p.exportAll {
+		s.export(name)
+	}
+}
+
+func (p *process) assignKey(s *state, f frame, name string, index syntax.ArithmExpr, value *syntax.Word) {
+	keyWord, _ := index.(*syntax.Word)
+	key, item := p.literal(s, f, keyWord), p.literal(s, f, value)
+	v := s.vars[name]
+	p.charge(16 * len(v.Map))
+	entries := map[string]string{}
+	maps.Copy(entries, v.Map)
+	entries[key.text] = item.text
+	v.Set, v.Map, v.guess = true, entries, true
+	s.vars[name] = v
+}
+
+// declare follows export, local, declare and readonly.
+func (p *process) declare(s *state, f frame, c *syntax.DeclClause) {
+	variant, options := c.Variant.Value, ""
+	for _, a := range c.Args {
+		if a.Name == nil {
+			for _, w := range p.fields(s, f, []*syntax.Word{a.Value}) {
+				if name, value, ok := strings.Cut(w.text, "="); ok {
+					s.set(name, word{text: value, guess: w.guess})
+					s.export(name)
+				} else {
+					options += w.text
+				}
+			}
+			continue
+		}
+		name := a.Name.Value
+		if f.locals != nil && variant != "export" && variant != "readonly" && !strings.Contains(options, "g") {
+			if _, saved := f.locals[name]; !saved {
+				f.locals[name] = s.vars[name]
+			}
+		}
+		if strings.Contains(options, "A") {
+			s.vars[name] = variable{Variable: expand.Variable{Kind: expand.Associative}}
+		}
+		if !a.Naked {
+			p.assign(s, f, a)
+		}
+		if _, ok := s.vars[name]; ok && (variant == "export" || strings.Contains(options, "x")) {
+			s.export(name)
+		}
+	}
+}

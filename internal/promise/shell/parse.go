@@ -1,0 +1,113 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/inlay-k8s/inlay/internal/promise/evidence"
+)
+
+// parsed holds a script's statements up to its first error, which a shell would run too.
+type parsed struct {
+	stmts []*syntax.Stmt
+	err   error
+}
+
+func (t *tracer) parse(code string) parsed {
+	t.charge(len(code) / 16)
+	if p, ok := t.parsed[code]; ok {
+		return p
+	}
+	t.charge(24 * len(code))
+	var best parsed
+	for i, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangPOSIX} {
+		var p parsed
+		source := shallowReader{strings.NewReader(strings.TrimPrefix(code, "\ufeff"))}
+		for stmt, err := range syntax.NewParser(syntax.Variant(language)).StmtsSeq(source) {
+			if err != nil {
+				p.err = err
+			} else if p.err == nil {
+				p.stmts = append(p.stmts, stmt)
+			}
+		}
+		if i == 0 || p.err == nil {
+			best = p
+		}
+		if p.err == nil {
+			break
+		}
+	}
+	t.parsed[code] = best
+	return best
+}
+
+// problem returns the line of the error and the reason to give. The parser's own message may quote a secret.
+func (p parsed) problem() (line int, why string) {
+	if syntaxError, ok := errors.AsType[syntax.ParseError](p.err); ok {
+		line = int(syntaxError.Pos.Line())
+	}
+	if errors.Is(p.err, errTooDeep) {
+		return 1, errTooDeep.Error()
+	}
+	return max(line, 1), "it does not parse as shell"
+}
+
+var errTooDeep = errors.New("it is nested too deeply")
+
+// shallowReader stops the parser before deep nesting overflows the stack, which no recover could catch.
+// The parser has no limit of its own, but it reads a kilobyte at a time, from as deep as it has got.
+type shallowReader struct{ io.Reader }
+
+func (r shallowReader) Read(p []byte) (int, error) {
+	const maxFrames = 10 * maxNesting
+	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return 0, errTooDeep
+	}
+	return r.Reader.Read(p)
+}
+
+// frame is where code runs.
+type frame struct {
+	// source is where the code's first line is.
+	source evidence.Position
+	stdin  string
+	// stdinAt is where stdin was written, if that is known.
+	stdinAt evidence.Position
+	out     *output
+	// returned gathers the ends of the enclosing function or sourced file, and loop those of the enclosing loop.
+	returned *outcome
+	loop     *loop
+	// locals holds the outer values of the enclosing function's local variables.
+	locals map[string]variable
+}
+
+func (f frame) position(node syntax.Node) evidence.Position {
+	at := f.source
+	at.Line = max(at.Line, 1) + max(int(node.Pos().Line()), 1) - 1
+	return at
+}
+
+// interpret runs code in this shell.
+func (p *process) interpret(s *state, f frame, code string) outcome {
+	if !p.enter(f.source) {
+		return either(s)
+	}
+	defer p.leave()
+	script := p.parse(code)
+	result := p.stmts(s, f, script.stmts)
+	if script.err != nil {
+		line, why := script.problem()
+		at := f.source
+		at.Line = max(at.Line, 1) + line - 1
+		if evidence.Mentions([]byte(code)) {
+			why = fmt.Sprintf("%s, and it mentions %s", why, evidence.StaticDir)
+		}
+		p.unfollowed(at, why)
+	}
+	return result
+}

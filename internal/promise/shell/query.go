@@ -1,0 +1,103 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/internal/promise/evidence"
+)
+
+// query follows yq and jq: an expression, and the files that it is applied to.
+func (p *process) query(s *state, c *call) {
+	var expressions []string
+	var files []word
+	for args := c.argv[1:]; len(args) > 0; args = args[1:] {
+		switch arg := args[0].text; {
+		case len(args) > 2 && (arg == "--arg" || arg == "--argjson"):
+			args = args[2:]
+		case len(args) > 2 && (arg == "--slurpfile" || arg == "--rawfile" || arg == "--argfile"):
+			args = args[2:]
+			p.read(s, c, args[0].text)
+		case len(args) > 1 && arg == "--from-file":
+			args = args[1:]
+			expressions = append(expressions, p.read(s, c, args[0].text))
+		case len(args) > 1 && slices.Contains([]string{"-o", "-p", "-I", "--output-format", "--input-format", "--indent"}, arg):
+			args = args[1:]
+		case strings.HasPrefix(arg, "-"), slices.Contains([]string{"e", "eval", "ea", "eval-all", "r", "read", "w", "write"}, arg):
+		case p.isFile(s, arg):
+			files = append(files, args[0])
+		default:
+			expressions = append(expressions, arg)
+		}
+	}
+	content := p.input(s, c, files)
+	result := content
+	for _, expression := range expressions {
+		p.charge(16 * len(expression))
+		for _, match := range loadCall.FindAllStringSubmatch(expression, -1) {
+			name := match[1]
+			if match[2] != "" {
+				name = s.vars[match[2]].Str
+			}
+			if p.read(s, c, name) == evidence.WholeObject {
+				p.take(c, evidence.WholeObject, expression[strings.Index(expression, match[0])+len(match[0]):])
+			}
+		}
+		result = p.take(c, content, expression)
+	}
+	if result != evidence.WholeObject && result != evidence.ObjectSpec {
+		result = evidence.Unknown
+	}
+	c.out.print(result + "\n")
+}
+
+// isFile tells a file from an expression. yq takes them in either order, and needs no expression.
+func (p *process) isFile(s *state, arg string) bool {
+	if strings.ContainsAny(arg, " \n\"(|=") {
+		return false
+	}
+	resolved := p.resolve(s, arg)
+	_, _, exists := p.open(s, resolved)
+	return exists || strings.Contains(arg, "/") || strings.HasSuffix(arg, ".yaml") || strings.HasSuffix(arg, ".json") ||
+		arg == evidence.Unknown || arg == "*"
+}
+
+var (
+	loadCall = regexp.MustCompile(`\bload(?:_str)?\(\s*(?:"([^"]*)"|(?:str)?env\((\w+)\))\s*\)`)
+	// These rewrite the ways to spell a path as .a.b, and then blank what is no path: strings, comments and deletions.
+	quotedKey = regexp.MustCompile(`\.?\[\s*["'](\w+)["']\s*\]|\."(\w+)"`)
+	notAPath  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|#.*|\bdel\([^)]*\)`)
+	specPipe  = regexp.MustCompile(`\.spec\s*\|\s*\.`)
+
+	// The field, from the root or from a variable that may hold it, and not as the target of an assignment.
+	fromObject = regexp.MustCompile(`(?:^\.?|[^\w\].]\.|\$\w+\.)spec\.dependencies` + notAssigned)
+	fromSpec   = regexp.MustCompile(`(?:^\.?|[^\w\].]\.)dependencies` + notAssigned)
+)
+
+const notAssigned = `(?:\s*$|\s*==|\s*[^\w\s=-]|\s+[\w-])`
+
+// take records a query of content for the dependencies, and returns what the expression yields.
+func (p *process) take(c *call, content, expression string) string {
+	field := fromObject
+	switch {
+	case strings.Contains(content, evidence.WholeObject):
+		content = evidence.WholeObject
+	case strings.Contains(content, evidence.ObjectSpec):
+		content, field = evidence.ObjectSpec, fromSpec
+	default:
+		return evidence.Unknown
+	}
+	p.charge(16 * len(expression))
+	expression = quotedKey.ReplaceAllString(strings.ReplaceAll(expression, "?", ""), ".$1$2")
+	expression = strings.TrimSpace(specPipe.ReplaceAllString(notAPath.ReplaceAllString(expression, `""`), ".spec."))
+	switch {
+	case field.MatchString(expression):
+		p.record(evidence.Sighting{Use: evidence.Query, At: c.at, By: c.name()})
+	case expression == ".":
+		return content
+	case expression == ".spec" && content == evidence.WholeObject:
+		return evidence.ObjectSpec
+	}
+	return evidence.Unknown
+}
