@@ -25,6 +25,7 @@ Results go to stdout and messages to stderr. The exit code is 0 for success, war
 		newSchemaCommand(),
 		newImportCommand(),
 		newStatusCommand(),
+		newPromiseCommand(),
 		newSelfTestCommand(),
 		newServeCommand(),
 	)

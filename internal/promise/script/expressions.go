@@ -208,8 +208,7 @@ func (p *parser) list() []value {
 
 // term reads an atom with the fields, indexes and calls that follow it.
 func (p *parser) term() value {
-	for p.accept("await", "new", "*", "&") { //nolint:revive // They change nothing here.
-	}
+	p.tokens = trimLeading(p.tokens, "await", "new", "my", "*", "&")
 	if p.atEnd() {
 		return unknown
 	}

@@ -204,7 +204,7 @@ func (w *walker) statement(tokens []token) bool {
 		tokens, sure = tokens[:i], runs == yes
 	}
 	switch first := tokens[0]; {
-	case first.is("import", "from") && w.language != Go, first.is("require", "require_relative", "load") && w.language != JavaScript:
+	case first.is("import", "from") && w.language != Go, first.is("require", "require_relative", "load") && (w.language == Ruby || w.language.sigils):
 		w.importAll(tokens)
 	case first.is("return"):
 		if result := w.eval(tokens[1:]); w.returned.text == "" || result.matters() {

@@ -1,0 +1,121 @@
+package promise_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/inlay-k8s/inlay/internal/promise"
+	"github.com/inlay-k8s/inlay/test/kratix"
+	"github.com/inlay-k8s/inlay/test/shareddata"
+)
+
+func TestRealPromisesAreAdmitted(t *testing.T) {
+	paths, err := filepath.Glob(filepath.Join(shareddata.Path(t, "kratix/promises"), "*.yaml"))
+	if err != nil || len(paths) < 30 {
+		t.Fatalf("found %d Promises: %v", len(paths), err)
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		checker := promise.Checker{Mode: promise.Strict}
+		if report := checker.Check(t.Context(), decode(t, string(text))); report.Verdict != promise.Admit {
+			t.Errorf("%s: %v", filepath.Base(path), report.Findings)
+		}
+	}
+}
+
+func TestInnocentShellIsAdmitted(t *testing.T) {
+	var pipelines []pipeline
+	for name, script := range map[string]string{
+		"dependencies copied":         "cp -r /tmp/dependencies/* /kratix/output/; cp -r /dependencies /kratix/output",
+		"dependencies written":        "helm template x > /kratix/output/dependencies.yaml; cat /kratix/output/dependencies.yaml",
+		"status of the object":        "yq .status.dependencies " + object,
+		"another field of the object": "yq '.spec.dependenciesVersion, .spec.api.spec.dependencies, .spec.dependencies_x' " + object,
+		"field deleted or set":        "yq 'del(.spec.dependencies)' " + object + "; yq '.spec.dependencies = []' " + object,
+		"field in a string":           `yq '.message = "see .spec.dependencies"' ` + object,
+		"field of another file":       "yq .spec.dependencies /chart/values.yaml",
+		"output glob":                 `for f in /kratix/output/*.yaml; do yq -i .a=1 "$f"; done`,
+		"everything in the output":    "ls -R /kratix/output; cat /kratix/output/*; find /kratix/output -type f | xargs wc",
+		"its own subdirectories":      "cp -r /res/* /kratix/output; cat /kratix/output/*/*.yaml",
+		"written":                     "mkdir -p " + dir + "; cp /deps.yaml " + file,
+		"written, then read":          "echo a > " + file + "; " + edit,
+		"appended to":                 "echo a >> " + file,
+		"written by tee":              "helm template x | tee " + file + " >/dev/null; cat " + file,
+		"written by an option":        "curl -sLo /dev/null -o " + file + " https://example.org/x; cat " + file,
+		"written by an unknown tool":  "tool --output=" + file + "; cat " + file,
+		"written in both branches":    "if tool; then a > " + file + "; else b > " + file + "; fi; cat " + file,
+		"written if missing":          "[ -f " + file + " ] || tool > " + file + "; cat " + file,
+		"written in a function":       `put() { cat /d.yaml > "$1"; }; (put ` + file + "); cat " + file,
+		"written into the directory":  "cp /res/dependencies.yaml " + dir + "/; cat " + file,
+		"unpacked into the directory": "tar -xzf /d.tgz -C " + dir + "; cat " + file,
+		"its own static directory":    "mkdir -p " + dir + "; cp /site/index.yaml " + dir + "; ls " + dir + "; cat " + dir + "/*.yaml",
+		"a neighbour":                 "cat " + dir + "/other.yaml " + dir + "-site/dependencies.yaml " + file + ".bak",
+		"another root":                "cat /app/static/dependencies.yaml; cd /tmp; cat static/dependencies.yaml",
+		"cd in a subshell":            "(cd " + dir + "); cat dependencies.yaml",
+		"comment":                     "# cat " + file + "\ntrue # " + file,
+		"message":                     `echo "no longer reads ` + file + `"; printf '%s\n' ` + file + " >&2",
+		"message in a function":       `log() { echo "[info] $*"; }; log cat ` + file,
+		"here-document":               "cat <<EOF > /kratix/metadata/status.yaml\nmessage: cat " + file + "\nEOF",
+		"quoted here-document":        "cat <<'EOF'\n$(cat " + file + ")\nEOF",
+		"pattern":                     "grep -v " + file + " /list; sed 's|" + file + "|x|' /list",
+		"value":                       `yq -i '.path = "` + file + `"' /x.yaml; kubectl annotate ns a old=` + file + `; jq --arg p ` + file + " . /x.json",
+		"removed":                     "rm -rf " + dir + " " + file,
+		"only tested":                 "if [ -f " + file + " ]; then echo old Kratix; fi",
+		"function never called":       "old() { cat " + file + "; }",
+		"variable never used":         "OLD=" + file,
+		"variable changed":            "f=" + file + "; f=/tmp/x; cat $f",
+		"local variable":              "f=/tmp/x; g() { local f=" + file + "; }; g; cat $f",
+		"after exit":                  "exit 0; cat " + file,
+		"resource branch":             `if [ "${KRATIX_WORKFLOW_TYPE:-}" = "resource" ]; then yq .spec.dependencies ` + object + "; fi",
+		"resource case":               `t=$KRATIX_WORKFLOW_TYPE; case "$t" in promise) true;; *) yq .spec.dependencies ` + object + ";; esac",
+		"resource after promise":      `if [ $KRATIX_WORKFLOW_TYPE == promise ]; then cp /d/* /kratix/output; exit 0; fi; yq .spec.dependencies ` + object,
+		"resource by a function":      `is() { test "$KRATIX_WORKFLOW_TYPE" = "$1"; }; is resource && yq .spec.dependencies ` + object,
+		"resource by a substitution":  `if [ "$(printenv KRATIX_WORKFLOW_TYPE)" != promise ]; then yq .spec.dependencies ` + object + "; fi",
+		"endless loop":                "while true; do x=a$x; sleep 1; done",
+	} {
+		pipelines = append(pipelines, pipeline{name: name, script: "#!/bin/bash\n" + script + "\n"})
+	}
+	expect(t, promise.Admit, pipelines)
+}
+
+func TestInnocentImagesAreAdmitted(t *testing.T) {
+	reader := sh("cat " + file)
+	expect(t, promise.Admit, []pipeline{
+		{name: "names", files: kratix.Files{"/bin/configure-deps": sh("true")}, spec: "containers: [{name: dependencies, image: IMAGE, command: [configure-deps, dependencies]}]"},
+		{name: "files that nothing runs", script: sh("cat /README.md"), files: kratix.Files{"/old.sh": reader, "/README.md": file, "/bin/old": compiled(file)}},
+		{name: "CMD that command replaces", config: cmd("cat", file), inline: []string{"true"}},
+		{name: "CMD that args replace", config: v1.Config{Entrypoint: []string{"cat"}, Cmd: []string{file}}, spec: "containers: [{name: c, image: IMAGE, args: [/etc/hosts]}]"},
+		{name: "replaced in an upper layer", config: cmd("/job"), files: kratix.Files{"/job": reader}, upper: kratix.Files{"/job": compiled("")}},
+		{name: "whiteout", config: cmd("job"), files: kratix.Files{"/usr/bin/job": reader, "/bin/job": sh("true")}, upper: kratix.Files{"/usr/bin/.wh.job": ""}},
+		{name: "opaque directory", script: sh("run-parts /steps"), files: kratix.Files{"/steps/old": reader}, upper: kratix.Files{"/steps/.wh..wh..opq": "", "/steps/new": sh("true")}},
+		{name: "link cycle", config: cmd("/a"), files: kratix.Files{"/a": "-> /b", "/b": "-> a"}},
+		{name: "variable that the Promise overrides", script: sh("cat $F"), config: v1.Config{Env: []string{"F=" + file}}, spec: "containers: [{name: c, image: IMAGE, env: [{name: F, value: /x}]}]"},
+		{name: "escaped Kubernetes variable", spec: `containers: [{name: c, image: IMAGE, command: [cat, "$$(F)"], env: [{name: F, value: ` + file + `}]}]`},
+		{name: "earlier container wrote it", inline: []string{"cp /deps.yaml " + file, edit}},
+		{name: "earlier container copied a tree", files: kratix.Files{"/res/static/dependencies.yaml": "a: b"}, inline: []string{"cp -r /res/* /kratix/output", edit}},
+		{
+			name: "mounted at the old path", configMaps: configMaps{"deps": {"dependencies.yaml": "a: b"}},
+			spec: "volumes: [{name: d, configMap: {name: deps}}], containers: [{name: c, image: IMAGE, command: [cat, " + file + "], volumeMounts: [{name: d, mountPath: " + dir + "}]}]",
+		},
+		{name: "the user's own field", script: sh("yq .spec.dependencies " + object), workflow: "resource.configure"},
+		{name: "promise branch in a resource workflow", script: sh(`[ "$KRATIX_WORKFLOW_TYPE" != promise ] || cat ` + file), workflow: "resource.configure"},
+		{name: "compiled, with other paths", config: cmd("/job"), files: kratix.Files{"/job": compiled("/kratix/output/dependencies.yamlstatic/%s-dependencies.yaml")}},
+
+		{name: "python comments and messages", script: python("\"\"\"Used to\nopen('" + file + "')\n\"\"\"\n# open('" + file + "')\nprint('" + file + "')\nlogging.info(f'not {x} " + file + "')")},
+		{name: "python writes, then reads", script: python("os.makedirs('" + dir + "', exist_ok=True)\nwith open('" + file + "', 'w') as f:\n    yaml.dump(x, f)\nopen('" + file + "').read()")},
+		{name: "python pathlib writes", script: python("p = Path('" + file + "')\np.parent.mkdir(parents=True)\np.write_text(x)")},
+		{name: "python function never called", script: python("def old():\n    open('" + file + "')")},
+		{name: "python status", script: python("p = yaml.safe_load(open('" + object + "'))\nprint(p['status']['dependencies'], p['spec']['api']['spec']['dependencies'])")},
+		{name: "python resource branch", script: python("def resource(o):\n    return o['spec']['dependencies']\no = yaml.safe_load(open('" + object + "'))\nt = os.getenv('KRATIX_WORKFLOW_TYPE')\nif t == 'promise':\n    pass\nelse:\n    resource(o)")},
+		{name: "python early exit", script: python("if sdk.is_promise_workflow():\n    sys.exit(0)\nyaml.safe_load(open('" + object + "'))['spec']['dependencies']")},
+		{name: "ruby comments and messages", script: ruby("=begin\nFile.read('" + file + "')\n=end\n# File.read('" + file + "')\nputs '" + file + "'\nputs <<~TEXT\n  File.read('" + file + "')\nTEXT")},
+		{name: "ruby writes", script: ruby("File.open('" + file + "', 'w') do |f|\n  f.write(x)\nend\nFile.write('" + file + "', x)")},
+		{name: "ruby resource branch", script: ruby("o = YAML.load_file('" + object + "')\ncase ENV['KRATIX_WORKFLOW_TYPE']\nwhen 'promise'\n  puts 1\nelse\n  puts o['spec']['dependencies']\nend")},
+		{name: "node resource branch", script: node("/* fs.readFileSync('" + file + "') */\nconst o = yaml.load(fs.readFileSync('" + object + "'));\nif (process.env.KRATIX_WORKFLOW_TYPE === 'resource') {\n  use(o.spec.dependencies);\n}")},
+	})
+}
