@@ -33,7 +33,9 @@ type lease struct {
 func (l *lease) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
 	record, raw, err := l.Interface.Get(ctx)
 	if err == nil {
-		l.holder = record.HolderIdentity
+		if l.holder = record.HolderIdentity; l.holder != l.Identity() && l.renewed.Load() != nil {
+			l.renewed.Store(new(time.Time))
+		}
 	}
 	return record, raw, err
 }

@@ -76,7 +76,7 @@ func (l *logReader) read(line string, now time.Time) {
 		l.ended = true
 	case level == "ERROR" && strings.HasPrefix(message, "Exception in run handler") && !l.ours:
 		l.traceback, l.inTraceback, l.framed = []string{message}, true, false
-	case l.inTraceback:
+	case l.inTraceback && message != "":
 		l.traceback = append(l.traceback[max(0, len(l.traceback)-maxTracebackLines+1):], message)
 		l.framed = l.framed || strings.Contains(message, `File "`)
 		l.ours = l.ours || strings.Contains(message, "_doReconfigureEvent") || strings.Contains(message, "process_reconfigure_queue")

@@ -19,11 +19,14 @@ func Resources(projects ...string) map[string]string {
 }
 
 // TenantFile returns a main.yaml whose one tenant, "local", has the config repository and these projects.
+// It is laid out as the generator would, so it passes through that unchanged.
 func TenantFile(projects ...string) string {
 	return `- tenant:
     name: local
     source:
       gerrit:
-        config-projects: [config]
-        untrusted-projects: [` + strings.Join(projects, ", ") + "]\n"
+        config-projects:
+        - config
+        untrusted-projects:
+        - ` + strings.Join(projects, "\n        - ") + "\n"
 }
