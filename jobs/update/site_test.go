@@ -65,7 +65,9 @@ type site struct {
 	repo    *gitserver.Repo
 	zuul    *zuul.Cluster
 	zuulURL string
-	pods    map[string]*sandbox
+	// Only the test changes pods, and a run reads it through pod.
+	mu   sync.Mutex
+	pods map[string]*sandbox
 	// intercept, if set, may act before an exec, or take its place by returning an error.
 	intercept func(pod string, req agentapi.Request, stdin *io.Reader) error
 }
@@ -152,7 +154,9 @@ func (s *site) startPod(name, file string) {
 	box.stop = func() { cancel(); running.Wait() }
 	t.Cleanup(func() { box.stop(); os.RemoveAll(dir) })
 	kube.Eventually(t, func() error { _, err := os.Stat(box.Socket); return err })
+	s.mu.Lock()
 	s.pods[name] = box
+	s.mu.Unlock()
 
 	pod := s.newPod(name)
 	state := corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
@@ -179,8 +183,16 @@ func (s *site) newPod(name string) *corev1.Pod {
 
 func (s *site) deletePod(name string) {
 	s.pods[name].stop()
+	s.mu.Lock()
 	delete(s.pods, name)
+	s.mu.Unlock()
 	must(s.t, cluster.Clientset.CoreV1().Pods(s.config.Namespace).Delete(s.t.Context(), name, *metav1.NewDeleteOptions(0)))
+}
+
+func (s *site) pod(name string) *sandbox {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.pods[name]
 }
 
 func (s *site) Exec(ctx context.Context, pod *corev1.Pod, container string, argv []string, stdin io.Reader, stdout io.Writer) error {
@@ -188,7 +200,7 @@ func (s *site) Exec(ctx context.Context, pod *corev1.Pod, container string, argv
 	if err == nil && s.intercept != nil {
 		err = s.intercept(pod.Name, req, &stdin)
 	}
-	box := s.pods[pod.Name]
+	box := s.pod(pod.Name)
 	switch {
 	case errors.Is(err, errSilent):
 		return nil
@@ -205,11 +217,14 @@ func (s *site) Exec(ctx context.Context, pod *corev1.Pod, container string, argv
 var errSilent = errors.New("silent")
 
 func (s *site) Follow(ctx context.Context, pod *corev1.Pod, _ string, _ time.Time) (io.ReadCloser, error) {
+	box := s.pod(pod.Name)
+	if box == nil {
+		return nil, errors.New("pod not found")
+	}
 	reader, writer := io.Pipe()
-	box := s.pods[pod.Name]
 	go func() {
 		defer writer.Close()
-		for sent := 0; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		for sent := 0; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
 			n, _ := writer.Write(box.logged()[sent:])
 			sent += n
 		}
