@@ -86,6 +86,12 @@ type iniFile struct{ *editor }
 
 func (r *renderer) ini(bottom source, layers []layer) iniFile {
 	f := iniFile{r.edit(iniDialect, bottom)}
+	// In files such as AWS's credentials, [default] is an ordinary section, which would beat the override.
+	for _, l := range layers {
+		if !l.conf.get("default").setsNothing() && f.has("default") && !f.has(schema.DefaultSection) {
+			r.refuse(l.at.key("default"), `means [DEFAULT], but the file has a section [default]; write "[default]" for that one, or DEFAULT for the other`)
+		}
+	}
 	f.merge(layers, f)
 	return f
 }

@@ -92,6 +92,10 @@ func (r *renderer) oslo(bottom source, layers []layer) *osloFile {
 
 func (f *osloFile) setOption(t target, v value) {
 	t, option := f.resolveName(t, "")
+	if option == nil && v.shape == shapeList && len(v.items) > 1 && f.repeated(f.id(t.section, t.key)) {
+		f.refuse(v.at, "is a list, which would go on one line, but the file repeats this option; say which it takes, with {type: multistring, values: […]} or {type: csv, values: […]}")
+		return
+	}
 	values, ok := f.optionLines(option, v)
 	if !ok {
 		return
@@ -101,6 +105,12 @@ func (f *osloFile) setOption(t target, v value) {
 		f.dropOldNames(set.id, option != nil && option.Repeats())
 		f.touched = append(f.touched, t)
 	}
+}
+
+// repeated reports whether the file so far has several lines for an option.
+func (f *osloFile) repeated(id schema.Key) bool {
+	entries := f.options[id]
+	return len(entries) > 1 || len(entries) == 1 && len(entries[0].values) > 1
 }
 
 func (f *osloFile) unsetOption(t target) {

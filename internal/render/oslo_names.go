@@ -61,7 +61,12 @@ func (f *osloFile) model(section string) *schema.Section {
 	return nil
 }
 
-func (f *osloFile) option(id schema.Key) *schema.Option { return f.model(id.Section).Option(id.Name) }
+func (f *osloFile) option(id schema.Key) *schema.Option {
+	if model := f.dynamic[id.Section]; model != nil {
+		return model.BackendOption(id.Name)
+	}
+	return f.model(id.Section).Option(id.Name)
+}
 
 // oldNames returns the other names under which the service reads an option.
 func (f *osloFile) oldNames(id schema.Key) []schema.Key {

@@ -176,3 +176,43 @@ extra = 1
 		t.Error(diff)
 	}
 }
+
+func TestWhatTheGeneratorLeavesOut(t *testing.T) {
+	strict := Input{Strict: true}
+	run(t, v1alpha1.FormatOslo, realSchema(t, "cinder"), []example{
+		{name: "a backend's own host, and a bracketed list", in: strict, conf: `{default: {enabled_backends: [a]}, a: {backend_host: h, powermax_port_groups: [b, c]}}`,
+			want: "[DEFAULT]\nenabled_backends = a\n\n[a]\nbackend_host = h\npowermax_port_groups = [b,c]\n"},
+		{name: "no host for all backends", in: strict, conf: `backend_defaults: {backend_host: h}`, findings: found(`refused conf.f.backend_defaults.backend_host`)},
+		{name: "repeated addresses", conf: `backend_defaults: {excluded_domain_ip: [192.0.2.1, 192.0.2.2]}`,
+			want: "[backend_defaults]\nexcluded_domain_ip = 192.0.2.1\nexcluded_domain_ip = 192.0.2.2\n", findings: found(`warned conf.f.backend_defaults.excluded_domain_ip`)},
+	})
+	run(t, v1alpha1.FormatOslo, realSchema(t, "glance"), []example{
+		{name: "stores", in: strict, conf: `{default: {enabled_backends: {a: rbd}}, a: {store_description: b, weight: 1}, os_glance_tasks_store: {filesystem_store_chunk_size: 1}}`,
+			want: "[DEFAULT]\nenabled_backends = a:rbd\n\n[a]\nstore_description = b\nweight = 1\n\n[os_glance_tasks_store]\nfilesystem_store_chunk_size = 1\n"},
+	})
+	run(t, v1alpha1.FormatOslo, loadSchema("s", []byte(`{"options": {
+	 "api": {"opts": [{"dest": "allowed_hosts", "type": "list value"}]},
+	 "import_filtering_opts": {"opts": [{"dest": "allowed_hosts", "type": "list value"}]},
+	 "domain_config": {"opts": [{"dest": "additional_sensitive_options", "type": "dict value"}]}}}`)), []example{
+		{name: "brackets by section", conf: `{api: {allowed_hosts: [a, b]}, import_filtering_opts: {allowed_hosts: [a, b]}}`,
+			want: "[api]\nallowed_hosts = a,b\n\n[import_filtering_opts]\nallowed_hosts = [a,b]\n"},
+		{name: "a dict of lists", conf: `domain_config: {additional_sensitive_options: "a:[b,c], d:[]"}`, want: "[domain_config]\nadditional_sensitive_options = a:[b,c], d:[]\n"},
+		{name: "a dict of lists needs its brackets", conf: `domain_config: {additional_sensitive_options: {a: b}}`,
+			findings: found(`refused conf.f.domain_config.additional_sensitive_options: "a:b" is not a dict of bracketed lists`)},
+	})
+}
+
+func TestAnAmbiguousOverrideIsRefused(t *testing.T) {
+	const aliases = "[pci]\nalias = a\nalias = b\n"
+	run(t, v1alpha1.FormatOslo, nil, []example{
+		{name: "a list over repeated lines", base: aliases, conf: `pci: {alias: [c, d]}`, findings: found(`refused conf.f.pci.alias: is a list, which would go on one line`)},
+		{name: "a list over a multistring", in: Input{Layers: layers(`pci: {alias: {type: multistring, values: [a, b]}}`, `pci: {alias: [c, d]}`)},
+			findings: found(`refused conf.f.pci.alias: is a list`)},
+		{name: "a list that says its type", base: aliases, conf: `pci: {alias: {type: csv, values: [c, d]}}`, want: "[pci]\nalias = c,d\n"},
+	})
+	const profile = "[default]\nregion = a\n"
+	run(t, v1alpha1.FormatINI, nil, []example{
+		{name: "default beside [default]", base: profile, conf: `default: {region: b}`, findings: found(`refused conf.f.default: means [DEFAULT]`)},
+		{name: "the exact name", base: profile, conf: `"[default]": {region: b}`, want: "[default]\nregion = b\n"},
+	})
+}

@@ -37,6 +37,8 @@ func validValue(option *schema.Option) any {
 		return []any{text}
 	case len(option.Choices) > 0:
 		return text
+	case option.Type == schema.IPAddress && option.Repeats():
+		return []any{"::1", "192.0.2.1"}
 	case option.Type == schema.Dict && option.Repeats():
 		return []any{map[string]any{"a": "1", "b": "2"}, map[string]any{"a": "3"}}
 	}

@@ -27,6 +27,9 @@ func (o *Option) Check(value string) error {
 			return errors.New("lacks the square brackets that this list needs; give it as a YAML list")
 		}
 	case Dict:
+		if slices.Contains(dictsOfLists, o.Name) {
+			return checkDictOfLists(value)
+		}
 		return checkDict(value)
 	case URI:
 		if !validURI(value) {
@@ -146,6 +149,19 @@ func checkDict(value string) error {
 		seen[key] = true
 	}
 	return nil
+}
+
+var (
+	bracketed   = regexp.MustCompile(`\[[^\]]*\]`)
+	pairsOfList = regexp.MustCompile(`^([^:,]+:\s*\[\]\s*(,|$))*$`)
+)
+
+func checkDictOfLists(value string) error {
+	pairs := bracketed.ReplaceAllString(strings.TrimSpace(value), "[]")
+	if !pairsOfList.MatchString(pairs) {
+		return errors.New(`is not a dict of bracketed lists; give it as text, such as "a:[b,c],d:[e]"`)
+	}
+	return checkDict(pairs)
 }
 
 func validIP(value string) bool {

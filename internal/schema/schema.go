@@ -59,6 +59,8 @@ type Option struct {
 	DeprecatedReason string `json:"deprecatedReason,omitzero"`
 	// OldNames are earlier names that the service still reads.
 	OldNames []Key `json:"oldNames,omitempty"`
+
+	section string
 }
 
 // Choice is one of the values that an option allows.
@@ -134,7 +136,7 @@ func index(name string, sections []*Section) *Schema {
 		s.byName[strings.ToLower(section.Name)] = section
 		section.byName = make(map[string]*Option, len(section.Options))
 		for _, option := range section.Options {
-			section.byName[option.Name] = option
+			section.byName[option.Name], option.section = option, section.Name
 			for _, old := range option.OldNames {
 				s.renamed[old] = append(s.renamed[old], Key{section.Name, option.Name})
 			}

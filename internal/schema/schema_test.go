@@ -47,7 +47,7 @@ func TestImportKeepsWhatAFileNeeds(t *testing.T) {
 		{Name: "size", Type: Integer, Default: []string{"10000000"}, Min: "1"},
 		{Name: "model", Type: String, Choices: []Choice{{"a", "The first."}}},
 	}
-	if diff := cmp.Diff(want, s.Section("default").Options); diff != "" {
+	if diff := cmp.Diff(want, s.Section("default").Options, cmpopts.IgnoreUnexported(Option{})); diff != "" {
 		t.Error(diff)
 	}
 	if diff := cmp.Diff([]Key{{"DEFAULT", "my_ip"}}, s.Renamed(Key{"net", "own_ip"})); diff != "" {
@@ -105,7 +105,7 @@ func TestImportTakesWhatTheGeneratorPrints(t *testing.T) {
 func TestYAMLGivesTheSameSchema(t *testing.T) {
 	outputs := []jsontext.Value{oslo.Generator(t, "nova"), []byte(strings.Replace(small, `"a"`, `"n"`, 1))}
 	for i, text := range python.Map[string](t, "def f(output): return yaml.dump(output, Dumper=getattr(yaml, 'CSafeDumper', yaml.SafeDumper))", outputs...) {
-		if diff := cmp.Diff(load(t, outputs[i]).Sections(), load(t, []byte(text)).Sections(), cmpopts.IgnoreUnexported(Section{})); diff != "" {
+		if diff := cmp.Diff(load(t, outputs[i]).Sections(), load(t, []byte(text)).Sections(), cmpopts.IgnoreUnexported(Section{}, Option{})); diff != "" {
 			t.Error(diff)
 		}
 	}

@@ -7,17 +7,26 @@ import (
 
 // This file holds what the services do that the generator's output does not say.
 
-// repeatedDicts take one dict a line, but are labelled as plain dicts.
-var repeatedDicts = []string{"reserved_huge_pages", "replication_device", "u4p_failover_target", "netapp_replication_aggregate_map"}
+var (
+	// repeated options take one item a line, but are labelled with the type of their items.
+	repeated = []string{"reserved_huge_pages", "replication_device", "u4p_failover_target", "netapp_replication_aggregate_map", "excluded_domain_ip"}
+
+	bracketedLists = []string{"enabled_import_methods", "image_import_plugins", "powermax_port_groups", "powermax_array_tag_list"}
+	// bracketedSections hold only bracketed lists, under names that other services use for plain ones.
+	bracketedSections = []string{"import_filtering_opts", "glance_download_properties"}
+
+	// dictsOfLists are written as a:[b,c],d:[e].
+	dictsOfLists = []string{"additional_whitelisted_options", "additional_sensitive_options"}
+)
 
 // Repeats reports whether the option takes one item a line.
 func (o *Option) Repeats() bool {
-	return o.Type == Multi || o.Type == Dict && slices.Contains(repeatedDicts, o.Name)
+	return o.Type == Multi || slices.Contains(repeated, o.Name)
 }
 
-// Bracketed reports whether the option is one of glance's lists that must be written as [a,b].
+// Bracketed reports whether the option is a list that must be written as [a,b].
 func (o *Option) Bracketed() bool {
-	return o.Type == List && (o.Name == "enabled_import_methods" || o.Name == "image_import_plugins")
+	return o.Type == List && (slices.Contains(bracketedLists, o.Name) || slices.Contains(bracketedSections, o.section))
 }
 
 // authOptions are registered by keystoneauth's password, token and application
@@ -65,5 +74,28 @@ func (s *Schema) Backends(value string) map[string]*Section {
 			}
 		}
 	}
+	// Glance keeps two file stores for itself, once any store is named.
+	if section := s.Section("glance_store"); section != nil && len(backends) > 0 {
+		backends["os_glance_staging_store"], backends["os_glance_tasks_store"] = section, section
+	}
 	return backends
+}
+
+var (
+	cinderBackendOptions = map[string]*Option{"backend_host": {Name: "backend_host", Type: String}}
+	glanceStoreOptions   = map[string]*Option{"store_description": {Name: "store_description", Type: String}, "weight": {Name: "weight", Type: Integer}}
+)
+
+// BackendOption is Option for a section that takes the options of s. It also finds those
+// that cinder and glance register in each backend's section, and not in s itself.
+func (s *Section) BackendOption(name string) *Option {
+	switch option := s.Option(name); {
+	case option != nil:
+		return option
+	case s.Name == "backend_defaults":
+		return cinderBackendOptions[name]
+	case s.Name == "glance_store" || strings.HasPrefix(s.Name, "glance.store."):
+		return glanceStoreOptions[name]
+	}
+	return nil
 }

@@ -10,8 +10,9 @@ from oslo_config import cfg, types
 logging.disable(logging.CRITICAL)
 
 # What the services declare and the generator's output leaves out.
-REPEATED = {"reserved_huge_pages", "replication_device", "u4p_failover_target", "netapp_replication_aggregate_map"}
-BRACKETED = {"enabled_import_methods", "image_import_plugins"}
+REPEATED = {"reserved_huge_pages", "replication_device", "u4p_failover_target", "netapp_replication_aggregate_map", "excluded_domain_ip"}
+BRACKETED = {"enabled_import_methods", "image_import_plugins", "powermax_port_groups", "powermax_array_tag_list"}
+DICTS_OF_LISTS = {"additional_whitelisted_options", "additional_sensitive_options"}
 
 
 def option(spec):
@@ -24,7 +25,7 @@ def option(spec):
         "floating point value": lambda: types.Float(**bounds),
         "port value": lambda: types.Port(**bounds),
         "list value": lambda: types.List(bounds=name in BRACKETED),
-        "dict value": types.Dict,
+        "dict value": lambda: types.Dict(types.List(bounds=True) if name in DICTS_OF_LISTS else None),
         "uri value": types.URI,
         "IP address value": types.IPAddress,
         "hostname value": types.Hostname,
