@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"reflect"
 	"slices"
 	"strings"
@@ -47,11 +48,18 @@ type Spec struct {
 	Workflows    Workflows    `json:"workflows"`
 }
 
-// Dependency stands for one static dependency. Only their number matters, and they are most of a Promise's bulk.
-type Dependency struct{}
+// Dependency is a hash of one static dependency's JSON. They are most of a Promise's bulk, and all that matters
+// is whether they change. The API server writes keys in order, so equal objects reach the webhook as equal bytes.
+type Dependency uint64
 
-// UnmarshalJSONFrom skips the object without looking at its fields.
-func (*Dependency) UnmarshalJSONFrom(d *jsontext.Decoder) error { return d.SkipValue() }
+var seed = maphash.MakeSeed()
+
+// UnmarshalJSONFrom hashes the object without looking at its fields.
+func (hash *Dependency) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	data, err := d.ReadValue()
+	*hash = Dependency(maphash.Bytes(seed, data))
+	return err
+}
 
 // Workflows holds a Promise's pipelines.
 type Workflows struct {
@@ -127,7 +135,7 @@ func (s *Spec) Namespace() string {
 
 // JudgedAlike reports whether two versions of a Promise agree in all that the guard looks at. Missing and empty are alike.
 func (p *Promise) JudgedAlike(other *Promise) bool {
-	return p.Allowed() == other.Allowed() && (len(p.Spec.Dependencies) == 0) == (len(other.Spec.Dependencies) == 0) &&
+	return p.Allowed() == other.Allowed() && slices.Equal(p.Spec.Dependencies, other.Spec.Dependencies) &&
 		equality.Semantic.DeepEqual(p.Spec.Workflows, other.Spec.Workflows)
 }
 

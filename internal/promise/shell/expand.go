@@ -96,6 +96,9 @@ func (p *process) expander(s *state, f frame, w *syntax.Word) (*expand.Config, *
 		case *syntax.SglQuoted:
 			p.charge(len(n.Value))
 		case *syntax.ParamExp:
+			if n.Exp != nil && n.Exp.Op == syntax.OtherParamOps {
+				n.Exp = nil // The expander panics on some of ${x@…}, and none changes which file is meant.
+			}
 			if n.Exp != nil && n.Param != nil && n.Exp.Op >= syntax.AlternateUnset && n.Exp.Op <= syntax.AssignUnsetOrNull &&
 				n.Exp.Op != syntax.ErrorUnset && n.Exp.Op != syntax.ErrorUnsetOrNull {
 				e.defaulted = append(e.defaulted, n.Param.Value)

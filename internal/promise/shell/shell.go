@@ -54,33 +54,37 @@ func Trace(ctx context.Context, c Container) (trace evidence.Trace) {
 		return trace
 	}
 	t := &tracer{ctx: ctx, Container: c, trace: &trace, parsed: map[string]parsed{}}
-	s := &state{vars: map[string]variable{}, dir: c.Dir, wrote: c.Provided}
-	for name, v := range c.Env {
-		s.vars[name] = variable{Variable: expand.Variable{Set: true, Exported: true, Kind: expand.String, Str: v.Text}}
-	}
-	at := c.Argv[0].At
-	argv := make([]word, len(c.Argv))
-	for i, v := range c.Argv {
-		argv[i] = word{text: v.Text, at: v.At}
-		if at.InImage && !v.At.InImage || at.File == "" {
-			at = v.At
-		}
-	}
 	defer func() {
-		// Besides stop, this catches the expander's panics on syntax that it parses and does not support.
+		// A fault in the analysis must not take the admission server with it.
 		if reason := recover(); reason != nil {
 			why, ok := reason.(stop)
 			if !ok {
-				why = "it uses syntax that the analysis does not support"
+				why = stop(fmt.Sprint("the analysis failed: ", reason))
 			}
 			trace.BlindSpot = true
 			trace.Sightings = append(trace.Sightings, evidence.Sighting{Use: evidence.Unfollowed, At: t.last, By: string(why)})
 		}
 	}()
-	t.last = at
-	p := &process{tracer: t, functions: map[string]function{}}
-	p.execute(s, &call{argv: argv, at: at, stdin: evidence.Unknown, out: new(output), isMain: true})
+	t.run()
 	return trace
+}
+
+func (t *tracer) run() {
+	s := &state{vars: map[string]variable{}, dir: t.Dir, wrote: t.Provided}
+	for name, v := range t.Env {
+		s.vars[name] = variable{Variable: expand.Variable{Set: true, Exported: true, Kind: expand.String, Str: v.Text}}
+	}
+	// A command is the Promise's own if any of it is.
+	t.last = t.Argv[0].At
+	argv := make([]word, len(t.Argv))
+	for i, v := range t.Argv {
+		argv[i] = word{text: v.Text, at: v.At}
+		if t.last.InImage && !v.At.InImage || t.last.File == "" {
+			t.last = v.At
+		}
+	}
+	p := &process{tracer: t, functions: map[string]function{}}
+	p.execute(s, &call{argv: argv, at: t.last, stdin: evidence.Unknown, out: new(output), isMain: true})
 }
 
 // stop unwinds the whole analysis, with the reason.

@@ -1,0 +1,164 @@
+package promise_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/manifest"
+	"github.com/inlay-k8s/inlay/internal/promise"
+	"github.com/inlay-k8s/inlay/internal/promise/image"
+	"github.com/inlay-k8s/inlay/test/kratix"
+)
+
+func inline(t testing.TB, scripts ...string) *promise.Promise {
+	t.Helper()
+	return decode(t, kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", scripts...)))
+}
+
+func TestAFindingSaysWhereAndWhat(t *testing.T) {
+	report := new(promise.Checker).Check(t.Context(), inline(t, "true", "set -e\n"+edit))
+	want := `workflow promise.configure, pipeline "main", container "step2", command[2]:2: yq reads ` + file
+	if len(report.Findings) != 1 || report.Findings[0].String() != want || !strings.Contains(report.Remedy, "inlay promise migrate") {
+		t.Errorf("got %+v, want one finding %q and the remedy", report, want)
+	}
+}
+
+func TestModesAndTheAnnotation(t *testing.T) {
+	for _, test := range []struct {
+		mode           promise.Mode
+		reason, script string
+		want           promise.Verdict
+	}{
+		{promise.Enforce, "", edit, promise.Reject},
+		{promise.Enforce, "", "tool " + file, promise.Warn},
+		{promise.Lenient, "", edit, promise.Warn},
+		{promise.Strict, "", "tool " + file, promise.Reject},
+		{promise.Strict, "", "true", promise.Admit},
+		{promise.Strict, "still on v0.66", edit, promise.Warn},
+		{promise.Enforce, " ", edit, promise.Reject},
+	} {
+		p := inline(t, test.script)
+		p.Metadata.Annotations = map[string]string{v1alpha1.AllowStaticDependenciesAnnotation: test.reason}
+		if got := (&promise.Checker{Mode: test.mode}).Check(t.Context(), p).Verdict; got != test.want {
+			t.Errorf("%+v: got %s", test, got)
+		}
+	}
+}
+
+func TestWithoutDependenciesOnlyAGuardedReadIsLetOff(t *testing.T) {
+	for script, want := range map[string]promise.Verdict{
+		"[ -f " + file + " ] && " + edit:                                  promise.Warn,
+		"[[ ! -d " + dir + " ]] && exit; " + edit:                         promise.Warn,
+		"if ls " + file + " >/dev/null 2>&1; then " + edit + ";fi":        promise.Warn,
+		"for f in " + dir + `/*; do test -e $f || continue; cat $f; done`: promise.Warn,
+		"[ -f " + file + " ] && echo found; " + edit:                      promise.Reject,
+		"[ -f /other ] && " + edit:                                        promise.Reject,
+		edit:                                                              promise.Reject,
+	} {
+		p := inline(t, script)
+		p.Spec.Dependencies = nil
+		if report := new(promise.Checker).Check(t.Context(), p); report.Verdict != want {
+			t.Errorf("%s: got %v, want %s", script, report.Findings, want)
+		}
+	}
+}
+
+func TestEachPipelineStartsWithEmptyVolumes(t *testing.T) {
+	p := inline(t, "echo a > "+file)
+	p.Spec.Workflows.Promise.Configure = append(p.Spec.Workflows.Promise.Configure, inline(t, edit).Spec.Workflows.Promise.Configure...)
+	if report := new(promise.Checker).Check(t.Context(), p); report.Verdict != promise.Reject {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestWithoutImages(t *testing.T) {
+	for spec, want := range map[string]promise.Verdict{
+		`{name: a, image: x, args: [sh, -c, "cat ` + file + `"]}`:                         promise.Reject,
+		`{name: a, image: x, args: [-ec, "cat ` + file + `"]}`:                            promise.Reject,
+		`{name: a, image: x, args: [` + file + `]}`:                                       promise.Warn,
+		`{name: a, image: x, env: [{name: F, value: ` + file + `}]}`:                      promise.Warn,
+		`{name: a, image: x}, {name: b, image: x, command: [cat, ` + file + `]}`:          promise.Warn,
+		`{name: a, image: x, command: [cat, ` + file + `]}, {name: b, image: x}`:          promise.Reject,
+		`{name: a, command: ["true"]}, {name: b, image: x, command: [cat, ` + file + `]}`: promise.Reject,
+	} {
+		p := decode(t, kratix.Promise("cache", "promise.configure", "containers: ["+spec+"]"))
+		if report := new(promise.Checker).Check(t.Context(), p); report.Verdict != want {
+			t.Errorf("%s: got %v, want %s", spec, report.Findings, want)
+		}
+	}
+}
+
+type silentRegistry struct{}
+
+func (silentRegistry) Fetch(ctx context.Context, _ image.Request) (*image.Image, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
+func TestPastTheDeadlineTheSpecIsStillJudged(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	report := (&promise.Checker{Images: silentRegistry{}}).Check(ctx, inline(t, edit))
+	var rules []promise.Rule
+	for _, f := range report.Findings {
+		rules = append(rules, f.Rule)
+	}
+	if diff := cmp.Diff([]promise.Rule{promise.ReadsFile, promise.ImageNotFetched}, rules); diff != "" || !report.Pending() {
+		t.Errorf("pending is %v; %s", report.Pending(), diff)
+	}
+}
+
+func TestDecodeNamesAWrongField(t *testing.T) {
+	_, err := promise.Decode([]byte(`{"spec": {"workflows": {"promise": {"configure": [{"spec": {"containers": [{"args": [1]}]}}]}}}}`))
+	if want := "spec.workflows.promise.configure.0.spec.containers.0.args.0 must be a string; quote it"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestKratixsWriteBackChangesNothing(t *testing.T) {
+	read := func(text string) *promise.Promise {
+		p, err := promise.Decode([]byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return p
+	}
+	written := read(`{"spec": {"workflows": {"promise": {"configure": [{"spec": {"containers": [{"name": "a"}]}}]}}}}`)
+	back := `{"metadata": {"labels": {"a": "b"}}, "spec": {"dependencies": [], "workflows": {"config": {}, "resource": {"delete": null},
+		"promise": {"delete": [], "configure": [{"spec": {"volumes": [], "containers": [{"name": "a", "args": []}]}}]}}}}`
+	if !written.JudgedAlike(read(back)) || written.JudgedAlike(read(strings.Replace(back, `"args": []`, `"args": ["x"]`, 1))) {
+		t.Error("missing, null and empty must be alike, and a new argument must not")
+	}
+}
+
+func TestKubernetesVariablesCannotDoubleForEver(t *testing.T) {
+	env := "{name: V0, value: aaaaaaaa}"
+	for i := range 100 {
+		env += fmt.Sprintf(`, {name: V%d, value: "$(V%d)$(V%[2]d)"}`, i+1, i)
+	}
+	p := decode(t, kratix.Promise("cache", "promise.configure", "containers: [{name: a, command: [cat, "+file+"], env: ["+env+"]}]"))
+	if report := new(promise.Checker).Check(t.Context(), p); report.Verdict != promise.Reject {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func BenchmarkLargePromise(b *testing.B) {
+	text := kratix.Enlarged(kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", edit)), 1400<<10)
+	documents, err := manifest.Parse("promise.yaml", []byte(text))
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.SetBytes(int64(len(documents[0].JSON)))
+	for b.Loop() {
+		p, err := promise.Decode(documents[0].JSON)
+		if err != nil || new(promise.Checker).Check(b.Context(), p).Verdict != promise.Reject {
+			b.Fatal("not rejected", err)
+		}
+	}
+}
