@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	corev1 "k8s.io/api/core/v1"
@@ -18,9 +19,10 @@ import (
 
 const (
 	scanWorkers = 2
-	// maxWaitingScans bounds the Promises that are kept for a scan. Their dependencies are not kept.
-	maxWaitingScans = 128
-	scanTimeout     = 10 * time.Minute
+	// The Promises that wait for a scan may have maxWaiting bytes of workflows together, each counting for at least minWaiting.
+	maxWaiting  = 8 << 20
+	minWaiting  = 64 << 10
+	scanTimeout = 10 * time.Minute
 	// A registry that is away is tried scanAttempts times, after firstScanRetry and then twice as long each time.
 	scanAttempts   = 7
 	firstScanRetry = 2 * time.Second
@@ -64,7 +66,12 @@ type promiseScans struct {
 	queue   workqueue.TypedRateLimitingInterface[scanKey]
 
 	mu      sync.Mutex
-	waiting map[scanKey]*promise.Promise
+	waiting map[scanKey]*waitingScan
+}
+
+type waitingScan struct {
+	*promise.Promise
+	size int
 }
 
 // scanKey keeps a dry run from displacing the scan of the Promise that is stored.
@@ -78,7 +85,7 @@ func newPromiseScans(checker *promise.Checker, events eventRecorder) *promiseSca
 		checker: *checker,
 		events:  events,
 		queue:   workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[scanKey](firstScanRetry, scanTimeout)),
-		waiting: map[scanKey]*promise.Promise{},
+		waiting: map[scanKey]*waitingScan{},
 	}
 	// Nothing can be rejected any more, and Enforce tells a reader from a doubt.
 	s.checker.Mode = promise.Enforce
@@ -92,15 +99,22 @@ func newPromiseScans(checker *promise.Checker, events eventRecorder) *promiseSca
 // add queues a scan, in place of one of an earlier version, and reports false if there is no room.
 func (s *promiseScans) add(p *promise.Promise, isStored bool) bool {
 	key := scanKey{p.Metadata.Name, isStored}
+	workflows, _ := json.Marshal(p.Spec.Workflows) // They came from JSON.
+	next := &waitingScan{p.Compact(), max(len(workflows), minWaiting)}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.waiting[key] == nil && len(s.waiting) >= maxWaitingScans {
+	delete(s.waiting, key)
+	total := next.size
+	for _, other := range s.waiting {
+		total += other.size
+	}
+	if total > maxWaiting {
 		if isStored {
 			s.report(p, "dropped", corev1.EventTypeWarning, "ImageScanFailed", "too many scans are waiting; run `inlay promise audit`")
 		}
 		return false
 	}
-	s.waiting[key] = p.Compact()
+	s.waiting[key] = next
 	s.queue.Forget(key)
 	s.queue.Add(key)
 	return true
@@ -143,7 +157,7 @@ func (s *promiseScans) scan(ctx context.Context, key scanKey) {
 	}
 	limited, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
-	report := s.checker.Check(limited, p)
+	report := s.checker.Check(limited, p.Promise)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -157,7 +171,7 @@ func (s *promiseScans) scan(ctx context.Context, key scanKey) {
 	s.queue.Forget(key)
 	delete(s.waiting, key)
 	if key.isStored {
-		s.conclude(p, report)
+		s.conclude(p.Promise, report)
 	}
 }
 

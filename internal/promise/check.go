@@ -40,6 +40,9 @@ type Checker struct {
 // maxContainers is how many containers of one Promise are examined at once.
 const maxContainers = 8
 
+// tracing bounds the analyses that run at once in the process. Each is brief, but may build a large syntax tree.
+var tracing = make(chan struct{}, 2)
+
 // Workflow is one of a Promise's four lists of pipelines.
 type Workflow struct {
 	// Type is "promise" or "resource", and Action "configure" or "delete".
@@ -96,7 +99,13 @@ func (c *Checker) Check(ctx context.Context, p *Promise) *Report {
 	group.SetLimit(maxContainers)
 	for _, s := range steps {
 		group.Go(func() error {
-			s.trace = shell.Trace(analysis, s.start(ctx, c.fetch(ctx, s, objects), objects))
+			container := s.start(ctx, c.fetch(ctx, s, objects), objects)
+			select {
+			case tracing <- struct{}{}:
+				defer func() { <-tracing }()
+			case <-analysis.Done(): // The trace then ends at once.
+			}
+			s.trace = shell.Trace(analysis, container)
 			s.ranOut = analysis.Err() != nil
 			return nil
 		})

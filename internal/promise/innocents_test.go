@@ -1,30 +1,22 @@
 package promise_test
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/test/kratix"
-	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
 func TestRealPromisesAreAdmitted(t *testing.T) {
-	paths, err := filepath.Glob(filepath.Join(shareddata.Path(t, "kratix/promises"), "*.yaml"))
-	if err != nil || len(paths) < 30 {
-		t.Fatalf("found %d Promises: %v", len(paths), err)
-	}
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
+	for _, d := range kratix.RealPromises(t) {
+		p, err := promise.Decode(d.JSON)
 		if err != nil {
-			t.Fatal(err)
+			t.Fatal(d.Errorf("%v", err))
 		}
-		checker := promise.Checker{Mode: promise.Strict}
-		if report := checker.Check(t.Context(), decode(t, string(text))); report.Verdict != promise.Admit {
-			t.Errorf("%s: %v", filepath.Base(path), report.Findings)
+		if report := (&promise.Checker{Mode: promise.Strict}).Check(t.Context(), p); report.Verdict != promise.Admit {
+			t.Errorf("%s: %v", d.File, report.Findings)
 		}
 	}
 }

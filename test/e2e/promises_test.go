@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -39,12 +38,7 @@ func TestPromiseGuard(t *testing.T) {
 	_, err := s.Write(kratix.Promise("reader", "promise.configure", kratix.Using(reference)))
 	s.Refused(err, "/execute-pipeline:2: yq reads "+kratix.StaticFile, "inlay promise migrate")
 
-	sample := shareddata.Path(t, "kratix/promises")
-	files, err := os.ReadDir(sample)
-	must(t, err)
-	if out := kubectl(t, "create", "--dry-run=server", "--validate=false", "--filename", sample); strings.Count(out, "created") < len(files) {
-		t.Errorf("of %d Promises:\n%s", len(files), out)
-	}
+	kratix.AdmitRealPromises(t, s.Client)
 }
 
 func TestPromiseMigratedGivesItsOldReaderTheSameDependencies(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -45,12 +44,7 @@ func TestPromiseReaderIsRejectedAndRealPromisesAreAdmitted(t *testing.T) {
 	_, err := s.Write(inlinePromise("reader", readStatic))
 	s.Refused(err, `workflow promise.configure, pipeline "main", container "step1", command[2]:1: cat reads `+kratix.StaticFile, "inlay promise migrate")
 
-	paths, err := filepath.Glob(shareddata.Path(t, "kratix/promises") + "/*.yaml")
-	s.Must(err)
-	out, err := cluster.Kubectl(t.Context(), "create", "--dry-run=server", "--validate=false", "--filename", filepath.Dir(paths[0]))
-	if s.Must(err); strings.Count(out, "created") < len(paths) {
-		t.Errorf("of %d Promises:\n%s", len(paths), out)
-	}
+	kratix.AdmitRealPromises(t, s.Client)
 	if logs := inlay.Logs(); strings.Contains(logs, "no matches for kind") {
 		t.Errorf("Inlay looked for Kratix:\n%s", logs)
 	}
@@ -147,7 +141,7 @@ func TestPromiseThatAlreadyOffendsStaysManageable(t *testing.T) {
 		t.Helper()
 		s.Must(patch(name, `{"metadata": {"finalizers": ["kratix.io/cleanup"], "labels": {"a": "b"}, "annotations": {"kratix.io/traceparent": "1"}},
 			"spec": {"workflows": {"config": {}, "resource": {}}}}`))
-		s.Must(patch(name, `{"status": {"status": "Available"}}`, "--subresource=status"))
+		s.Must(patch(name, `{"status": {"workflows": 1, "workflowsSucceeded": 1, "workflowsFailed": 0}}`, "--subresource=status"))
 		s.Must(kubectl("delete", "promise", name, "--wait=false"))
 		s.Must(patch(name, `{"metadata": {"finalizers": null}}`))
 		s.Refused(kubectl("get", "promise", name), "NotFound")

@@ -319,6 +319,8 @@ func (w *walker) member(receiver value, path []string) value {
 	switch {
 	case isEnvironment(path[:len(path)-1]) && last == strings.ToUpper(last):
 		return w.getenv(last, unknown)
+	case slices.Equal(path, []string{"os", "path"}): // not a variable called path
+		return unknown
 	case receiver.isObject():
 		return w.field(receiver, last)
 	case last == "argv" || last == "ARGV" || last == "$ARGV" || last == "$argv" || last == "Args":

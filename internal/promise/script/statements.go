@@ -37,14 +37,20 @@ type walker struct {
 }
 
 type function struct {
-	params          []string
+	params          []parameter
 	body            []line
 	source          evidence.Position
 	called, running bool
 }
 
+type parameter struct {
+	name string
+	// fallback is the expression for its default.
+	fallback []token
+}
+
 func (w *walker) file(code Code) {
-	w.host.Charge(16 * len(code.Text))
+	w.host.Charge(tokenCost * len(code.Text))
 	outer := w.source
 	w.source = code.At
 	lines := w.language.split(code.Text)
@@ -72,7 +78,7 @@ func body(lines []line, i int) []line {
 }
 
 // definition recognises the header of a named function.
-func (w *walker) definition(tokens []token) (fn string, params []string, ok bool) {
+func (w *walker) definition(tokens []token) (fn string, params []parameter, ok bool) {
 	tokens = trimLeading(tokens, "export", "default", "async", "const", "let", "var", "static", "private", "public")
 	switch {
 	case len(tokens) > 1 && tokens[0].is("def", "function", "func", "sub"):
@@ -83,10 +89,18 @@ func (w *walker) definition(tokens []token) (fn string, params []string, ok bool
 	default:
 		return "", nil, false
 	}
-	for i, t := range tokens[1:] {
-		if t.kind == name && tokens[i].is("(", ",") && !t.is("self", "cls") {
-			params = append(params, t.text)
+	for rest := tokens[slices.IndexFunc(tokens, func(t token) bool { return t.is("(") })+1:]; len(rest) > 0; {
+		end := topLevel(rest, ",", ")")
+		if end < 0 {
+			break
 		}
+		if one := rest[:end]; end > 0 && one[0].kind == name && !one[0].is("self", "cls") {
+			params = append(params, parameter{name: one[0].text})
+			if i := topLevel(one, "="); i > 0 {
+				params[len(params)-1].fallback = one[i+1:]
+			}
+		}
+		rest = rest[end+1:]
 	}
 	return tokens[0].text, params, tokens[0].kind == name
 }
@@ -339,10 +353,11 @@ func (w *walker) invoke(fn *function, args []value) value {
 	fn.called, fn.running = true, true
 	outer := map[string]value{}
 	for i, param := range fn.params {
-		outer[param] = w.vars[param]
-		w.vars[param] = unknown
+		outer[param.name] = w.vars[param.name]
 		if i < len(args) && args[i].keyword == "" {
-			w.vars[param] = args[i]
+			w.vars[param.name] = args[i]
+		} else {
+			w.vars[param.name] = w.eval(param.fallback)
 		}
 	}
 	for _, arg := range args {

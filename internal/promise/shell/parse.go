@@ -23,7 +23,7 @@ func (t *tracer) parse(code string) parsed {
 	if p, ok := t.parsed[code]; ok {
 		return p
 	}
-	t.charge(24 * len(code))
+	t.charge(len(code) + nodeCost*nodes(code))
 	var best parsed
 	for i, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangPOSIX} {
 		var p parsed
@@ -44,6 +44,19 @@ func (t *tracer) parse(code string) parsed {
 	}
 	t.parsed[code] = best
 	return best
+}
+
+// nodeCost is more than the bytes that a word or an operator takes in a syntax tree.
+const nodeCost = 384
+
+// nodes estimates the size of code's syntax tree, so that one too large for memory is never built.
+func nodes(code string) (count int) {
+	for i := range len(code) {
+		if strings.IndexByte(";&|()<>$`\"'+-*,=![", code[i]) >= 0 || code[i] <= ' ' && i > 0 && code[i-1] > ' ' {
+			count++
+		}
+	}
+	return count
 }
 
 // problem returns the line of the error and the reason to give. The parser's own message may quote a secret.

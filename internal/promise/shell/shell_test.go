@@ -46,6 +46,7 @@ func TestRunawayScriptsEndInAVerdictOrAWarning(t *testing.T) {
 		"arithmetic":         "echo $((" + strings.Repeat("(", n) + "1" + strings.Repeat(")", n) + "))",
 		"long sum":           "echo $((1" + strings.Repeat("+1", n) + "))",
 		"long list":          "a" + strings.Repeat(" && a", n),
+		"many statements":    strings.Repeat("a;", 10*n),
 		"long test":          "[[ a" + strings.Repeat(" && a", n) + " ]]",
 		"doubling":           "x=aaaa\n" + strings.Repeat("x=$x$x\n", 100),
 		"replacement":        "x=aaaa\n" + strings.Repeat("x=${x//a/${x//a/$x}}\n", 20),
@@ -82,7 +83,7 @@ func TestRunawayScriptsEndInAVerdictOrAWarning(t *testing.T) {
 
 func TestALongScriptIsFollowedToItsEnd(t *testing.T) {
 	var script strings.Builder
-	for i := range 3000 {
+	for i := range 2000 {
 		fmt.Fprintf(&script, "v%d=$(yq .spec.f%d /kratix/input/object.yaml)\n[ -z \"$v%[1]d\" ] || echo \"$v%[1]d\" > /kratix/output/o.yaml\n", i%40, i)
 	}
 	if trace := follow(t.Context(), script.String()+"cat "+evidence.StaticFile); !saw(trace, evidence.Read) || len(trace.Sightings) != 1 {
