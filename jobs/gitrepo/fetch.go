@@ -205,6 +205,9 @@ func explain(err error) error {
 		}
 		return errors.New("the server's host key is not the one in known_hosts; if it was changed on purpose, update known_hosts")
 	}
+	if errors.Is(err, transport.ErrRepositoryNotFound) {
+		return fmt.Errorf("%w, or the credentials may not read it", transport.ErrRepositoryNotFound)
+	}
 	// go-git appends the server's answer to these, which may echo the request.
 	for _, denied := range []error{transport.ErrAuthenticationRequired, transport.ErrAuthorizationFailed} {
 		if errors.Is(err, denied) {

@@ -14,9 +14,8 @@ import (
 	"github.com/inlay-k8s/inlay/internal/sidecar"
 )
 
-// adopt adds an agent to the schedulers that have none, provided that all of them can take one.
-// In readOnly mode it only checks that they can.
-func (r *run) adopt(ctx context.Context, all []scheduler, mode visitMode) error {
+// orphans returns the schedulers that have no agent, and fails unless all of them can take one.
+func (r *run) orphans(all []scheduler) ([]*corev1.Pod, error) {
 	var orphans []*corev1.Pod
 	var errs []error
 	for _, s := range all {
@@ -28,10 +27,15 @@ func (r *run) adopt(ctx context.Context, all []scheduler, mode visitMode) error 
 			errs = append(errs, fmt.Errorf("pod %s has no agent: %w", s.pod.Name, err))
 		}
 	}
-	if len(errs) > 0 || len(orphans) == 0 || mode == readOnly {
-		return errors.Join(errs...)
-	}
+	return orphans, errors.Join(errs...)
+}
 
+// adopt adds an agent to the schedulers that have none.
+func (r *run) adopt(ctx context.Context, all []scheduler) error {
+	orphans, err := r.orphans(all)
+	if err != nil || len(orphans) == 0 {
+		return err
+	}
 	if r.AgentImage.Name == "" {
 		template, err := r.template(ctx)
 		if err != nil {

@@ -28,6 +28,8 @@ type lease struct {
 	renewed atomic.Pointer[time.Time]
 	// holder is the one that the last Get saw. Only the elector's goroutine uses it.
 	holder string
+	// deny is told of a refusal, on which the elector would otherwise try for ever.
+	deny func(error)
 }
 
 func (l *lease) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
@@ -51,6 +53,8 @@ func (l *lease) Update(ctx context.Context, record resourcelock.LeaderElectionRe
 	if err == nil {
 		l.holder = record.HolderIdentity
 		l.renewed.Store(&now)
+	} else if apierrors.IsForbidden(err) {
+		l.deny(err)
 	}
 	return err
 }
@@ -77,12 +81,12 @@ func (r *run) takeLease(ctx context.Context) (held context.Context, release func
 
 	host, _ := os.Hostname()
 	identity := host + "_" + rand.Text()[:8]
-	lock := &lease{safeFor: r.LeaseDuration * 3 / 4, Interface: &resourcelock.LeaseLock{
+	held, lose := context.WithCancelCause(ctx)
+	lock := &lease{safeFor: r.LeaseDuration * 3 / 4, deny: lose, Interface: &resourcelock.LeaseLock{
 		LeaseMeta:  metav1.ObjectMeta{Namespace: r.Namespace, Name: name},
 		Client:     leases,
 		LockConfig: resourcelock.ResourceLockConfig{Identity: identity},
 	}}
-	held, lose := context.WithCancelCause(ctx)
 	acquired, ended, holders := make(chan struct{}), make(chan struct{}), make(chan string, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock: lock, ReleaseOnCancel: true,
@@ -116,9 +120,9 @@ func (r *run) takeLease(ctx context.Context) (held context.Context, release func
 			if holder != identity && holder != "" {
 				r.Log.Printf("waiting for the run of %s to end\n", holder)
 			}
-		case <-ctx.Done():
+		case <-held.Done():
 			release()
-			return nil, nil, fmt.Errorf("waiting for the Lease: %w", context.Cause(ctx))
+			return nil, nil, fmt.Errorf("taking the Lease: %w", context.Cause(held))
 		}
 	}
 }

@@ -15,6 +15,9 @@ type command struct {
 	full bool
 	// tenants are those that differ, and that a smart reconfiguration must therefore reload or remove.
 	tenants []string
+	// rollback means that Zuul has a bad file stored, which stops any scheduler that restarts.
+	// The command then waits for no pod but the one that takes it.
+	rollback bool
 }
 
 // String returns the name that Zuul knows it by.
@@ -57,11 +60,16 @@ func (r *run) load(ctx context.Context, f *file, cmd command) error {
 
 // start delivers f to all schedulers and sends the command to one. The others follow it through ZooKeeper.
 func (r *run) start(ctx context.Context, f *file, cmd command) (delivery, error) {
-	deadline := time.Now().Add(r.PodTimeout)
+	deadline, mode := time.Now().Add(r.PodTimeout), adopting
+	if cmd.rollback {
+		mode = bestEffort
+	}
 	for delay := pollInterval; ; delay = min(2*delay, 8*pollInterval) {
-		all, err := r.deliver(ctx, f, adopting)
-		if err != nil {
+		all, err := r.deliver(ctx, f, mode)
+		if err != nil && !cmd.rollback {
 			return delivery{}, err
+		} else if err != nil {
+			r.warnOnce("%v", err)
 		}
 		// A scheduler that is not ready is still priming, and would keep the command waiting.
 		ready := func(d delivery) bool { return status(d.pod, d.container).Ready }

@@ -21,8 +21,8 @@ type file struct {
 type plan struct {
 	// unchanged means that Zuul has loaded the file, and nothing since.
 	unchanged bool
-	// unadopted means that some scheduler has no agent yet.
-	unadopted bool
+	// unadopted are the schedulers that have no agent yet.
+	unadopted []scheduler
 	// previous is the file to go back to, if there is one.
 	previous *file
 	command  command
@@ -41,7 +41,9 @@ func (r *run) plan(ctx context.Context, next *file, mode visitMode) (plan, error
 	var p plan
 	var held []holding
 	err := r.visit(ctx, mode, func(s scheduler) error {
-		p.unadopted = p.unadopted || s.agent == ""
+		if s.agent == "" {
+			p.unadopted = append(p.unadopted, s)
+		}
 		h, err := r.inspect(ctx, s)
 		if err == nil && h.digest != "" {
 			held = append(held, h)

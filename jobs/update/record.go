@@ -38,12 +38,12 @@ func (r *run) readRecord(ctx context.Context) error {
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
-	if err == nil {
-		r.secret = secret
-		r.record, err = agentapi.ParseRecord(secret.Data[agentapi.RecordKey])
-	}
 	if err != nil {
-		return fmt.Errorf("reading the record in Secret %s: %w", name, err)
+		return fmt.Errorf("reading the record: %w", err)
+	}
+	r.secret = secret
+	if r.record, err = agentapi.ParseRecord(secret.Data[agentapi.RecordKey]); err != nil {
+		return fmt.Errorf("reading Secret %s: %w; to start afresh, delete it and run with --full", name, err)
 	}
 	return nil
 }

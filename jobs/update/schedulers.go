@@ -93,8 +93,8 @@ func (r *run) visit(ctx context.Context, mode visitMode, do func(scheduler) erro
 	var undone error
 	for {
 		all, err := r.schedulers(ctx)
-		if err == nil && mode != bestEffort {
-			err = r.adopt(ctx, all, mode)
+		if err == nil && mode == adopting {
+			err = r.adopt(ctx, all)
 		}
 		if err != nil {
 			return err

@@ -50,7 +50,10 @@ func (r *run) update(ctx context.Context) (message string, err error) {
 		return "", err
 	}
 	p, err := r.plan(ctx, next, readOnly)
-	if err == nil && p.unadopted && !r.DryRun {
+	if err == nil {
+		_, err = r.orphans(p.unadopted)
+	}
+	if err == nil && p.unadopted != nil && !r.DryRun {
 		// Only a file that was acceptable without an agent is worth adding one for,
 		// and only an agent proves that the live file was read whole.
 		p, err = r.plan(ctx, next, adopting)
@@ -179,13 +182,16 @@ func (r *run) apply(ctx context.Context, next *file, p plan) error {
 	}
 
 	r.Log.Printf("%v\nrolling back\n", failure)
-	if err := r.load(ctx, p.previous, command{full: p.command.full}); err != nil {
+	if err := r.load(ctx, p.previous, command{full: p.command.full, rollback: true}); err != nil {
 		return fmt.Errorf("commit %s: %w; the rollback is not confirmed: %w", short(r.result.Commit), failure, err)
 	}
-	if err := r.writeRecord(ctx, agentapi.Record{Applied: r.record.Applied}, nil); err != nil {
-		return fmt.Errorf("commit %s: %w; it was rolled back, but: %w", short(r.result.Commit), failure, err)
-	}
 	r.result.Outcome = v1alpha1.OutcomeRolledBack
+	if _, err = r.deliver(ctx, p.previous, adopting); err == nil {
+		err = r.writeRecord(ctx, agentapi.Record{Applied: r.record.Applied}, nil)
+	}
+	if err != nil {
+		return fmt.Errorf("commit %s was rolled back: %w; the run could not finish, so run again: %w", short(r.result.Commit), failure, err)
+	}
 	return fmt.Errorf("commit %s was rolled back: %w", short(r.result.Commit), failure)
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -102,6 +103,23 @@ func TestRollback(t *testing.T) {
 	}
 	s.wantConditions("Ready=False/RolledBack Stalled=True/RolledBack")
 	s.startPod("c", zuul.TenantFile("first")) // it would not start if the bad file were still stored
+}
+
+func TestRollbackWaitsForNoOtherPod(t *testing.T) {
+	s := applied(t)
+	s.commit("first", zuul.Poison)
+	sent := false
+	s.intercept = func(pod string, req agentapi.Request, _ *io.Reader) error {
+		if sent = sent || req.Command == agentapi.Reconfigure; sent && pod == "b" {
+			return apierrors.NewForbidden(corev1.Resource("pods"), pod, errors.New("no"))
+		}
+		return nil
+	}
+	s.want(s.run(), v1alpha1.OutcomeRolledBack, "smart smart", "run again", "schedulerPods")
+	s.intercept = nil
+	s.commit("first")
+	s.want(s.run(), v1alpha1.OutcomeApplied, "full")
+	s.wantLoaded("first")
 }
 
 func TestRollbackWithoutEvidence(t *testing.T) {

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -233,8 +232,20 @@ func followsSettings(t *testing.T, s *site) {
 
 func deliversLargeFile(t *testing.T, s *site) {
 	must(t, os.RemoveAll(filepath.Join(s.repo.Dir, "resources")))
-	s.repo.Commit(map[string]string{"zuul/main.yaml": string(configrepo.MainYAML(20 << 20))})
-	s.trigger(t, "--allow-removals").want(t, 0, "applied commit")
+	large := string(configrepo.MainYAML(20 << 20))
+	s.repo.Commit(map[string]string{"zuul/main.yaml": large})
+	s.trigger(t, "--allow-removals").want(t, 0, "too large to keep", "applied commit")
+	s.wantFiles(t)
+
+	// What follows does not depend on the shape and is slow, so each shape does half.
+	s.repo.Commit(map[string]string{"zuul/main.yaml": large + "- tenant: {name: another, source: {gerrit: {untrusted-projects: [one]}}}\n"})
+	if s.shape == sfOperator {
+		// The new pod must generate the applied commit's file, and not that of the branch's head.
+		s.restart(t, "zuul-scheduler-1")
+	} else {
+		// The Job reads the live file back, and has memory for both.
+		s.trigger(t).want(t, 0, "1 tenant added, 1 project added")
+	}
 	s.wantFiles(t)
 	if size, _ := strconv.Atoi(strings.TrimSpace(execIn(t, &s.pods(t)[1], s.container, "stat", "-c%s", s.path))); size < 20_000_000 {
 		t.Errorf("the file has %d bytes", size)
@@ -242,108 +253,4 @@ func deliversLargeFile(t *testing.T, s *site) {
 	if got, want := len(s.zuul.Loaded()), int(s.status(t).Applied.Projects); got != want {
 		t.Errorf("Zuul has %d projects, want %d", got, want)
 	}
-}
-
-func takesTurns(t *testing.T, s *site) {
-	_, release := s.zuul.Hold()
-	defer release()
-	s.commit("one")
-	first := s.trigger(t)
-	first.await(t, "sent smart-reconfigure")
-	s.commit("two")
-	second := s.trigger(t)
-	second.await(t, "waiting for the run of")
-	if strings.Contains(second.String(), "fetched") {
-		t.Fatalf("the second Job began during the first:\n%s", second)
-	}
-	release()
-	first.want(t, 0, "applied commit")
-	second.want(t, 0, "applied commit")
-	s.wantCommands(t, "smart", "smart")
-	s.wantLoaded(t)
-}
-
-func endsOnNewer(t *testing.T, s *site) {
-	older, newer := s.commit("older"), s.commit("newer")
-	s.run(t, "--ref="+newer).want(t, 0, "applied commit")
-	s.trigger(t, "--ref="+older).want(t, 0, "superseded")
-	s.wantCommands(t, "smart")
-	s.wantLoaded(t)
-}
-
-func convergesAfterKill(t *testing.T, s *site) {
-	for i, step := range []string{"fetched commit", "generated and checked", "to pod zuul-scheduler-0", "to pod zuul-scheduler-1", "sent ", "log confirms"} {
-		s.commit(fmt.Sprint("killed", i))
-		killed := s.start(t, s.kubeconfig, step, "run", "--lease-duration=3s")
-		_ = killed.cmd.Wait() // at the last step it may finish before the signal comes
-		killed.await(t, step)
-		s.run(t).want(t, 0)
-		s.wantLoaded(t)
-	}
-}
-
-func survivesRestart(t *testing.T, s *site) {
-	// The first is the one that takes the command.
-	for _, pod := range []string{"zuul-scheduler-1", "zuul-scheduler-0"} {
-		reached, release := s.zuul.Hold()
-		defer release()
-		s.commit("during-" + pod)
-		run := s.run(t)
-		run.await(t, "sent smart-reconfigure to pod zuul-scheduler-0")
-		<-reached
-		s.restart(t, pod)
-		s.pods(t)
-		release()
-		run.want(t, 0, "applied commit")
-		s.wantLoaded(t)
-	}
-	s.wantCommands(t, "smart", "smart", "full")
-}
-
-func startsWithoutGit(t *testing.T, s *site) {
-	defer s.takeGitDown(t)()
-	s.restart(t, "zuul-scheduler-1")
-	s.wantLoaded(t)
-}
-
-func adoptsRunningScheduler(t *testing.T, s *site) {
-	// The socket is on no volume, so the Job has to fall back to zuul-scheduler.
-	s.socket = "/tmp/scheduler.socket"
-	s.deploy(t, "", fmt.Sprintf(`{name: write, image: %s, command: [sh, -c, 'echo "$0" > %s', %q], volumeMounts: [{name: data, mountPath: /var/lib/zuul}],
-          securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}`, busyboxImage, s.path, zuul.TenantFile("first")))
-	before := s.identities(t)
-	s.commit("second")
-	s.install(t, "job.runOnChange=false")
-
-	s.run(t, "--dry-run").want(t, 0, "second")
-	if added := s.pods(t)[0].Spec.EphemeralContainers; added != nil {
-		t.Fatalf("a dry run added %v", added)
-	}
-	s.trigger(t).want(t, 0, "adopting pod zuul-scheduler-0", "zuul-scheduler was run instead")
-	s.commit("third")
-	s.run(t).want(t, 0)
-	s.wantCommands(t, "smart", "smart")
-	s.wantLoaded(t)
-	if after := s.identities(t); after != before {
-		t.Errorf("the scheduler was %s, and is %s", before, after)
-	}
-	if added := s.pods(t)[0].Spec.EphemeralContainers; len(added) != 1 {
-		t.Errorf("the pod has %d agents", len(added))
-	}
-}
-
-func asksForOneRestart(t *testing.T, s *site) {
-	s.deploy(t, "", "")
-	s.pods(t)
-	s.commit("second")
-	s.install(t, "job.runOnChange=false")
-	s.run(t).want(t, 1, "one restart is needed")
-	s.wantCommands(t)
-	if added := s.pods(t)[0].Spec.EphemeralContainers; added != nil {
-		t.Fatalf("the Job added %v", added)
-	}
-
-	s.restart(t, "zuul-scheduler-0")
-	s.run(t).want(t, 0)
-	s.wantLoaded(t)
 }

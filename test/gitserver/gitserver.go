@@ -92,8 +92,9 @@ func (r *Repo) HTTPS(ip string) (url string, credentials map[string][]byte) {
 	listener, err := net.Listen("tcp", net.JoinHostPort(ip, "0"))
 	r.check(err)
 	backend := &cgi.Handler{
-		Path: filepath.Join(r.Git("--exec-path"), "git-http-backend"),
-		Env:  []string{"GIT_PROJECT_ROOT=" + filepath.Dir(r.Dir), "GIT_HTTP_EXPORT_ALL=1"},
+		Path:   filepath.Join(r.Git("--exec-path"), "git-http-backend"),
+		Env:    []string{"GIT_PROJECT_ROOT=" + filepath.Dir(r.Dir), "GIT_HTTP_EXPORT_ALL=1"},
+		Stderr: io.Discard,
 	}
 	server := &httptest.Server{
 		Listener: listener,

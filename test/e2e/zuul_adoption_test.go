@@ -1,0 +1,52 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/inlay-k8s/inlay/test/zuul"
+)
+
+func adoptsRunningScheduler(t *testing.T, s *site) {
+	// The socket is on no volume, so the Job has to fall back to zuul-scheduler.
+	s.socket = "/tmp/scheduler.socket"
+	s.deploy(t, "", fmt.Sprintf(`{name: write, image: %s, command: [sh, -c, 'echo "$0" > %s', %q], volumeMounts: [{name: data, mountPath: /var/lib/zuul}],
+          securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}`, busyboxImage, s.path, zuul.TenantFile("first")))
+	before := s.identities(t)
+	s.commit("second")
+	s.install(t, "job.runOnChange=false")
+
+	s.run(t, "--dry-run").want(t, 0, "second")
+	if added := s.pods(t)[0].Spec.EphemeralContainers; added != nil {
+		t.Fatalf("a dry run added %v", added)
+	}
+	s.trigger(t).want(t, 0, "adopting pod zuul-scheduler-0", "zuul-scheduler was run instead")
+	s.commit("third")
+	s.run(t).want(t, 0)
+	s.wantCommands(t, "smart", "smart")
+	s.wantLoaded(t)
+	if after := s.identities(t); after != before {
+		t.Errorf("the scheduler was %s, and is %s", before, after)
+	}
+	if added := s.pods(t)[0].Spec.EphemeralContainers; len(added) != 1 {
+		t.Errorf("the pod has %d agents", len(added))
+	}
+}
+
+func asksForOneRestart(t *testing.T, s *site) {
+	s.deploy(t, "", "")
+	s.pods(t)
+	s.commit("second")
+	s.install(t, "job.runOnChange=false")
+	s.run(t).want(t, 1, "project second", "one restart is needed")
+	s.wantCommands(t)
+	if added := s.pods(t)[0].Spec.EphemeralContainers; added != nil {
+		t.Fatalf("the Job added %v", added)
+	}
+
+	s.restart(t, "zuul-scheduler-0")
+	s.run(t).want(t, 0)
+	s.wantLoaded(t)
+}
