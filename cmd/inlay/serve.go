@@ -35,7 +35,7 @@ type server struct {
 	kubeconfig                    string
 	port                          int
 	metricsAddress, healthAddress string
-	logLevel                      string
+	pprofAddress, logLevel        string
 	shutdownDelay, revisionTTL    time.Duration
 	guardPromises                 bool
 
@@ -62,6 +62,7 @@ The chart runs it. Outside a cluster it needs only a kubeconfig and a certificat
 	flags.IntVar(&s.port, "port", 9443, "port of the webhooks")
 	flags.StringVar(&s.metricsAddress, "metrics-address", "0", `address of /metrics; "0" is none`)
 	flags.StringVar(&s.healthAddress, "health-address", "0", `address of /healthz and /readyz; "0" is none`)
+	flags.StringVar(&s.pprofAddress, "pprof-address", "0", `address of /debug/pprof, which asks for no credentials; "0" is none`)
 	flags.StringVar(&s.logLevel, "log-level", "info", "debug, info or error")
 	flags.StringVar(&s.scope.Own, "namespace", "", "Inlay's own namespace, where the replicas elect a leader")
 	flags.StringSliceVar(&s.scope.Only, "namespaces", nil, "work only in these namespaces")
@@ -128,6 +129,7 @@ func (s *server) newManager(ctx context.Context) (manager.Manager, error) {
 		Cache:                         controller.CacheOptions(&s.scope),
 		Metrics:                       metricsserver.Options{BindAddress: s.metricsAddress},
 		HealthProbeBindAddress:        s.healthAddress,
+		PprofBindAddress:              s.pprofAddress,
 		LeaderElection:                s.scope.Own != "",
 		LeaderElectionNamespace:       s.scope.Own,
 		LeaderElectionID:              "inlay",

@@ -46,6 +46,9 @@ type Inlay struct {
 	URL string
 	CA  []byte
 
+	// CertDir holds the replicas' tls.crt and tls.key.
+	CertDir string
+
 	server   *Server
 	options  Options
 	objects  []*unstructured.Unstructured
@@ -155,6 +158,7 @@ func (in *Inlay) startReplicas(ctx context.Context, container corev1.Container) 
 	if in.CA, err = writeCertificate(dir); err != nil {
 		return err
 	}
+	in.CertDir = dir
 	args := slices.Concat(container.Args, []string{"--kubeconfig", account.Kubeconfig, "--cert-dir", dir}, in.options.Flags)
 	env := os.Environ()
 	for _, variable := range container.Env {

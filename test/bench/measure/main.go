@@ -1,0 +1,27 @@
+// Measure runs a command, and writes what it cost to file descriptor 3: the nanoseconds that passed,
+// those of CPU, and the most KiB that were resident.
+//
+// It is a program of its own because Linux counts a parent's memory towards the peak of its child.
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+func main() {
+	cmd := exec.Command(os.Args[1], os.Args[2:]...)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	start := time.Now()
+	err := cmd.Run()
+	elapsed, state := time.Since(start), cmd.ProcessState
+	if state == nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(127)
+	}
+	fmt.Fprintln(os.NewFile(3, "cost"), int64(elapsed), int64(state.UserTime()+state.SystemTime()), state.SysUsage().(*syscall.Rusage).Maxrss)
+	os.Exit(state.ExitCode())
+}

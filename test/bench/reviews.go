@@ -1,0 +1,162 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inlay-k8s/inlay/test/bench/load"
+	"github.com/inlay-k8s/inlay/test/kube"
+)
+
+// endpoint is a webhook that reviews are sent to directly.
+type endpoint struct {
+	name, url string
+	pid       int
+	pod       *corev1.Pod
+	check     func(*corev1.Pod) error
+}
+
+func (b *bench) inlayEndpoint(name string, pod *corev1.Pod) endpoint {
+	return endpoint{name, b.inlay.URL + "/mutate-pods", b.inlay.Replicas[0].PID(), pod, injected}
+}
+
+// speed is how an endpoint did under load.
+type speed struct {
+	// cpu is all that the process used, for each review.
+	cpu, p50, p99 time.Duration
+	rate          float64
+}
+
+func (s speed) cells() []string {
+	return []string{duration(s.cpu), fmt.Sprintf("%.0f", s.rate), duration(s.p50), duration(s.p99)}
+}
+
+var speedHeader = []string{"CPU a review", "Reviews a second", "p50", "p99"}
+
+func (b *bench) reviews(ctx context.Context) error {
+	namespace, err := b.namespace(ctx, novaConfig)
+	if err == nil {
+		err = b.restart(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	b.report.table("Reviews sent straight to each webhook", append([]string{"Pod", "Clients", "Webhook"}, speedHeader...)...)
+	for _, pod := range []*corev1.Pod{b.nova.conductor, b.nova.compute} {
+		name, small := pod.Spec.Containers[0].Name, pod == b.nova.conductor
+		pod = replica(pod, namespace)
+		endpoints := []endpoint{
+			b.inlayEndpoint("Inlay", pod),
+			{"defaulter", b.baseline.url + "/defaulter", b.baseline.pid, pod, injected},
+			{"floor", b.baseline.url + "/floor", b.baseline.pid, pod, untouched},
+		}
+		for _, clients := range []int{4, 64} {
+			speeds, err := b.compare(ctx, clients, endpoints...)
+			if err != nil {
+				return err
+			}
+			for i, s := range speeds {
+				b.report.line(append([]string{name, fmt.Sprint(clients), endpoints[i].name}, s.cells()...)...)
+			}
+			inlay, defaulter, floor := speeds[0], speeds[1], speeds[2]
+			if clients == 4 {
+				b.report.atLeast("CPU a review, "+name+": the defaulter's over Inlay's", 8, ratio(defaulter.cpu, inlay.cpu))
+				if small {
+					b.report.atMost("CPU a review, "+name+": Inlay's over the floor's", 2, ratio(inlay.cpu, floor.cpu))
+				}
+			}
+			b.report.atLeast(fmt.Sprintf("Reviews a second, %s, %d clients: Inlay's over the defaulter's", name, clients), 4, ratio(inlay.rate, defaulter.rate))
+			b.report.atLeast(fmt.Sprintf("p99, %s, %d clients: the defaulter's over Inlay's", name, clients), 4, ratio(defaulter.p99, inlay.p99))
+		}
+	}
+
+	inlay, inlayErr := usageOf(b.inlay.Replicas[0].PID())
+	baseline, err := usageOf(b.baseline.pid)
+	b.memoryTable("Memory after those reviews")
+	b.memoryLine("Inlay", inlay)
+	b.memoryLine("defaulter", baseline)
+	b.report.fits("Resident memory under load, at its peak", 45*mebibyte, inlay.peak)
+	return errors.Join(inlayErr, err, b.profile(ctx, "reviews", b.inlayEndpoint("", replica(b.nova.conductor, namespace))))
+}
+
+func (b *bench) memoryTable(title string) {
+	b.report.table(title, "", "Resident", "Without the program's file", "Peak")
+}
+
+func (b *bench) memoryLine(name string, u usage) {
+	b.report.line(name, memory(u.resident), memory(u.own), memory(u.peak))
+}
+
+// compare loads the endpoints in turns, and returns the median speed of each.
+func (b *bench) compare(ctx context.Context, clients int, endpoints ...endpoint) ([]speed, error) {
+	samples, err := alternate(b.rounds, endpoints, func(e endpoint) (speed, error) { return b.load(ctx, e, clients, b.turn) })
+	var speeds []speed
+	for _, s := range samples {
+		speeds = append(speeds, speed{
+			cpu:  medianOf(s, func(s speed) time.Duration { return s.cpu }),
+			p50:  medianOf(s, func(s speed) time.Duration { return s.p50 }),
+			p99:  medianOf(s, func(s speed) time.Duration { return s.p99 }),
+			rate: medianOf(s, func(s speed) float64 { return s.rate }),
+		})
+	}
+	return speeds, err
+}
+
+func (b *bench) load(ctx context.Context, e endpoint, n int, length time.Duration) (speed, error) {
+	target, err := load.NewTarget(e.url, b.tls(), e.pod, e.check)
+	if err != nil {
+		return speed{}, err
+	}
+	clients, err := target.Connect(ctx, n)
+	if err != nil {
+		return speed{}, err
+	}
+	defer clients.Close()
+	return timeLoad(ctx, clients, e.pid, length)
+}
+
+// timeLoad leaves out the CPU if pid is 0.
+func timeLoad(ctx context.Context, clients load.Clients, pid int, length time.Duration) (speed, error) {
+	used := func() (usage, error) {
+		if pid == 0 {
+			return usage{}, nil
+		}
+		return usageOf(pid)
+	}
+	// Caches fill, and a burst of pods is seen to be one.
+	if _, err := clients.Run(ctx, length/7); err != nil {
+		return speed{}, err
+	}
+	before, err := used()
+	if err != nil {
+		return speed{}, err
+	}
+	result, err := clients.Run(ctx, length)
+	if err != nil {
+		return speed{}, err
+	}
+	after, err := used()
+	return speed{(after.cpu - before.cpu) / time.Duration(len(result.Latencies)), result.Percentile(50), result.Percentile(99), result.Rate()}, err
+}
+
+// profile saves a CPU profile of Inlay under load and then a heap profile, if they were asked for.
+func (b *bench) profile(ctx context.Context, name string, e endpoint) error {
+	if b.profiles == "" {
+		return nil
+	}
+	save := func(path, suffix string) error {
+		profile, err := kube.Get(ctx, b.pprofURL+path)
+		return errors.Join(err, os.WriteFile(filepath.Join(b.profiles, name+suffix), []byte(profile), 0o600))
+	}
+	var group errgroup.Group
+	group.Go(func() error { return save("profile?seconds=5", "-cpu.pprof") })
+	_, err := b.load(ctx, e, 4, 5*time.Second)
+	return errors.Join(err, group.Wait(), save("heap?gc=1", "-heap.pprof"))
+}
