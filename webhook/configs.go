@@ -5,6 +5,7 @@ import (
 	k8sjson "encoding/json"
 	"fmt"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	admissionv1 "k8s.io/api/admission/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -75,10 +76,14 @@ func (in *Injector) judgeWrite(ctx context.Context, req *request[jsontext.Value]
 		return findings, nil
 	}
 
-	if allowed, err := in.mayCreatePods(ctx, &req.UserInfo, req.Namespace); !allowed {
+	var user authenticationv1.UserInfo
+	if err := json.Unmarshal(req.UserInfo, &user); err != nil {
+		return findings, fmt.Errorf("decoding the review's userInfo: %w", err)
+	}
+	if allowed, err := in.mayCreatePods(ctx, &user, req.Namespace); !allowed {
 		findings.Refuse(c.ID, "spec", fmt.Sprintf(
 			"this config changes other people's pods, so its writer must be allowed to create pods or Deployments in namespace %s, and %s is not",
-			req.Namespace, req.UserInfo.Username))
+			req.Namespace, user.Username))
 		return findings, err
 	}
 	write := survey.Write{Live: in.Live, View: in.Cache.View(ctx, req.Namespace), Options: in.Options, Namespace: req.Namespace, DryRun: req.DryRun}

@@ -20,6 +20,7 @@ func (in *Injector) mutatePod(ctx context.Context, req *request[plan.Pod]) verdi
 		return verdict{}
 	}
 	view := in.Cache.PodView(ctx, req.Namespace)
+	view.Anticipate(&req.Object, in.Options)
 	configs, err := view.Configs()
 	if err != nil {
 		return in.failed(ctx, req, in.lastKnown(ctx, req.Namespace), err)

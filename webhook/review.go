@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,7 +17,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/semaphore"
 	admissionv1 "k8s.io/api/admission/v1"
-	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -40,15 +40,15 @@ var (
 
 // request is an AdmissionRequest whose objects are decoded straight into T.
 type request[T any] struct {
-	UID       string                    `json:"uid"`
-	Kind      metav1.GroupVersionKind   `json:"kind"`
-	Namespace string                    `json:"namespace"`
-	Name      string                    `json:"name"`
-	Operation admissionv1.Operation     `json:"operation"`
-	UserInfo  authenticationv1.UserInfo `json:"userInfo"`
-	DryRun    bool                      `json:"dryRun"`
-	Object    T                         `json:"object"`
-	OldObject T                         `json:"oldObject"`
+	UID       string                  `json:"uid"`
+	Kind      metav1.GroupVersionKind `json:"kind"`
+	Namespace string                  `json:"namespace"`
+	Name      string                  `json:"name"`
+	Operation admissionv1.Operation   `json:"operation"`
+	UserInfo  jsontext.Value          `json:"userInfo"`
+	DryRun    bool                    `json:"dryRun"`
+	Object    T                       `json:"object"`
+	OldObject T                       `json:"oldObject"`
 }
 
 // verdict is a judge's answer. The zero value admits the object as it is.
@@ -85,9 +85,9 @@ func handler[T any](name string, judge func(context.Context, *request[T]) verdic
 	})
 }
 
-// patience is four fifths of the time that the API server says it will wait.
+// patience is four fifths of the time that the API server says it will wait. That is all that it puts in the query.
 func patience(r *http.Request) time.Duration {
-	timeout, err := time.ParseDuration(r.URL.Query().Get("timeout"))
+	timeout, err := time.ParseDuration(strings.TrimPrefix(r.URL.RawQuery, "timeout="))
 	if err != nil || timeout <= 0 {
 		timeout = defaultTimeout
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
 	k8sjson "encoding/json"
@@ -18,6 +19,13 @@ func encode[T any](v *T) jsontext.Value {
 		panic(err)
 	}
 	return data
+}
+
+// encodeTo is encode into a buffer.
+func encodeTo[T any](buffer *bytes.Buffer, v *T) {
+	if err := json.MarshalWrite(buffer, v, lenient); err != nil {
+		panic(err)
+	}
 }
 
 // encodeAPI is encode for Kubernetes' types, whose tags are written for encoding/json.
@@ -41,5 +49,7 @@ func decode[T any](data jsontext.Value) (v T) {
 // digest is short, because it tells versions apart and guards nothing. No Secret's value goes into one.
 func digest(data []byte) string {
 	sum := sha256.Sum256(data)
-	return base64.RawURLEncoding.EncodeToString(sum[:9])
+	var text [12]byte
+	base64.RawURLEncoding.Encode(text[:], sum[:9])
+	return string(text[:])
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"sync"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,14 +23,20 @@ type patcher struct {
 	*Plan
 	ops   []byte
 	edits []edit
+	// text is where the record is encoded.
+	text bytes.Buffer
 }
+
+// patchers keep their buffers from pod to pod.
+var patchers = sync.Pool{New: func() any { return new(patcher) }}
 
 // Patch returns the JSON patch that gives the pod what is planned, or nil if it has that already.
 // It is called once, on a plan that is not refused and whose files have their revisions.
 func (p *Plan) Patch() []byte {
-	w := patcher{Plan: p}
+	w := patchers.Get().(*patcher)
+	defer patchers.Put(w)
+	w.Plan, w.ops, w.edits = p, w.ops[:0], w.edits[:0]
 	if p.targets != nil {
-		w.ops = make([]byte, 0, 2048)
 		p.layOut()
 		w.volumes()
 		for i := range p.targets {
@@ -44,8 +51,9 @@ func (p *Plan) Patch() []byte {
 	if len(w.ops) == 0 {
 		return nil
 	}
+	w.ops = append(w.ops, ']')
 	w.ops[0] = '['
-	return append(w.ops, ']')
+	return bytes.Clone(w.ops)
 }
 
 // Apply returns the JSON of a pod or pod template with a patch applied.
@@ -89,7 +97,7 @@ type held struct {
 // rewrite puts want into a list of the given length. find returns the entry with the same key, and
 // leftover lists, last first, those that an earlier injection put there and that are not wanted now.
 func (w *patcher) rewrite(pointer string, length int, in edit, want []entry, find func(entry) *held, leftover []held) {
-	var fresh []entry
+	fresh := make([]entry, 0, 8)
 	for _, e := range want {
 		in.Key, in.Digest, in.Was = e.key, digest(e.json), nil
 		switch h := find(e); {
@@ -133,7 +141,7 @@ func wants(want []entry, key string) bool {
 
 func (w *patcher) volumes() {
 	have := w.pod.Spec.Volumes
-	var want []entry
+	want := make([]entry, 0, len(w.Plan.volumes)-w.ownVolumes)
 	for i := w.ownVolumes; i < len(w.Plan.volumes); i++ {
 		want = append(want, entry{w.Plan.volumes[i].Name, encode(&w.Plan.volumes[i])})
 	}
@@ -284,11 +292,14 @@ func (w *patcher) annotation() {
 		}
 		return
 	}
-	record := encode(w.record(w.edits))
+	w.text.Reset()
+	encodeTo(&w.text, w.record(w.edits))
+	record := w.text.Bytes()
 	if string(record) == had {
 		return
 	}
-	value, _ := jsontext.AppendQuote(make([]byte, 0, len(record)*5/4), record) // Bytes that are not UTF-8 are replaced.
+	w.text.Grow(2 * len(record))
+	value, _ := jsontext.AppendQuote(w.text.AvailableBuffer(), record) // Bytes that are not UTF-8 are replaced.
 	if w.pod.Metadata.Annotations == nil {
 		w.op("add", pointer, "", slices.Concat([]byte(`{"inlay.dev/revisions":`), value, []byte("}")))
 	} else {

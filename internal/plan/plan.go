@@ -79,6 +79,7 @@ func New(pod *Pod, configs *Configs, in Inputs, options *Options) (*Plan, error)
 		return p, nil
 	}
 
+	p.Gifts = make([]Gift, 0, p.mostAdded())
 	p.undo()
 	p.planMounts()
 	p.planEnv()

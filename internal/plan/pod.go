@@ -2,6 +2,7 @@ package plan
 
 import (
 	"path"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -16,6 +17,7 @@ type Pod struct {
 			Record string  `json:"inlay.dev/revisions"`
 			Mirror *string `json:"kubernetes.io/config.mirror"`
 		} `json:"annotations"`
+		ManagedFields skipped `json:"managedFields"`
 	} `json:"metadata"`
 	Spec struct {
 		InitContainers   []container    `json:"initContainers"`
@@ -26,9 +28,11 @@ type Pod struct {
 		NodeSelector     jsontext.Value `json:"nodeSelector"`
 		Affinity         *struct {
 			Node jsontext.Value `json:"nodeAffinity"`
+			Anti skipped        `json:"podAntiAffinity"`
 		} `json:"affinity"`
 		SecurityContext jsontext.Value `json:"securityContext"`
 		ShareProcesses  bool           `json:"shareProcessNamespace"`
+		Tolerations     skipped        `json:"tolerations"`
 	} `json:"spec"`
 }
 
@@ -55,6 +59,20 @@ type container struct {
 	Mounts          []mount        `json:"volumeMounts"`
 	Env             jsontext.Value `json:"env,omitzero"`
 	SecurityContext jsontext.Value `json:"securityContext,omitzero"`
+
+	Command   skipped `json:"command,omitzero"`
+	Liveness  skipped `json:"livenessProbe,omitzero"`
+	Readiness skipped `json:"readinessProbe,omitzero"`
+	Startup   skipped `json:"startupProbe,omitzero"`
+}
+
+// skipped stands for a large field that no plan reads. The decoder passes over a field that it has
+// not been told of token by token, which takes twice as long as reading it as one value.
+type skipped struct{}
+
+func (*skipped) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	_, err := dec.ReadValue()
+	return err
 }
 
 type mount struct {
@@ -68,8 +86,9 @@ type mount struct {
 
 // path is the mount's path as the runtime reads it.
 func (m *mount) path() string {
-	if path.IsAbs(m.MountPath) {
-		return path.Clean(m.MountPath)
+	// Nearly all are clean, which is much quicker to see than to make sure of.
+	if p := strings.TrimSuffix(m.MountPath, "/"); path.IsAbs(p) && !strings.Contains(m.MountPath, "//") && !strings.Contains(p, "/.") {
+		return p
 	}
 	return path.Clean("/" + m.MountPath)
 }

@@ -36,7 +36,7 @@ func (t *target) mount(m mount) {
 // mountEarly is mount for one that files may then be based on or lie in.
 func (t *target) mountEarly(m mount) {
 	t.mount(m)
-	t.mounts = setMount(slices.Clone(t.mounts), m)
+	t.mounts = setMount(append(make([]mount, 0, len(t.mounts)+1), t.mounts...), m)
 }
 
 func setMount(mounts []mount, m mount) []mount {
@@ -95,7 +95,7 @@ func (p *Plan) addVolume(hint string, v volume) string {
 // undo sets the targets and volumes to the pod's own, leaving out what its record says was added.
 func (p *Plan) undo() {
 	spec := &p.pod.Spec
-	p.volumes = make([]volume, 0, len(spec.Volumes)+2)
+	p.volumes = make([]volume, 0, len(spec.Volumes)+p.mostAdded())
 	for _, v := range spec.Volumes {
 		if p.Had.added(volumes, v.Name) == nil {
 			p.volumes = append(p.volumes, v)
@@ -112,6 +112,14 @@ func (p *Plan) undo() {
 	for i := range spec.Containers {
 		p.addTarget(&spec.Containers[i], false, i)
 	}
+}
+
+// mostAdded is how many volumes or mounts the configs add in the usual case.
+func (p *Plan) mostAdded() (n int) {
+	for _, c := range p.Configs {
+		n += len(c.layers) + len(c.mounts)
+	}
+	return n
 }
 
 func (p *Plan) addTarget(c *container, init bool, index int) {

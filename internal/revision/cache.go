@@ -58,6 +58,8 @@ type View struct {
 	burst     *burst
 	since     time.Duration
 	shared    bool
+	// guessing says that the view gives what the cache holds, and only starts the checks.
+	guessing bool
 }
 
 // View returns a view that sees every write made before now.
@@ -76,6 +78,25 @@ func (c *Cache) PodView(ctx context.Context, namespace string) *View {
 		v.since -= sharedFor
 	}
 	return v
+}
+
+// Anticipate starts all at once the checks that planning the pod would wait for one after another.
+// It learns which they are by planning with what the cache holds, and throws that plan away.
+func (v *View) Anticipate(pod *plan.Pod, options *plan.Options) {
+	if r := v.configs.find(v.key("")); r == nil || r.freshSince(v.since) {
+		return
+	}
+	guess := *v
+	guess.guessing = true
+	configs, err := guess.Configs()
+	if err != nil {
+		return
+	}
+	if o, err := v.Plan(pod, configs, &guess, options); err == nil {
+		for _, rev := range o.Revisions {
+			_, _ = v.revisions.get(&guess, v.key(rev.Name)) // It is read again by Keep.
+		}
+	}
 }
 
 func (v *View) key(name string) types.NamespacedName {

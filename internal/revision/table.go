@@ -2,6 +2,7 @@ package revision
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,6 +20,8 @@ const (
 
 	renewTimeout = 10 * time.Second
 )
+
+var errNoGuess = errors.New("not in the cache")
 
 var epoch = time.Now()
 
@@ -96,8 +99,13 @@ func (t *table[T]) row(key types.NamespacedName) *row[T] {
 // get returns the value as it was at some time since the view began.
 func (t *table[T]) get(v *View, key types.NamespacedName) (value T, err error) {
 	r := t.row(key)
-	switch {
-	case !r.freshSince(v.since):
+	switch fresh := r.freshSince(v.since); {
+	case !fresh && v.guessing:
+		go func() { _ = t.check(v.ctx, key, r, v.since, v.burst) }() // Whoever needs the row checks again, and reports.
+		if r.current.Load() == nil {
+			return value, errNoGuess
+		}
+	case !fresh:
 		if err := t.check(v.ctx, key, r, v.since, v.burst); err != nil {
 			return value, err
 		}
