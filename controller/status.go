@@ -121,9 +121,10 @@ func (p *pass) preview(ctx context.Context, c *plan.Config, s *standing) error {
 }
 
 func (p *pass) reportOn(ctx context.Context, c *plan.Config, s *standing) error {
-	var pc v1alpha1.PodConfig
+	var before v1alpha1.PodConfig
+	err := p.Watched.Get(ctx, client.ObjectKey{Namespace: c.Meta.Namespace, Name: c.Meta.Name}, &before, client.UnsafeDisableDeepCopy)
 	// If the informer is not at this generation yet, its event will bring another pass.
-	if err := p.Watched.Get(ctx, client.ObjectKey{Namespace: c.Meta.Namespace, Name: c.Meta.Name}, &pc); err != nil || pc.UID != c.Meta.UID || pc.Generation != c.Meta.Generation {
+	if err != nil || before.UID != c.Meta.UID || before.Generation != c.Meta.Generation {
 		return client.IgnoreNotFound(err)
 	}
 	if c.Preview() {
@@ -137,17 +138,18 @@ func (p *pass) reportOn(ctx context.Context, c *plan.Config, s *standing) error 
 	}
 	s.findings.Add(unproven...)
 
-	before := pc.DeepCopy()
+	pc := before
+	pc.Status = *before.Status.DeepCopy()
 	ready := s.describe(&pc)
-	if equality.Semantic.DeepEqual(before.Status, pc.Status) {
+	if equality.Semantic.DeepEqual(&before.Status, &pc.Status) {
 		return nil
 	}
 	// The lock keeps a lagging informer from making the patch leave out a field that has to change back.
-	if err := p.Live.Status().Patch(ctx, &pc, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+	if err := p.Live.Status().Patch(ctx, pc.DeepCopy(), client.MergeFromWithOptions(&before, client.MergeFromWithOptimisticLock{})); err != nil {
 		p.soon(afterConflict)
 		return ignoreChanged(err)
 	}
-	p.tell(before, &pc, ready)
+	p.tell(&before, &pc, ready)
 	return nil
 }
 

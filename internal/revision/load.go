@@ -4,11 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
-	"strconv"
-	"strings"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -117,79 +113,4 @@ func (c *Cache) loadNode(ctx context.Context, key types.NamespacedName, _ *versi
 	meta := Metadata(NodeKind)
 	_, err := get(ctx, c.client, NodeKind, key, meta)
 	return &versioned[map[string]string]{value: meta.Labels}, err
-}
-
-func (c *Cache) loadConfigs(ctx context.Context, key types.NamespacedName, old *versioned[*plan.Configs]) (*versioned[*plan.Configs], error) {
-	if old != nil && old.version != "" {
-		if version, err := c.configsVersion(ctx, key.Namespace); err != nil || version == old.version {
-			return old, err
-		}
-	}
-	configs, err := ListConfigs(ctx, c.client, key.Namespace, c.Kinds)
-	if err != nil {
-		return nil, err
-	}
-	var versions []string
-	for _, config := range configs.All() {
-		versions = append(versions, specVersion(config.Meta))
-	}
-	return &versioned[*plan.Configs]{joinVersions(versions), configs}, nil
-}
-
-func (c *Cache) configsVersion(ctx context.Context, namespace string) (string, error) {
-	podConfigs := MetadataList(v1alpha1.GroupVersion.WithKind(v1alpha1.PodConfigKind))
-	zuul := MetadataList(v1alpha1.GroupVersion.WithKind(v1alpha1.ZuulTenantConfigKind))
-	if err := c.Kinds.list(ctx, c.client, namespace, podConfigs, zuul); err != nil {
-		return "", err
-	}
-	var versions []string
-	for _, items := range [...][]metav1.PartialObjectMetadata{podConfigs.Items, zuul.Items} {
-		for i := range items {
-			versions = append(versions, specVersion(&items[i].ObjectMeta))
-		}
-	}
-	return joinVersions(versions), nil
-}
-
-// specVersion does not change with an object's status.
-func specVersion(meta *metav1.ObjectMeta) string {
-	return string(meta.UID) + "/" + strconv.FormatInt(meta.Generation, 10)
-}
-
-func joinVersions(versions []string) string {
-	slices.Sort(versions)
-	return strings.Join(versions, " ")
-}
-
-// ListConfigs reads and compiles the configs of a namespace.
-func ListConfigs(ctx context.Context, reader client.Reader, namespace string, kinds Kinds) (*plan.Configs, error) {
-	var podConfigs v1alpha1.PodConfigList
-	var zuul v1alpha1.ZuulTenantConfigList
-	if err := kinds.list(ctx, reader, namespace, &podConfigs, &zuul); err != nil {
-		return nil, err
-	}
-	var configs []*plan.Config
-	for i := range podConfigs.Items {
-		pc := &podConfigs.Items[i]
-		pc.Annotations, pc.ManagedFields = nil, nil // They are larger than all the rest.
-		configs = append(configs, plan.Compile(pc))
-	}
-	for i := range zuul.Items {
-		configs = append(configs, plan.CompileZuul(&zuul.Items[i]))
-	}
-	return plan.NewConfigs(configs...), nil
-}
-
-// list fills the lists of the kinds that are in use, both at once.
-func (k Kinds) list(ctx context.Context, reader client.Reader, namespace string, podConfigs, zuul client.ObjectList) error {
-	var group errgroup.Group
-	for list, used := range map[client.ObjectList]bool{podConfigs: k.PodConfigs, zuul: k.Zuul} {
-		if used {
-			group.Go(func() error { return reader.List(ctx, list, client.InNamespace(namespace)) })
-		}
-	}
-	if err := group.Wait(); err != nil {
-		return fmt.Errorf("listing the configs of namespace %q: %w", namespace, err)
-	}
-	return nil
 }

@@ -40,8 +40,10 @@ func Unproven(c *plan.Config, configs *plan.Configs, outcomes []*revision.Outcom
 	if len(rest.Files) == 0 {
 		return findings, nil
 	}
-	alone := configs.Standalone(plan.Compile(&v1alpha1.PodConfig{ObjectMeta: *c.Meta, Spec: rest}))
-	o, err := view.Check([]*plan.Config{alone}, view, options)
+	if len(rest.Files) < len(c.Spec.Files) {
+		c = plan.Compile(&v1alpha1.PodConfig{ObjectMeta: *c.Meta, Spec: rest})
+	}
+	o, err := view.Check([]*plan.Config{configs.Standalone(c)}, view, options)
 	if err != nil {
 		return nil, err
 	}

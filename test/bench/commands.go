@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/inlay-k8s/inlay/test/configrepo"
+	"github.com/inlay-k8s/inlay/test/kratix"
 	"github.com/inlay-k8s/inlay/test/kube"
 )
 
@@ -55,7 +56,31 @@ func (b *bench) render(ctx context.Context) error {
 }
 
 // scaled is a command that is timed on two inputs. In its line, @ stands for the name of either.
-type scaled struct{ line, usual, want string }
+type scaled struct {
+	line, usual, want string
+	exit              int
+	// grow, if set, turns the usual input into the tenfold one.
+	grow func() error
+}
+
+func (b *bench) timeScaled(ctx context.Context, c scaled, usual, tenfold string) ([]cost, error) {
+	small, smallErr := b.commandLine(ctx, strings.ReplaceAll(c.line, "@", usual), c.want)
+	large, err := b.commandLine(ctx, strings.ReplaceAll(c.line, "@", tenfold), c.want)
+	if err = errors.Join(smallErr, err); err != nil {
+		return nil, err
+	}
+	small.exit, large.exit = c.exit, c.exit
+	rounds := min(b.rounds, 3)
+	if c.grow == nil {
+		return b.race(ctx, rounds, small, large)
+	}
+	before, err := b.race(ctx, rounds, small)
+	if err = errors.Join(err, c.grow()); err != nil {
+		return nil, err
+	}
+	after, err := b.race(ctx, rounds, large)
+	return append(before, after...), err
+}
 
 // scaling times each command with @ as usual and as tenfold, and returns the costs on the usual inputs.
 func (b *bench) scaling(ctx context.Context, title, usual, tenfold string, commands ...scaled) ([]cost, error) {
@@ -63,12 +88,7 @@ func (b *bench) scaling(ctx context.Context, title, usual, tenfold string, comma
 	var usualCosts []cost
 	var growth float64
 	for _, c := range commands {
-		small, smallErr := b.commandLine(ctx, strings.ReplaceAll(c.line, "@", usual), c.want)
-		large, err := b.commandLine(ctx, strings.ReplaceAll(c.line, "@", tenfold), c.want)
-		if err = errors.Join(smallErr, err); err != nil {
-			return nil, err
-		}
-		costs, err := b.race(ctx, min(b.rounds, 3), small, large)
+		costs, err := b.timeScaled(ctx, c, usual, tenfold)
 		if err != nil {
 			return nil, err
 		}
@@ -86,13 +106,15 @@ func (b *bench) commands(ctx context.Context) error {
 		return err
 	}
 	costs, err := b.scaling(ctx, "Offline commands", "usual", "tenfold",
-		scaled{"config-update generate --dir @/repository --gateway-url " + configrepo.GatewayURL, "400 files, 2 MB, 1,700 projects", "package-001699"},
-		scaled{"config-update check @/main.yaml --against @/main.yaml", "100 kB", ""},
-		scaled{"inlay render -f @/schema.yaml -f @/options.yaml", "nova's schema, 100 options set", "\nlabel_99 = 99\n"},
-		scaled{"inlay inject -f schema.yaml -f @/pods.yaml", "20 pods, 20 PodConfigs", "inlay.dev/revisions"},
-		scaled{"inlay explain -f @/schema.yaml nova --search quorum", "nova's schema", "rabbit_quorum_queue"},
-		scaled{"inlay schema import --name nova @/nova.json", fmt.Sprintf("nova's options, %.1f MB", float64(len(b.nova.options))/1e6), "kind: ConfigSchema"},
-		scaled{"inlay import --name nova --dir /etc/nova @/nova.conf", "the chart's nova.conf", "kind: PodConfig"},
+		scaled{line: "config-update generate --dir @/repository --gateway-url " + configrepo.GatewayURL, usual: "400 files, 2 MB, 1,700 projects", want: "package-001699"},
+		scaled{line: "config-update check @/main.yaml --against @/main.yaml", usual: "100 kB"},
+		scaled{line: "inlay render -f @/schema.yaml -f @/options.yaml", usual: "nova's schema, 100 options set", want: "\nlabel_99 = 99\n"},
+		scaled{line: "inlay inject -f schema.yaml -f @/pods.yaml", usual: "20 pods, 20 PodConfigs", want: "inlay.dev/revisions"},
+		scaled{line: "inlay explain -f @/schema.yaml nova --search quorum", usual: "nova's schema", want: "rabbit_quorum_queue"},
+		scaled{line: "inlay schema import --name nova @/nova.json", usual: "nova's options", want: "kind: ConfigSchema"},
+		scaled{line: "inlay import --name nova --dir /etc/nova @/nova.conf", usual: "the chart's nova.conf", want: "kind: PodConfig"},
+		scaled{line: "inlay promise check --no-images -f @/promise.yaml", usual: "a Promise of 300 kB", want: kratix.StaticFile, exit: 1},
+		scaled{line: "inlay promise migrate -f @/promise.yaml --image localhost:5000/cache --archive @/cache.tar", usual: "the same", want: "kind: Promise"},
 	)
 	if err != nil {
 		return err
@@ -125,8 +147,9 @@ func (b *bench) writeInputs(ctx context.Context, dir string, n int) error {
 		b.write(dir+"/nova.json", options),
 		b.write(dir+"/nova.conf", conf.String()),
 		b.write(dir+"/pods.yaml", b.nova.inputs+novaConfig+pods.String()),
-		b.write(dir+"/options.yaml", kube.PodConfig("nova", "files: {nova: {path: "+novaConf+", schema: nova}}, conf: {nova: {default: {"+labels.String()+"}}}")),
+		b.write(dir+"/options.yaml", kube.PodConfig("nova", "files: {nova: {path: "+novaConf+", schema: nova, comments: Set}}, conf: {nova: {default: {"+labels.String()+"}}}")),
 		b.write(dir+"/main.yaml", string(configrepo.MainYAML(n*100_000))),
+		b.write(dir+"/promise.yaml", kratix.Enlarged(kratix.Promise("cache", "promise.configure", kratix.Running("localhost:5000/none", reader)), n*300_000)),
 		os.CopyFS(filepath.Join(b.dir, dir, "repository"), configrepo.Resources(400*n, 1700*n)),
 	)
 	if err != nil {
@@ -163,15 +186,24 @@ func (b *bench) clusterCommands(ctx context.Context) error {
 		}
 		namespaces = append(namespaces, namespace)
 	}
-	if err := errors.Join(b.write("podconfig.yaml", novaConfig), b.settle(ctx)); err != nil {
+	err := errors.Join(b.server.InstallCRDs(filepath.Join(b.data, "kratix", "crds")), b.installPromises(ctx, 10), b.write("podconfig.yaml", novaConfig), b.settle(ctx))
+	if err != nil {
 		return err
 	}
 	cluster := " -n @ --kubeconfig " + b.server.Kubeconfig
 	const usual = "5 Deployments of 10 pods"
-	_, err := b.scaling(ctx, "Commands that read a cluster", namespaces[0], namespaces[1],
-		scaled{"inlay status" + cluster, usual, "nova"},
-		scaled{"inlay diff -f podconfig.yaml --set conf.nova_conf.default.debug=false" + cluster, usual, "Deployment/nova-4"},
-		scaled{"inlay self-test" + cluster, usual, ""},
+	_, err = b.scaling(ctx, "Commands that read a cluster", namespaces[0], namespaces[1],
+		scaled{line: "inlay status" + cluster, usual: usual, want: "nova"},
+		scaled{line: "inlay diff -f podconfig.yaml --set conf.nova_conf.default.debug=false" + cluster, usual: usual, want: "Deployment/nova-4"},
+		scaled{line: "inlay self-test" + cluster, usual: usual},
+		scaled{line: "inlay promise audit --no-images --kubeconfig " + b.server.Kubeconfig, usual: "10 Promises that lack their Works", want: "cache-9", exit: 1,
+			grow: func() error { return b.installPromises(ctx, 100) }},
 	)
 	return err
+}
+
+func (b *bench) installPromises(ctx context.Context, n int) error {
+	return inParallel(ctx, 4, n, func(i int) error {
+		return b.server.Apply(ctx, "", kratix.Promise(fmt.Sprintf("cache-%d", i), "promise.configure", kratix.Running("127.0.0.1:1/none", "true")))
+	})
 }

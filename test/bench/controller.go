@@ -94,7 +94,7 @@ func (b *bench) rollout(ctx context.Context) error {
 func (b *bench) edit(ctx context.Context, namespace string) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, kube.Patience)
 	defer cancel()
-	deployments, err := b.server.Clientset.AppsV1().Deployments(namespace).Watch(ctx, metav1.ListOptions{})
+	deployments, err := b.server.Clientset.AppsV1().Deployments(namespace).Watch(ctx, metav1.ListOptions{ResourceVersion: "0"})
 	if err != nil {
 		return 0, err
 	}

@@ -29,6 +29,8 @@ var rows = []row{
 	{"commands", "the offline commands, on usual inputs and on ten times those", (*bench).commands},
 	{"reviews", "CPU, latency, rate and memory against the defaulter and the floor", (*bench).reviews},
 	{"create", "the time added to creating a pod, also by a MutatingAdmissionPolicy", (*bench).create},
+	{"promise", "a large Promise, and a large image at first and again", (*bench).promise},
+	{"job", "from the start of Zuul's Job to the reconfigure command, if test/node-cluster is up", (*bench).job},
 	{"rollout", "from a PodConfig's edit to the start of the rollout", (*bench).rollout},
 	{"cluster", "the commands that read a cluster, on a usual one and on ten times that", (*bench).clusterCommands},
 	{"configs", "1,000 PodConfigs in the namespace against one", (*bench).configs},

@@ -1,0 +1,114 @@
+package revision
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/plan"
+)
+
+// maxSingleReads is how many changed PodConfigs are read one by one, and not by listing them all.
+const maxSingleReads = 32
+
+var (
+	podConfigKind = v1alpha1.GroupVersion.WithKind(v1alpha1.PodConfigKind)
+	zuulKind      = v1alpha1.GroupVersion.WithKind(v1alpha1.ZuulTenantConfigKind)
+)
+
+func (c *Cache) loadConfigs(ctx context.Context, key types.NamespacedName, old *versioned[*plan.Configs]) (*versioned[*plan.Configs], error) {
+	if old == nil || old.version == "" {
+		return versionedConfigs(ListConfigs(ctx, c.client, key.Namespace, c.Kinds))
+	}
+	podConfigs, zuul := MetadataList(podConfigKind), MetadataList(zuulKind)
+	if err := c.Kinds.list(ctx, c.client, key.Namespace, podConfigs, zuul); err != nil {
+		return nil, err
+	}
+	kept, changed := unchanged(old.value, "", podConfigs.Items)
+	keptZuul, changedZuul := unchanged(old.value, v1alpha1.ZuulTenantConfigKind+"/", zuul.Items)
+	kept = append(kept, keptZuul...)
+	switch {
+	case len(changedZuul) > 0 || len(changed) > maxSingleReads:
+		return versionedConfigs(ListConfigs(ctx, c.client, key.Namespace, c.Kinds))
+	case len(changed) == 0 && len(kept) == len(old.value.All()):
+		return old, nil
+	}
+	for _, key := range changed {
+		var pc v1alpha1.PodConfig
+		if found, err := get(ctx, c.client, podConfigKind, key, &pc); err != nil {
+			return nil, err
+		} else if found {
+			kept = append(kept, compile(&pc))
+		}
+	}
+	return versionedConfigs(plan.NewConfigs(kept...), nil)
+}
+
+// unchanged returns the configs whose spec is still the listed one, and the keys of the other items.
+// An item's ID is its name after the prefix.
+func unchanged(configs *plan.Configs, prefix string, items []metav1.PartialObjectMetadata) (kept []*plan.Config, changed []types.NamespacedName) {
+	for i := range items {
+		item := &items[i]
+		if c := configs.Get(prefix + item.Name); c != nil && c.Meta.UID == item.UID && c.Meta.Generation == item.Generation {
+			kept = append(kept, c)
+		} else {
+			changed = append(changed, client.ObjectKeyFromObject(item))
+		}
+	}
+	return kept, changed
+}
+
+// versionedConfigs gives configs a version that does not change with their status.
+func versionedConfigs(configs *plan.Configs, err error) (*versioned[*plan.Configs], error) {
+	if err != nil {
+		return nil, err
+	}
+	var versions []string
+	for _, c := range configs.All() {
+		versions = append(versions, string(c.Meta.UID)+"/"+strconv.FormatInt(c.Meta.Generation, 10))
+	}
+	return &versioned[*plan.Configs]{strings.Join(versions, " "), configs}, nil
+}
+
+func compile(pc *v1alpha1.PodConfig) *plan.Config {
+	pc.Annotations, pc.ManagedFields = nil, nil // They are larger than all the rest.
+	return plan.Compile(pc)
+}
+
+// ListConfigs reads and compiles the configs of a namespace.
+func ListConfigs(ctx context.Context, reader client.Reader, namespace string, kinds Kinds) (*plan.Configs, error) {
+	var podConfigs v1alpha1.PodConfigList
+	var zuul v1alpha1.ZuulTenantConfigList
+	if err := kinds.list(ctx, reader, namespace, &podConfigs, &zuul); err != nil {
+		return nil, err
+	}
+	var configs []*plan.Config
+	for i := range podConfigs.Items {
+		configs = append(configs, compile(&podConfigs.Items[i]))
+	}
+	for i := range zuul.Items {
+		configs = append(configs, plan.CompileZuul(&zuul.Items[i]))
+	}
+	return plan.NewConfigs(configs...), nil
+}
+
+// list fills the lists of the kinds that are in use, both at once.
+func (k Kinds) list(ctx context.Context, reader client.Reader, namespace string, podConfigs, zuul client.ObjectList) error {
+	var group errgroup.Group
+	for list, used := range map[client.ObjectList]bool{podConfigs: k.PodConfigs, zuul: k.Zuul} {
+		if used {
+			group.Go(func() error { return reader.List(ctx, list, client.InNamespace(namespace)) })
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return fmt.Errorf("listing the configs of namespace %q: %w", namespace, err)
+	}
+	return nil
+}
