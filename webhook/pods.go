@@ -20,8 +20,9 @@ func (in *Injector) mutatePod(ctx context.Context, req *request[plan.Pod]) verdi
 		return verdict{}
 	}
 	view := in.Cache.PodView(ctx, req.Namespace)
+	defer view.Done()
 	view.Anticipate(&req.Object, in.Options)
-	configs, err := view.Configs()
+	configs, err := view.ConfigsFor(&req.Object)
 	if err != nil {
 		return in.failed(ctx, req, in.lastKnown(ctx, req.Namespace), err)
 	}

@@ -33,6 +33,9 @@ type Cache struct {
 	schemas             table[loadedSchema]
 	nodes               table[map[string]string]
 	revisions           table[*stored]
+	// counts has how many configs each namespace holds, and specs the version of single ones by their ID.
+	counts table[int]
+	specs  table[string]
 
 	bursts sync.Map // by namespace
 	writes singleflight.Group
@@ -42,6 +45,8 @@ type Cache struct {
 func NewCache(live client.Client, kinds Kinds) *Cache {
 	c := &Cache{client: live, Kinds: kinds}
 	c.configs.load = c.loadConfigs
+	c.counts.load = c.loadCount
+	c.specs.load = c.loadSpecVersion
 	c.secrets.load = loader(live, SecretKind, SecretObject)
 	c.configMaps.load = loader(live, ConfigMapKind, ConfigMapObject)
 	c.schemas.load = loader(live, SchemaKind, loadSchema)
@@ -56,8 +61,9 @@ type View struct {
 	ctx       context.Context
 	namespace string
 	burst     *burst
-	since     time.Duration
-	shared    bool
+	began     time.Duration
+	// maxAge is how long before that a check may have begun and still count. It is zero outside a burst.
+	maxAge time.Duration
 	// guessing says that the view gives what the cache holds, and only starts the checks.
 	guessing bool
 }
@@ -68,23 +74,35 @@ func (c *Cache) View(ctx context.Context, namespace string) *View {
 	if !ok {
 		b, _ = c.bursts.LoadOrStore(namespace, new(burst))
 	}
-	return &View{Cache: c, ctx: ctx, namespace: namespace, burst: b.(*burst), since: now()}
+	return &View{Cache: c, ctx: ctx, namespace: namespace, burst: b.(*burst), began: now()}
 }
 
-// PodView is View for admitting a pod. The pods of a burst share their checks.
+// PodView is View for admitting a pod. The pods of a burst share their checks. Call Done afterwards.
 func (c *Cache) PodView(ctx context.Context, namespace string) *View {
 	v := c.View(ctx, namespace)
-	if v.shared = v.burst.arrive(v.since); v.shared {
-		v.since -= sharedFor
+	if v.burst.arrive(v.began) {
+		v.maxAge = sharedFor
 	}
 	return v
+}
+
+// Done says that the pod has its answer. The time that it waited is then no gap in the burst.
+func (v *View) Done() { v.burst.last.Store(int64(now())) }
+
+// sharing returns the view with checks shared for that long, if they are shared at all.
+func (v *View) sharing(maxAge time.Duration) *View {
+	longer := *v
+	if v.maxAge > 0 {
+		longer.maxAge = maxAge
+	}
+	return &longer
 }
 
 // Anticipate starts all at once the checks that planning the pod would wait for one after another.
 // It learns which they are by planning with what the cache holds, and throws that plan away.
 func (v *View) Anticipate(pod *plan.Pod, options *plan.Options) {
-	if r := v.configs.find(v.key("")); r == nil || r.freshSince(v.since) {
-		return
+	if v.maxAge > 0 {
+		return // A burst renews its checks ahead of time.
 	}
 	guess := *v
 	guess.guessing = true
@@ -171,6 +189,8 @@ func (*Cache) NeedLeaderElection() bool { return false }
 func (c *Cache) forget(before time.Duration) {
 	c.Renderer.forget(before)
 	c.configs.forget(before)
+	c.counts.forget(before)
+	c.specs.forget(before)
 	c.secrets.forget(before)
 	c.configMaps.forget(before)
 	c.schemas.forget(before)

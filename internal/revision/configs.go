@@ -72,9 +72,13 @@ func versionedConfigs(configs *plan.Configs, err error) (*versioned[*plan.Config
 	}
 	var versions []string
 	for _, c := range configs.All() {
-		versions = append(versions, string(c.Meta.UID)+"/"+strconv.FormatInt(c.Meta.Generation, 10))
+		versions = append(versions, specVersion(c.Meta))
 	}
 	return &versioned[*plan.Configs]{strings.Join(versions, " "), configs}, nil
+}
+
+func specVersion(meta *metav1.ObjectMeta) string {
+	return string(meta.UID) + "/" + strconv.FormatInt(meta.Generation, 10)
 }
 
 func compile(pc *v1alpha1.PodConfig) *plan.Config {
@@ -100,11 +104,12 @@ func ListConfigs(ctx context.Context, reader client.Reader, namespace string, ki
 }
 
 // list fills the lists of the kinds that are in use, both at once.
-func (k Kinds) list(ctx context.Context, reader client.Reader, namespace string, podConfigs, zuul client.ObjectList) error {
+func (k Kinds) list(ctx context.Context, reader client.Reader, namespace string, podConfigs, zuul client.ObjectList, options ...client.ListOption) error {
+	options = append(options, client.InNamespace(namespace))
 	var group errgroup.Group
 	for list, used := range map[client.ObjectList]bool{podConfigs: k.PodConfigs, zuul: k.Zuul} {
 		if used {
-			group.Go(func() error { return reader.List(ctx, list, client.InNamespace(namespace)) })
+			group.Go(func() error { return reader.List(ctx, list, options...) })
 		}
 	}
 	if err := group.Wait(); err != nil {

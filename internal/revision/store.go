@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -22,6 +23,10 @@ const SecretType corev1.SecretType = "inlay.dev/revision"
 
 // maxAttempts bounds the names tried and the writes made for one revision.
 const maxAttempts = 16
+
+// storedFor is how long a burst shares the check of a revision. One never changes, and the
+// controller deletes it only long after marking it.
+const storedFor = time.Second
 
 // Is says whether a Secret is labelled as a revision.
 func Is(secret metav1.Object) bool {
@@ -52,8 +57,9 @@ func (s *stored) holds(rev *Revision) bool { return s.sound && s.sum == rev.sum 
 // Keep stores the outcome's revisions where they are not stored yet, and gives its files their names.
 // A dry run only finds the names.
 func (v *View) Keep(o *Outcome, dryRun bool) error {
+	store := v.sharing(storedFor)
 	for i, rev := range o.Revisions {
-		name, err := v.keep(rev, dryRun)
+		name, err := store.keep(rev, dryRun)
 		if err != nil {
 			return fmt.Errorf("storing %s: %w", o.Files[i].Spec.Path, err)
 		}

@@ -13,8 +13,8 @@ import (
 const (
 	// sharedFor is how long the pods of a burst may share one check.
 	sharedFor = 100 * time.Millisecond
-	// renewAfter leaves time to renew a shared check before anyone has to wait for it.
-	renewAfter = 70 * time.Millisecond
+	// renewAt is the percentage of its life at which a shared check is renewed, so that nobody has to wait for that.
+	renewAt = 70
 	// burstAfter is how many pods in quick succession, with no input changing, make a burst.
 	burstAfter = 16
 
@@ -99,27 +99,29 @@ func (t *table[T]) row(key types.NamespacedName) *row[T] {
 // get returns the value as it was at some time since the view began.
 func (t *table[T]) get(v *View, key types.NamespacedName) (value T, err error) {
 	r := t.row(key)
-	switch fresh := r.freshSince(v.since); {
+	since, due := v.began-v.maxAge, v.began-v.maxAge*renewAt/100
+	switch fresh := r.freshSince(since); {
 	case !fresh && v.guessing:
-		go func() { _ = t.check(v.ctx, key, r, v.since, v.burst) }() // Whoever needs the row checks again, and reports.
+		ctx, b := v.ctx, v.burst
+		go func() { _ = t.check(ctx, key, r, since, b) }() // Whoever needs the row checks again, and reports.
 		if r.current.Load() == nil {
 			return value, errNoGuess
 		}
 	case !fresh:
-		if err := t.check(v.ctx, key, r, v.since, v.burst); err != nil {
+		if err := t.check(v.ctx, key, r, since, v.burst); err != nil {
 			return value, err
 		}
-	case v.shared && !r.freshSince(v.since+sharedFor-renewAfter) && r.renewing.CompareAndSwap(false, true):
-		go t.renew(key, r, v.burst)
+	case v.maxAge > 0 && !r.freshSince(due) && r.renewing.CompareAndSwap(false, true):
+		go t.renew(key, r, due, v.burst)
 	}
 	return r.current.Load().value, nil
 }
 
-func (t *table[T]) renew(key types.NamespacedName, r *row[T], b *burst) {
+func (t *table[T]) renew(key types.NamespacedName, r *row[T], since time.Duration, b *burst) {
 	defer r.renewing.Store(false)
 	ctx, cancel := context.WithTimeout(context.Background(), renewTimeout)
 	defer cancel()
-	_ = t.check(ctx, key, r, now()-renewAfter, b) // The next pod to find the row too old checks again, and reports.
+	_ = t.check(ctx, key, r, since, b) // The next pod to find the row too old checks again, and reports.
 }
 
 func (t *table[T]) check(ctx context.Context, key types.NamespacedName, r *row[T], since time.Duration, b *burst) error {
@@ -143,6 +145,16 @@ func (t *table[T]) check(ctx context.Context, key types.NamespacedName, r *row[T
 	r.current.Store(current)
 	r.checked.Store(int64(began))
 	return nil
+}
+
+// peek returns what a row holds, however old that is.
+func (t *table[T]) peek(key types.NamespacedName) (value T, ok bool) {
+	if r := t.find(key); r != nil {
+		if current := r.current.Load(); current != nil {
+			return current.value, true
+		}
+	}
+	return value, false
 }
 
 // doubt makes the next reader of a row check it, and says whether there is such a row.
