@@ -50,6 +50,8 @@ type pass struct {
 	configs   *plan.Configs
 	pods      []metav1.PartialObjectMetadata
 	groups    []*group
+	// restarting says that some workload that was restarted has not caught up.
+	restarting bool
 	// again is how soon the next pass is due if no event comes first, or zero if none is.
 	again time.Duration
 }

@@ -57,7 +57,7 @@ func (p *pass) restart(ctx context.Context) error {
 		errs = append(errs, p.roll(ctx, byWorkload[name], l))
 	}
 	p.forgetCaughtUp(ctx, l, byWorkload)
-	if len(l.Restarted) > 0 {
+	if p.restarting = len(l.Restarted) > 0; p.restarting {
 		p.soon(resync)
 	}
 	return errors.Join(append(errs, p.writeLedger(ctx, l))...)
@@ -81,6 +81,9 @@ func (p *pass) noRestart(before []string) []string {
 }
 
 func (p *pass) obstacle(ctx context.Context, g *group, l *ledger) (string, error) {
+	if g.workload.Rolling && g.workload.Obstacle == "" {
+		return "", nil
+	}
 	if why := g.Obstacle(func(id string) bool { return !slices.Contains(l.NoRestart, id) }); why != "" {
 		return why, nil
 	}
@@ -163,14 +166,27 @@ func (p *pass) rehearse(ctx context.Context, g *group) (string, error) {
 	if sample == nil {
 		return "its pods have just gone", err
 	}
-	admitted, err := survey.Try(ctx, p.Live, g.workload.NextPod(sample))
+	// A label that is set on running pods would be gone from the new ones, and then come back, without end.
+	next := g.workload.NextPod(sample)
+	now, then := p.configs.Matching(sample.Labels), p.configs.Matching(next.Labels)
+	if !slices.ContainsFunc(g.Behind(), func(id string) bool {
+		return slices.Contains(now, p.configs.Get(id)) == slices.Contains(then, p.configs.Get(id))
+	}) {
+		return "its pods' labels were changed after they were created, so new ones would be no different", nil
+	}
+
+	admitted, err := survey.Try(ctx, p.Live, next)
 	switch refusal := survey.Refusal(err); {
 	case refusal != "":
 		return "new pods would be refused: " + refusal, nil
 	case err != nil:
 		return "new pods cannot be created now", fmt.Errorf("trying a pod of %s: %w", g.workload, err)
 	case admitted != nil && g.Outcome.Shape() != "" && plan.ParseRecord(admitted.Annotations[v1alpha1.RevisionsAnnotation]) == nil:
-		return "new pods would not get the config either: they do not reach Inlay's webhook, or their template is not selected", nil
+		return "new pods would not get the config either: they do not reach Inlay's webhook", nil
+	}
+	// A dry run stores nothing, so it would not meet a full quota of Secrets.
+	if err := p.view.Keep(g.Outcome, false); err != nil {
+		return "new pods would be refused: " + err.Error(), nil
 	}
 	return "", nil
 }

@@ -74,7 +74,8 @@ func (p *pass) report(ctx context.Context) error {
 
 func (s *standing) add(g *group, id string, state survey.State) {
 	g.Count(id, &s.counts)
-	if g.Outcome.Selected(id) {
+	// Pods that a rollout is replacing will not be created again, and their inputs may have gone.
+	if replaced := g.workload != nil && g.workload.Rolling; g.Outcome.Selected(id) && (!replaced || !g.Outcome.Findings.Refused()) {
 		s.take(g.Outcome, id)
 	}
 	switch {
@@ -137,6 +138,11 @@ func (p *pass) reportOn(ctx context.Context, c *plan.Config, s *standing) error 
 		return err
 	}
 	s.findings.Add(unproven...)
+
+	// Between the last old pod and the first new one, the rollout is not over.
+	if p.restarting && s.counts == (v1alpha1.PodCounts{}) && meta.IsStatusConditionTrue(before.Status.Conditions, v1alpha1.ReconcilingCondition) {
+		s.rolling = []string{"pods that have not been created yet"}
+	}
 
 	pc := before
 	pc.Status = *before.Status.DeepCopy()

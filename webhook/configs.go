@@ -30,16 +30,13 @@ func (in *Injector) validateConfig(ctx context.Context, req *request[jsontext.Va
 }
 
 func (in *Injector) judgeConfig(ctx context.Context, req *request[jsontext.Value]) (plan.Findings, error) {
-	var findings plan.Findings
 	switch req.Kind.Kind {
 	case v1alpha1.ConfigSchemaKind:
 		config, _, err := objects[v1alpha1.ConfigSchema](req)
 		if err != nil {
 			return nil, err
 		}
-		if _, err := schema.Load(config); err != nil {
-			findings.Refuse("", "spec", err.Error())
-		}
+		return in.judgeSchema(ctx, config)
 	case v1alpha1.PodConfigKind:
 		pc, old, err := objects[v1alpha1.PodConfig](req)
 		if err != nil || old != nil && equality.Semantic.DeepEqual(pc.Spec, old.Spec) {
@@ -53,7 +50,22 @@ func (in *Injector) judgeConfig(ctx context.Context, req *request[jsontext.Value
 		}
 		return in.judgeWrite(ctx, req, plan.CompileZuul(z), in.Cache.Kinds.Zuul)
 	}
-	return findings, nil
+	return nil, nil
+}
+
+func (in *Injector) judgeSchema(ctx context.Context, config *v1alpha1.ConfigSchema) (findings plan.Findings, err error) {
+	loaded, err := schema.Load(config)
+	if err != nil {
+		findings.Refuse("", "spec", err.Error())
+		return findings, nil
+	}
+	var users v1alpha1.PodConfigList
+	if in.Cache.Kinds.PodConfigs {
+		if err := in.Watched.List(ctx, &users); err != nil {
+			return nil, err
+		}
+	}
+	return survey.TrySchema(ctx, in.Cache, in.Options, loaded, users.Items)
 }
 
 // objects decodes the object, and the old one if this is an update.

@@ -144,7 +144,7 @@ func (c *comparison) compare(ctx context.Context, group *survey.Group) error {
 	}
 
 	changes := survey.Changes(before, after)
-	if old, wanted := before.ZuulDigest(), after.ZuulDigest(); old != wanted {
+	if old, wanted := before.Part(before.Zuul), after.Part(after.Zuul); old != wanted {
 		changes = append(changes, sidecarChange(old, wanted))
 	}
 	assessment, err := survey.Assess(group, after, c.view)

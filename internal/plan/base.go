@@ -32,6 +32,19 @@ func (b Base) Secret() bool {
 	return b.Object != nil && b.Object.Kind == render.Secret
 }
 
+// fingerprint changes with the content. A Secret's is keyed with its UID, like a revision's name,
+// and so says nothing if the Secret comes from a manifest.
+func (b Base) fingerprint() string {
+	content, found := b.Object.key(b.Key)
+	switch {
+	case !found || b.Secret() && b.Object.UID == "":
+		return ""
+	case b.Secret():
+		return digest(append([]byte(b.Object.UID), content...))
+	}
+	return digest(content)
+}
+
 // site is what one container has at a path.
 type site struct {
 	*target
@@ -73,6 +86,10 @@ func (p *Plan) locate(t *target, file string, in Inputs) (site, error) {
 		if from == nil {
 			continue
 		}
+		// A file that is mounted by name was meant to be there. Taking it for empty would quietly drop all its settings.
+		if s.rest == "" && s.inside != "" && !ptr.Deref(from.Optional, false) {
+			s.lacks = fmt.Sprintf("that has no file %q; add it, or set base to {empty: true}", s.inside)
+		}
 		key, mode, listed := s.inside, (*int32)(nil), len(from.Items) > 0
 		if listed {
 			i := slices.IndexFunc(from.Items, s.isItem)
@@ -87,7 +104,7 @@ func (p *Plan) locate(t *target, file string, in Inputs) (site, error) {
 		}
 		switch _, found := object.key(key); {
 		case found:
-			s.base = Base{object, key}
+			s.base, s.lacks = Base{object, key}, ""
 		case ptr.Deref(from.Optional, false) || object != nil && !listed:
 			continue
 		default:

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
@@ -27,8 +28,6 @@ type Config struct {
 	Conditions []metav1.Condition
 	// Selector is labels.Nothing if the config has none, or a bad one.
 	Selector labels.Selector
-	// Digest changes when what a PodConfig gives to pods does.
-	Digest string
 	// Findings are the faults that show without a pod or any other object.
 	Findings Findings
 
@@ -42,7 +41,7 @@ type Layer struct {
 	render.Layer
 	// Refs are the keys that its values come from.
 	Refs []render.Ref
-	// Digest is the config's.
+	// Digest changes when the layer does.
 	Digest string
 
 	spec v1alpha1.File
@@ -70,11 +69,7 @@ type extraEnv struct {
 // Compile prepares a PodConfig, which must not be changed afterwards.
 func Compile(pc *v1alpha1.PodConfig) *Config {
 	spec := &pc.Spec
-	gives := v1alpha1.PodConfigSpec{Priority: spec.Priority, Files: spec.Files, Conf: spec.Conf, Mounts: spec.Mounts, Env: spec.Env}
-	canonical := encodeAPI(&gives)
-	_ = canonical.Format(lenient, jsontext.ReorderRawObjects(true)) // It was encoded just now.
-
-	c := &Config{ID: pc.Name, Meta: &pc.ObjectMeta, Spec: spec, Conditions: pc.Status.Conditions, Digest: digest(canonical)}
+	c := &Config{ID: pc.Name, Meta: &pc.ObjectMeta, Spec: spec, Conditions: pc.Status.Conditions}
 	c.compileSelector(spec.Selector)
 	for _, name := range slices.Sorted(maps.Keys(spec.Files)) {
 		c.layers = append(c.layers, c.compileFile(name))
@@ -146,11 +141,16 @@ func (c *Config) compileSelector(selector *metav1.LabelSelector) {
 func (c *Config) compileFile(name string) *Layer {
 	conf := c.Spec.Conf[name].Raw
 	l := &Layer{
-		Layer:  render.Layer{Config: c.ID, File: name, Priority: c.Spec.Priority, Conf: conf},
-		Refs:   render.Refs(conf),
-		Digest: c.Digest,
-		spec:   c.Spec.Files[name],
+		Layer: render.Layer{Config: c.ID, File: name, Priority: c.Spec.Priority, Conf: conf},
+		Refs:  render.Refs(conf),
+		spec:  c.Spec.Files[name],
 	}
+	canonical := encodeAPI(&v1alpha1.PodConfigSpec{
+		Priority: c.Spec.Priority, Files: map[string]v1alpha1.File{name: l.spec}, Conf: map[string]runtime.RawExtension{name: {Raw: conf}},
+	})
+	_ = canonical.Format(lenient, jsontext.ReorderRawObjects(true)) // It was encoded just now.
+	l.Digest = digest(canonical)
+
 	override := decode[struct {
 		Override jsontext.Value `json:"override"`
 	}](conf).Override

@@ -46,6 +46,11 @@ type owner struct{ uid, gid int64 }
 // Name is the file's key under conf in the highest of its layers.
 func (f *File) Name() string { return f.top().File }
 
+// Baseless says that the file has no base only because its containers mount none.
+func (f *File) Baseless() bool {
+	return f.Base.Object == nil && f.Spec.Base == nil && !f.overridden()
+}
+
 // Replaces is what the file's first container has at the path without Inlay.
 func (f *File) Replaces() Base { return f.sites[0].base }
 
@@ -121,7 +126,7 @@ func (p *Plan) planPath(layers []*Layer, in Inputs) error {
 		}
 		file.Containers = append(file.Containers, s.Name)
 		file.sites = append(file.sites, s)
-		p.Gifts = append(p.Gifts, Gift{"file", s.Name, file.Spec.Path, file.access.String()})
+		p.Gifts = append(p.Gifts, Gift{"file", s.Name, file.Spec.Path, file.access.String(), ""})
 	}
 	return nil
 }
@@ -189,7 +194,7 @@ func (p *Plan) checkSite(f *File, s *site) {
 	if s.rest != "" && s.projected != nil && s.mount.SubPathExpr != "" {
 		refuse("%s lies in a mount of container %q that uses subPathExpr, where no file can be added; choose a path outside %s", f.Spec.Path, s.Name, s.mount.path())
 	}
-	p.warnOfWritable(s.target, f.Spec.Path, l.Config, l.field("path"))
+	p.checkNesting(s.target, f.Spec.Path, l.Config, l.field("path"))
 }
 
 func (p *Plan) accessTo(f *File, s *site) access {

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"path"
 	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
-func (p *Plan) planMounts() {
+func (p *Plan) planMounts(in Inputs) error {
 	var names map[*extraMount]string
 	for i := range p.targets {
 		t := &p.targets[i]
@@ -23,9 +25,20 @@ func (p *Plan) planMounts() {
 			placed := m.mount
 			placed.Name = names[m]
 			t.mountEarly(placed)
-			p.Gifts = append(p.Gifts, Gift{"mount", t.Name, placed.MountPath, m.digest})
+
+			// The kubelet updates a whole volume, but never a file that is mounted from one.
+			detail := m.digest
+			if placed.SubPath != "" {
+				s, err := p.locate(t, placed.MountPath, in)
+				if err != nil {
+					return err
+				}
+				detail += s.base.fingerprint()
+			}
+			p.Gifts = append(p.Gifts, Gift{"mount", t.Name, placed.MountPath, detail, m.config.ID})
 		}
 	}
+	return nil
 }
 
 // winningMounts returns the mounts that the target gets, outer ones first.
@@ -57,20 +70,35 @@ func (p *Plan) checkMount(t *target, m *extraMount) {
 			"a file mounted inside %s, which is a Secret, ConfigMap or projected volume, would stop container %q from starting; list it under files, with a base",
 			outer.path(), t.Name))
 	}
-	p.warnOfWritable(t, at, m.config.ID, m.field())
+	p.checkNesting(t, at, m.config.ID, m.field())
 }
 
-// warnOfWritable warns if a mount at path would hide data that the container may have written.
-func (p *Plan) warnOfWritable(t *target, path, config, field string) {
+// checkNesting looks at what a mount at path does to a volume that the kubelet does not write.
+func (p *Plan) checkNesting(t *target, path, config, field string) {
 	outer, rest := t.covering(path)
-	if outer == nil || outer.ReadOnly || p.volume(outer.Name).projected() != nil {
+	if outer == nil || p.volume(outer.Name).projected() != nil {
 		return
 	}
-	verb := "lies inside"
-	if rest == "" {
-		verb = "replaces"
+	where := fmt.Sprintf("volume %q of container %q", outer.Name, t.Name)
+	switch {
+	case !outer.ReadOnly && rest == "":
+		p.Findings.Warn(config, field, fmt.Sprintf("%s replaces the writable %s, and hides what that holds there", path, where))
+	case !outer.ReadOnly:
+		p.Findings.Warn(config, field, fmt.Sprintf("%s lies inside the writable %s, and hides what that holds there", path, where))
+	case rest == "":
+	case p.staysEmpty(outer.Name):
+		p.Findings.Refuse(config, field, fmt.Sprintf("%s lies inside the empty, read-only %s, where no mount point can be made; choose another path", path, where))
+	default:
+		p.Findings.Warn(config, field, fmt.Sprintf("%s lies inside the read-only %s; the container will not start unless that path exists there", path, where))
 	}
-	p.Findings.Warn(config, field, fmt.Sprintf("%s %s the writable volume %q of container %q, and hides what that holds there", path, verb, outer.Name, t.Name))
+}
+
+// staysEmpty says whether a volume is an emptyDir that no container can write.
+func (p *Plan) staysEmpty(name string) bool {
+	v := p.volume(name)
+	return v != nil && decode[corev1.VolumeSource](v.Other).EmptyDir != nil && !slices.ContainsFunc(p.targets, func(t target) bool {
+		return slices.ContainsFunc(t.mounts, func(m mount) bool { return m.Name == name && !m.ReadOnly })
+	})
 }
 
 func (p *Plan) disagree(config, field, other, what string) {

@@ -6,6 +6,7 @@
 package plan
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 
@@ -59,6 +60,8 @@ type Gift struct {
 	Kind, Container, Name string
 	// Detail differs when the gift does, apart from a file's content.
 	Detail string
+	// Config is the one whose mount or variable it is. A file has its layers instead.
+	Config string
 }
 
 // New plans a pod. An error is a failure to read an input; what is wrong with a config is among the findings.
@@ -81,8 +84,9 @@ func New(pod *Pod, configs *Configs, in Inputs, options *Options) (*Plan, error)
 
 	p.Gifts = make([]Gift, 0, p.mostAdded())
 	p.undo()
-	p.planMounts()
-	p.planEnv()
+	if err := errors.Join(p.planMounts(in), p.planEnv(in)); err != nil {
+		return nil, err
+	}
 	p.planSidecar()
 	for layers := range p.paths() {
 		if err := p.planPath(layers, in); err != nil {
@@ -136,20 +140,48 @@ func (p *Plan) Selected(id string) bool {
 // Shape is a digest of the gifts, or empty if there are none. Nothing that differs between
 // releases of Inlay goes into it, so that an upgrade makes no pod stale.
 func (p *Plan) Shape() string {
-	if len(p.Gifts) == 0 {
-		return ""
-	}
 	text := make([]byte, 0, 512)
 	for _, g := range p.Gifts {
-		for _, part := range [...]string{g.Kind, g.Container, g.Name, g.Detail} {
-			text = append(append(text, part...), 0)
+		text = g.appendTo(text)
+	}
+	return digestOrEmpty(text)
+}
+
+// Part is a digest of one config's part in the plan, or empty if it has none. For a ZuulTenantConfig
+// it changes when the scheduler would have to restart to follow it.
+func (p *Plan) Part(c *Config) string {
+	if c == p.Zuul {
+		return p.zuulDigest
+	}
+	text := make([]byte, 0, 256)
+	for _, g := range p.Gifts {
+		if g.Config == c.ID {
+			text = g.appendTo(text)
 		}
+	}
+	for _, f := range p.Files {
+		for _, l := range f.Layers {
+			if l.Config == c.ID {
+				text = append(text, l.Digest...)
+			}
+		}
+	}
+	return digestOrEmpty(text)
+}
+
+func (g *Gift) appendTo(text []byte) []byte {
+	for _, part := range [...]string{g.Kind, g.Container, g.Name, g.Detail} {
+		text = append(append(text, part...), 0)
+	}
+	return text
+}
+
+func digestOrEmpty(text []byte) string {
+	if len(text) == 0 {
+		return ""
 	}
 	return digest(text)
 }
-
-// ZuulDigest changes when a scheduler would have to restart to follow its ZuulTenantConfig.
-func (p *Plan) ZuulDigest() string { return p.zuulDigest }
 
 // freeName returns a name, made from hint, that taken does not report.
 func freeName(hint string, taken func(string) bool) string {

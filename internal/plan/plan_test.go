@@ -26,9 +26,13 @@ spec:
     - {name: data, mountPath: /data}
     - {name: gone, mountPath: /gone}
     - {name: listed, mountPath: /listed}
+    - {name: etc, mountPath: /renamed, subPath: renamed}
+    - {name: empty, mountPath: /empty, readOnly: true}
+    - {name: data, mountPath: /image, readOnly: true}
   volumes:
   - {name: etc, secret: {secretName: etc, defaultMode: 0440}}
   - {name: data, persistentVolumeClaim: {claimName: data}}
+  - {name: empty, emptyDir: {}}
   - {name: gone, secret: {secretName: gone}}
   - {name: listed, configMap: {name: etc, items: [{key: nope, path: x}]}}
 `
@@ -46,8 +50,8 @@ func TestPatchHoldsOnlyWhatIsNeeded(t *testing.T) {
 	}
 }
 
-const storedRecord = `{"v":1,"configs":[{"name":"a","digest":"7jUq0wlZg5q0"}],` +
-	`"files":[{"path":"/etc/app/a.conf","secret":"Secret.a.conf+a","containers":["main"]}],"shape":"Asqaa6Fnjv2N",` +
+const storedRecord = `{"v":1,"configs":[{"name":"a","digest":"GmRmCeILkHVr"}],` +
+	`"files":[{"path":"/etc/app/a.conf","secret":"Secret.a.conf+a","containers":["main"],"based":true}],"shape":"Asqaa6Fnjv2N",` +
 	`"edits":[{"list":"volumes","key":"inlay-a-conf","digest":"XfAeRBhF_4iq"},` +
 	`{"list":"volumeMounts","in":"main","key":"/etc/app/a.conf","digest":"Y6bg8BKsNRVY","was":{"name":"etc","mountPath":"/etc/app/a.conf","subPath":"a.conf","readOnly":true}}]}`
 
@@ -67,6 +71,11 @@ func TestFindings(t *testing.T) {
 			`PodConfig "a": files.f.path: the base comes from volume "gone", but Secret "gone" does not exist in this namespace; create it`},
 		"listed key is missing": {[]string{`files: {f: {path: /listed/x}}`},
 			`PodConfig "a": files.f.path: the base comes from volume "listed", but ConfigMap "etc" has no key "nope"; add it`},
+		"mounted key is missing": {[]string{`files: {f: {path: /renamed}}`},
+			`PodConfig "a": files.f.path: the base comes from volume "etc", but that has no file "renamed"; add it, or set base to {empty: true}`},
+		"no room for a mount point": {[]string{`files: {f: {path: /empty/f, base: {empty: true}}, g: {path: /image/g, base: {empty: true}}}`},
+			`PodConfig "a": files.f.path: /empty/f lies inside the empty, read-only volume "empty" of container "main", where no mount point can be made; choose another path` + "\n" +
+				`PodConfig "a": files.g.path: /image/g lies inside the read-only volume "data" of container "main"; the container will not start unless that path exists there`},
 		"named base is missing": {[]string{`files: {f: {path: /f, base: {secretKeyRef: {name: etc, key: c}}}}`},
 			`PodConfig "a": files.f.base: Secret "etc" has no key "c"; add it`},
 		"two bases": {[]string{`files: {f: {path: /f, base: {empty: true, secretKeyRef: {name: etc, key: a.conf}}}}`},
@@ -165,6 +174,16 @@ func TestOnlyOwnerOrWritingCostsAContainer(t *testing.T) {
 		if got != want || (len(spec.ImagePullSecrets) == 1) != (want != "") {
 			t.Errorf("%s: got %q and pull secrets %v, want %q", file, got, spec.ImagePullSecrets, want)
 		}
+	}
+}
+
+func TestVariablesComeAfterThoseTheyReferTo(t *testing.T) {
+	admitted, _ := inject(t, podJSON(t, appPod), specs(t,
+		`{selector: {}, env: [{name: A, value: low}, {name: B, value: $(A)}]}`,
+		`{selector: {}, priority: 1, env: [{name: C, value: c}, {name: A, value: $(C)}]}`))
+	want := []corev1.EnvVar{{Name: "C", Value: "c"}, {Name: "A", Value: "$(C)"}, {Name: "B", Value: "$(A)"}}
+	if diff := cmp.Diff(want, unmarshal[corev1.Pod](t, admitted).Spec.Containers[0].Env); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -25,8 +25,9 @@ type Record struct {
 
 // RecordedConfig is a config as it was when the pod was created.
 type RecordedConfig struct {
-	ID     string `json:"name"`
-	Digest string `json:"digest"`
+	ID string `json:"name"`
+	// Digest is its part in the plan.
+	Digest string `json:"digest,omitzero"`
 }
 
 // RecordedFile says which revision some containers got at a path.
@@ -34,6 +35,8 @@ type RecordedFile struct {
 	Path       string   `json:"path"`
 	Revision   string   `json:"secret"`
 	Containers []string `json:"containers"`
+	// Based says that the file was laid on a base.
+	Based bool `json:"based,omitzero"`
 }
 
 // list is one of the pod's lists that plans add to. Its value is the field's name.
@@ -117,13 +120,13 @@ func (r *Record) addedMount(container string, m *mount) *edit {
 func (p *Plan) record(edits []edit) *Record {
 	r := &Record{Version: recordVersion, Shape: p.Shape(), Edits: edits}
 	for _, c := range p.Configs {
-		r.Configs = append(r.Configs, RecordedConfig{c.ID, c.Digest})
+		r.Configs = append(r.Configs, RecordedConfig{c.ID, p.Part(c)})
 	}
 	if p.Zuul != nil {
 		r.Configs = append(r.Configs, RecordedConfig{p.Zuul.ID, p.zuulDigest})
 	}
 	for _, f := range p.Files {
-		r.Files = append(r.Files, RecordedFile{f.Spec.Path, f.Revision, f.Containers})
+		r.Files = append(r.Files, RecordedFile{f.Spec.Path, f.Revision, f.Containers, f.Base.Object != nil})
 	}
 	return r
 }

@@ -14,6 +14,8 @@ type Outcome struct {
 	*plan.Plan
 	// Revisions has one entry for each of the plan's files.
 	Revisions []*Revision
+	// Unmet is what the pod, though admitted, would wait for. Only Examine sets it.
+	Unmet plan.Findings
 }
 
 // Plan plans a pod and renders its files. Unless the findings refuse it, the outcome is ready to patch in.
@@ -47,6 +49,15 @@ func (r *Renderer) Examine(pod *plan.Pod, configs *plan.Configs, src Source, opt
 	o, err := r.Plan(pod, configs, src, options)
 	if err != nil {
 		return nil, err
+	}
+	for _, c := range o.Configs {
+		if slices.ContainsFunc(o.Gifts, func(g plan.Gift) bool { return g.Config == c.ID }) {
+			unmet, err := c.Unmet(src)
+			if err != nil {
+				return nil, err
+			}
+			o.Unmet.Add(unmet...)
+		}
 	}
 	for i, f := range o.Files {
 		o.Findings.Add(o.Revisions[i].Findings...)

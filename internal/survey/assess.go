@@ -41,6 +41,8 @@ type Assessment struct {
 	// edited are the PodConfigs that were written, deleted or newly chosen since the pods were created,
 	// and rerendered those that have a part in a changed file.
 	edited, rerendered []string
+	// baseless is a path at which the pods got a file with a base, and would now get one without.
+	baseless string
 }
 
 // Assess compares a group with its outcome.
@@ -59,39 +61,50 @@ func Assess(g *Group, o *revision.Outcome, view *revision.View) (*Assessment, er
 
 	wanted := map[string]string{}
 	for _, c := range o.Configs {
-		wanted[c.ID] = c.Digest
+		wanted[c.ID] = o.Part(c)
 	}
 	if o.Zuul != nil {
-		wanted[o.Zuul.ID] = o.ZuulDigest()
-	}
-	for _, c := range had.Configs {
-		if a.States[c.ID] = Current; wanted[c.ID] != c.Digest {
-			a.States[c.ID] = Stale
-		}
+		wanted[o.Zuul.ID] = o.Part(o.Zuul)
 	}
 	for id := range wanted {
-		if a.States[id] == "" {
-			a.States[id] = Missed
-		}
+		a.States[id] = Current
+	}
+	for _, c := range had.Configs {
+		a.States[c.ID] = Current
 	}
 
-	// So far the states say whether each config was edited. For PodConfigs, what counts is the effect.
-	same := !refused && had.Shape == o.Shape() && len(a.ChangedFiles) == 0
-	podConfigs := slices.DeleteFunc(slices.Sorted(maps.Keys(a.States)), isZuul)
-	for _, id := range podConfigs {
-		if same {
-			a.States[id] = Current
-		} else if a.States[id] != Current {
+	// A config is behind only if the pods would get something else, and it has a part in that.
+	reshaped := refused || had.Shape != o.Shape()
+	changed := reshaped || len(a.ChangedFiles) > 0
+	for id := range a.States {
+		got, _ := had.Config(id)
+		_, selected := wanted[id]
+		switch rerendered := slices.Contains(a.rerendered, id); {
+		case isZuul(id) && got != wanted[id], isZuul(id) && refused:
+		case isZuul(id) || !changed:
+			continue
+		case got != wanted[id] && (reshaped || rerendered || !selected):
 			a.edited = append(a.edited, id)
+		case !rerendered && !refused:
+			continue
 		}
+		a.fallBehind(had, id)
 	}
-	unexplained := !same && len(a.edited)+len(a.rerendered) == 0
-	for _, id := range podConfigs {
-		if a.States[id] == Current && (unexplained || slices.Contains(a.rerendered, id)) {
-			a.States[id] = Stale
+	if changed && len(a.edited)+len(a.rerendered) == 0 {
+		for id := range a.States {
+			if !isZuul(id) {
+				a.fallBehind(had, id)
+			}
 		}
 	}
 	return a, nil
+}
+
+func (a *Assessment) fallBehind(had *plan.Record, id string) {
+	a.States[id] = Missed
+	if _, got := had.Config(id); got {
+		a.States[id] = Stale
+	}
 }
 
 func isZuul(id string) bool {
@@ -114,6 +127,9 @@ func (a *Assessment) compareFiles(had *plan.Record, view *revision.View) error {
 				a.Lost[got.Revision] = rev
 			case holding == revision.Differs:
 				a.ChangedFiles = append(a.ChangedFiles, f.Spec.Path)
+				if got.Based && f.Baseless() {
+					a.baseless = f.Spec.Path
+				}
 				for _, l := range f.Layers {
 					a.rerendered = append(a.rerendered, l.Config)
 				}
@@ -163,6 +179,10 @@ func (a *Assessment) Obstacle(restarts func(id string) bool) string {
 	switch {
 	case a.Outcome.Findings.Refused():
 		return "new pods would be refused"
+	case len(a.Outcome.Unmet) > 0:
+		return "new pods could not start: " + a.Outcome.Unmet.Refusal()
+	case a.baseless != "":
+		return "the base of " + a.baseless + " has gone; bring it back, or set base to {empty: true}"
 	case a.Outcome.Zuul != nil:
 		return "Zuul schedulers are never restarted"
 	case len(deciding) == 0:

@@ -48,7 +48,7 @@ func Changes(before, after *revision.Outcome) []Change {
 		switch i := indexOfGift(old, g); {
 		case i < 0:
 			note(g, render.Added)
-		case old[i] != g || g.Kind == "file" && !revisionOf(before, g).Equal(revisionOf(after, g)):
+		case old[i].Detail != g.Detail || g.Kind == "file" && !revisionOf(before, g).Equal(revisionOf(after, g)):
 			note(g, render.Changed)
 		}
 	}

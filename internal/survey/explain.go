@@ -27,7 +27,7 @@ func (a *Assessment) why(id string) string {
 	case len(a.ChangedFiles) > 0 && !isZuul(id):
 		return "it would now get other content in " + strings.Join(a.ChangedFiles, ", ")
 	case isZuul(id) || slices.Contains(a.edited, id):
-		return "the config was edited after the pod was created"
+		return "the config, or a value in its mounts or variables, changed after the pod was created"
 	}
 	return "its containers or mounts changed after Inlay saw it"
 }

@@ -12,9 +12,10 @@ import (
 
 // Unproven returns the findings about those parts of a config that none of the outcomes has put to the test.
 func Unproven(c *plan.Config, configs *plan.Configs, outcomes []*revision.Outcome, view *revision.View, options *plan.Options) (plan.Findings, error) {
-	findings := c.Check(options)
-	if c.Spec == nil {
-		return findings, nil
+	unmet, err := c.Unmet(view)
+	findings := append(c.Check(options), unmet...)
+	if c.Spec == nil || err != nil {
+		return findings, err
 	}
 	rest := *c.Spec
 	rest.Files, rest.Conf = maps.Clone(rest.Files), maps.Clone(rest.Conf)

@@ -132,6 +132,11 @@ func (w *Workload) NextPod(sample *corev1.Pod) *corev1.Pod {
 	template := w.Template.DeepCopy()
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 	pod.Namespace, pod.OwnerReferences = sample.Namespace, sample.OwnerReferences
+	for _, key := range []string{appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel} {
+		if value, ok := sample.Labels[key]; ok {
+			metav1.SetMetaDataLabel(&pod.ObjectMeta, key, value)
+		}
+	}
 	switch o := w.Object.(type) {
 	case *appsv1.DaemonSet:
 		pod.Spec.Affinity = sample.Spec.Affinity

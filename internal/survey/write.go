@@ -134,16 +134,16 @@ func (w *Write) try(ctx context.Context, g *Group) (*revision.Outcome, plan.Find
 		return nil, nil, err
 	}
 	if o.Findings.Refused() {
-		// A fault that another config has already must not keep this one from being written, or mended.
+		// A fault that another config has already, or an input that has gone, is not this write's doing.
 		was, err := w.View.Plan(g.Pod, w.before, w.View, w.Options)
 		if err != nil {
 			return nil, nil, err
 		}
 		had := sets.New(was.Findings...)
-		return o, o.Findings.Relaxed(func(f plan.Finding) bool { return f.Config != w.config.ID && had.Has(f) }), nil
+		return o, o.Findings.Relaxed(func(f plan.Finding) bool { return (f.Config != w.config.ID || f.Missing) && had.Has(f) }), nil
 	}
 
-	findings := o.Findings.Where(func(f plan.Finding) bool { return f.Config == "" || f.Config == w.config.ID })
+	findings := slices.Concat(o.Findings, o.Unmet).Where(func(f plan.Finding) bool { return f.Config == "" || f.Config == w.config.ID })
 	sample, err := g.Sample(ctx, w.Live)
 	if sample == nil {
 		return o, findings, err

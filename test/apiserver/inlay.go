@@ -59,7 +59,7 @@ type Inlay struct {
 func (s *Server) Chart(ctx context.Context, set ...string) ([]*unstructured.Unstructured, error) {
 	args := []string{
 		"template", "inlay", filepath.Join(shareddata.Root(), "charts", "inlay"), "--namespace", kube.InlayNamespace, "--no-hooks",
-		"--set", "crds.enabled=false,webhook.shutdownDelaySeconds=0,promises.registries={127.0.0.1,localhost}",
+		"--set", "crds.enabled=false,webhook.shutdownDelaySeconds=0,webhook.failOpenTimeoutSeconds=10,promises.registries={127.0.0.1,localhost}",
 	}
 	for _, value := range set {
 		args = append(args, "--set", value)

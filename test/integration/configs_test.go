@@ -9,8 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/inlay-k8s/inlay/internal/schema"
 	"github.com/inlay-k8s/inlay/test/kube"
 	"github.com/inlay-k8s/inlay/test/nova"
+	"github.com/inlay-k8s/inlay/test/oslo"
 )
 
 func TestRefusalListsEveryFault(t *testing.T) {
@@ -101,6 +103,27 @@ func TestConfigThatCanHaveNoEffectIsRefused(t *testing.T) {
 func TestSchemaThatDoesNotLoadIsRefused(t *testing.T) {
 	t.Parallel()
 	podSpaceAt(t, "").refuses("apiVersion: inlay.dev/v1alpha1\nkind: ConfigSchema\nmetadata: {name: bad}\nspec: {data: aGVsbG8=}", "inlay schema import")
+}
+
+func TestSchemaIsTriedOnTheConfigsThatNameIt(t *testing.T) {
+	t.Parallel()
+	s := newPodSpace(t)
+	config := nova.Schema(t, s.Name)
+	s.Create(config)
+	s.Put(kube.PodConfig("app", `selector: {}, files: {app: {path: `+appConf+`, schema: `+s.Name+`, strict: true}}, conf: {app: {default: {metadata_workers: 1}}}`))
+	s.run()
+	s.AwaitStatus("app", "Ready Applied 1/0/0")
+
+	keystone, err := schema.Import(s.Name, oslo.Generator(t, "keystone"))
+	s.Must(err)
+	config.Spec = keystone.Spec
+	kube.Eventually(t, func() error {
+		if err := s.Client.Update(t.Context(), config.DeepCopy(), client.DryRunAll); err != nil {
+			s.Refused(err, `PodConfig "app": conf.app.default.metadata_workers`, "in namespace "+s.Name)
+			return nil
+		}
+		return errors.New("the schema was accepted")
+	})
 }
 
 func TestWriterMustBeAllowedToCreatePods(t *testing.T) {

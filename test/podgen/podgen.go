@@ -4,7 +4,6 @@ package podgen
 import (
 	"fmt"
 	"math/rand/v2"
-	"path"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -72,7 +71,7 @@ func (g Generator) Container(name string, pod *corev1.Pod) corev1.Container {
 		mount("/etc/app/", "")
 	case 1:
 		for _, file := range some(g, files[:2]) {
-			mount(file, path.Base(file))
+			mount(file, "a.conf")
 		}
 	}
 	for _, dir := range some(g, []string{"/etc/app/conf.d", "/data"}) {
