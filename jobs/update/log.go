@@ -18,10 +18,8 @@ const (
 
 var (
 	// logRecord finds the first level and logger of a line, whatever a log format puts before them.
-	logRecord = regexp.MustCompile(`\b(DEBUG|INFO|WARNING|ERROR|CRITICAL) +([\w.]+): ?(.*)`)
+	logRecord = regexp.MustCompile(`\b(DEBUG|INFO|WARNING|ERROR|CRITICAL) +([\w.]+): ?(?:\[e: \w+\] )?(.*)`)
 	beginning = regexp.MustCompile(`^Reconfiguration beginning \(smart=(True|False)(?:, tenants=(.*))?\)$`)
-	// commandDone is logged when the command's thread wakes, whether the reconfiguration worked or not.
-	commandDone = regexp.MustCompile(`^(\[e: \w+\] )?Reconfiguration complete$`)
 )
 
 // logReader tells the outcome of a command from the scheduler's log. It must be given the lines
@@ -72,8 +70,8 @@ func (l *logReader) read(line string, now time.Time) {
 		return
 	case level == "INFO" && strings.HasPrefix(message, "Reconfiguration complete (smart:"):
 		l.complete()
-	case level == "DEBUG" && commandDone.MatchString(message):
-		l.ended = true
+	case level == "DEBUG" && message == "Reconfiguration complete":
+		l.ended = true // the command's thread says this whether it worked or not
 	case level == "ERROR" && strings.HasPrefix(message, "Exception in run handler") && !l.ours:
 		l.traceback, l.inTraceback, l.framed = []string{message}, true, false
 	case l.inTraceback && message != "":

@@ -37,6 +37,7 @@ func TestLogVerdicts(t *testing.T) {
 		"success":                          {success, false, "loaded"},
 		"full success":                     {full, true, "loaded"},
 		"padded levels":                    {strings.ReplaceAll(success, " INFO", "    INFO"), false, "loaded"},
+		"event IDs":                        {strings.ReplaceAll(success, "INFO zuul.Scheduler: ", "INFO zuul.Scheduler: [e: 5d43] "), false, "loaded"},
 		"nothing":                          {"", false, "undecided"},
 		"still running":                    {begin, false, "undecided"},
 		"the end of an earlier one":        {complete + reloadedA + debugDone, false, "undecided"},
@@ -104,7 +105,7 @@ func FuzzLog(f *testing.F) {
 		l := logReader{command: command{full: full}}
 		new(logCursor).scan(strings.NewReader(log), func(line string) { l.read(line, time.Time{}) })
 		l.settle(time.Now(), true)
-		if l.decided && l.verdict == nil && !(strings.Contains(log, "Reconfiguration beginning") && strings.Contains(log, "Reconfiguration complete (smart:")) {
+		if l.decided && l.verdict == nil && (!strings.Contains(log, "Reconfiguration beginning") || !strings.Contains(log, "Reconfiguration complete (smart:")) {
 			t.Error("taken for a success")
 		}
 	})

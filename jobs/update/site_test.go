@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -37,7 +38,8 @@ import (
 var cluster *apiserver.Server
 
 func TestMain(m *testing.M) {
-	if slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-test.fuzz=") }) {
+	_ = flag.Set("test.parallel", "8") // these mostly wait; the command line can still say otherwise
+	if flag.Parse(); flag.Lookup("test.fuzz").Value.String() != "" {
 		m.Run()
 		return
 	}
@@ -143,7 +145,7 @@ func (s *site) status() v1alpha1.ZuulTenantConfigStatus {
 
 func (s *site) startPod(name, file string) {
 	t := s.t
-	dir, err := os.MkdirTemp("", "zuul") //nolint:usetesting // a socket's path must be short
+	dir, err := os.MkdirTemp("", "zuul") // a socket's path must be short
 	must(t, err)
 	box := &sandbox{Scheduler: zuul.Scheduler{Name: name, TenantFile: filepath.Join(dir, "main.yaml"), Socket: filepath.Join(dir, "socket"), Cluster: s.zuulURL}}
 	box.Log = box

@@ -2,7 +2,11 @@
 package gitserver
 
 import (
+	"crypto/ed25519"
+	"crypto/rand"
 	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"log"
@@ -18,8 +22,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-
-	"k8s.io/client-go/util/cert"
+	"time"
 
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
@@ -85,9 +88,10 @@ func (r *Repo) Commit(files map[string]string) string {
 // HTTPS serves the repository on an IP address, and returns its URL and the keys of a Secret that reads it.
 func (r *Repo) HTTPS(ip string) (url string, credentials map[string][]byte) {
 	r.t.Helper()
-	chain, key, err := cert.GenerateSelfSignedCertKey(ip, nil, nil)
+	public, key, err := ed25519.GenerateKey(nil)
 	r.check(err)
-	pair, err := tls.X509KeyPair(chain, key)
+	template := &x509.Certificate{IPAddresses: []net.IP{net.ParseIP(ip)}, NotAfter: time.Now().Add(24 * time.Hour)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, key)
 	r.check(err)
 	listener, err := net.Listen("tcp", net.JoinHostPort(ip, "0"))
 	r.check(err)
@@ -98,7 +102,7 @@ func (r *Repo) HTTPS(ip string) (url string, credentials map[string][]byte) {
 	}
 	server := &httptest.Server{
 		Listener: listener,
-		TLS:      &tls.Config{Certificates: []tls.Certificate{pair}},
+		TLS:      &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}}},
 		Config: &http.Server{ErrorLog: log.New(io.Discard, "", 0), Handler: http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 			switch user, password, _ := req.BasicAuth(); {
 			case r.Down.Load():
@@ -112,7 +116,9 @@ func (r *Repo) HTTPS(ip string) (url string, credentials map[string][]byte) {
 	}
 	server.StartTLS()
 	r.t.Cleanup(server.Close)
-	return server.URL + "/config", map[string][]byte{"username": []byte("zuul"), "password": []byte(Password), "ca.crt": chain}
+	return server.URL + "/config", map[string][]byte{
+		"username": []byte("zuul"), "password": []byte(Password), "ca.crt": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
+	}
 }
 
 // SSH does the same over SSH. The server has two host keys, and known_hosts has the one that clients like less.

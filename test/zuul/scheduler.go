@@ -33,7 +33,7 @@ func (s Scheduler) Run(ctx context.Context) error {
 		return err
 	}
 	if primed.Error != "" {
-		return errors.New("Error starting Zuul: " + primed.Error) //nolint:staticcheck // Zuul's own words
+		return errors.New("starting Zuul: " + primed.Error)
 	}
 
 	_ = os.Remove(s.Socket)
