@@ -12,6 +12,7 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/inlay-k8s/inlay/internal/kratix"
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/internal/promise/image"
 )
@@ -39,7 +40,7 @@ func SetupPromises(mgr manager.Manager, o PromiseOptions) error {
 	if err := hosts.Validate(); err != nil {
 		return fmt.Errorf("--promises-registries: %w", err)
 	}
-	checker := &promise.Checker{Mode: o.Mode, Objects: promise.Cluster{Reader: mgr.GetAPIReader()}}
+	checker := &promise.Checker{Mode: o.Mode, Objects: kratix.Objects{Reader: mgr.GetAPIReader()}}
 	if !hosts.None() {
 		checker.Images = image.NewFetcher(image.Options{Hosts: hosts, OnScan: countLayer})
 	}

@@ -2,11 +2,14 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/kratix"
 	"github.com/inlay-k8s/inlay/internal/manifest"
 	"github.com/inlay-k8s/inlay/internal/promise"
 )
@@ -64,10 +67,16 @@ func checkDocuments(cmd *cobra.Command, checker *promise.Checker, documents []ma
 				return nil, d.Errorf("%v", err)
 			}
 			reports = append(reports, checker.CheckRevision(cmd.Context(), r))
+		case d.Group() == promise.Kratix.Group && strings.EqualFold(d.Kind, "Promise"):
+			return nil, d.Errorf(`the kind must be written "Promise"`)
 		}
 	}
 	if len(reports) == 0 {
-		return nil, errors.New("the files hold no Promise of " + promise.Kratix.Group)
+		message := "the files hold no Promise of " + promise.Kratix.Group
+		if len(documents) > 0 {
+			message += fmt.Sprintf("; the first object has apiVersion %q and kind %q", documents[0].APIVersion, documents[0].Kind)
+		}
+		return nil, errors.New(message)
 	}
 	return reports, nil
 }
@@ -95,11 +104,11 @@ has exactly one Work for them. It changes nothing, and Inlay need not be install
 		if err != nil {
 			return err
 		}
-		checker, err := images.checker(cmd, *mode, promise.Cluster{Reader: reader})
+		checker, err := images.checker(cmd, *mode, kratix.Objects{Reader: reader})
 		if err != nil {
 			return err
 		}
-		reports, err := checker.Audit(cmd.Context(), reader)
+		reports, err := kratix.Audit(cmd.Context(), checker, reader)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
+	"github.com/inlay-k8s/inlay/internal/manifest"
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/test/kratix"
 )
@@ -115,6 +116,24 @@ func TestPromiseMigrateKeepsTheDependenciesScheduled(t *testing.T) {
 	}
 	if w := p.Spec.Workflows.Promise; len(w.Configure) != 1 || !w.Configure[0].Spec.Containers[0].IsEmitter() || !w.Delete[0].Spec.Containers[0].IsEmitter() {
 		t.Errorf("got %s", out)
+	}
+}
+
+func TestPromiseMigrateChangesNoValue(t *testing.T) {
+	long := strings.Repeat("word ", 40) + "end"
+	input := strings.Replace(kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", readStatic)), "spec:\n",
+		"spec:\n  api:\n    long: "+long+"\n    values: [0440, no, '1.10', 2026-01-01, 荻沼]\n    folded: >\n      a\n        b\n\n      c\n", 1)
+	api := func(text string) string {
+		documents, err := manifest.Parse("", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		before, _, _ := strings.Cut(string(documents[0].JSON), `"dependencies"`)
+		return before
+	}
+	out := migrateOffline(t, "\ufeff"+strings.ReplaceAll(input, "\n", "\r\n"), "--keep-dependencies").ok(t)
+	if diff := cmp.Diff(api(input), api(out)); diff != "" || !strings.Contains(out, long) {
+		t.Errorf("%s\n%s", diff, out)
 	}
 }
 

@@ -242,3 +242,10 @@ func (c *Container) mentionsPath() bool {
 	}
 	return slices.ContainsFunc(texts, func(text string) bool { return evidence.Mentions([]byte(text)) })
 }
+
+// Unreadable returns the report on an object that could not be decoded.
+func (c *Checker) Unreadable(kind, name string, err error) *Report {
+	report := &Report{Kind: kind, Name: name, Findings: []Finding{{Verdict: Warn, Rule: NotAnalysed, Message: "not analysed: " + err.Error()}}}
+	report.judge(c.Mode)
+	return report
+}

@@ -138,11 +138,11 @@ func TestKratixsWriteBackChangesNothing(t *testing.T) {
 }
 
 func TestKubernetesVariablesCannotDoubleForEver(t *testing.T) {
-	env := "{name: V0, value: aaaaaaaa}"
+	env := []string{"{name: V0, value: aaaaaaaa}"}
 	for i := range 100 {
-		env += fmt.Sprintf(`, {name: V%d, value: "$(V%d)$(V%[2]d)"}`, i+1, i)
+		env = append(env, fmt.Sprintf(`{name: V%d, value: "$(V%d)$(V%[2]d)"}`, i+1, i))
 	}
-	p := decode(t, kratix.Promise("cache", "promise.configure", "containers: [{name: a, command: [cat, "+file+"], env: ["+env+"]}]"))
+	p := decode(t, kratix.Promise("cache", "promise.configure", "containers: [{name: a, command: [cat, "+file+"], env: ["+strings.Join(env, ", ")+"]}]"))
 	if report := new(promise.Checker).Check(t.Context(), p); report.Verdict != promise.Reject {
 		t.Errorf("got %+v", report)
 	}

@@ -6,41 +6,11 @@ import (
 	"maps"
 	"sync"
 
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/inlay-k8s/inlay/internal/promise/image"
 )
 
 // ErrNotFound is what Objects returns for an object that does not exist.
 var ErrNotFound = errors.New("it was not found")
-
-// Cluster is the Objects of a cluster.
-type Cluster struct{ client.Reader }
-
-// ConfigMap implements Objects.
-func (c Cluster) ConfigMap(ctx context.Context, namespace, name string) (*corev1.ConfigMap, error) {
-	var configMap corev1.ConfigMap
-	return &configMap, c.get(ctx, namespace, name, &configMap)
-}
-
-// Secret implements Objects.
-func (c Cluster) Secret(ctx context.Context, namespace, name string) (*corev1.Secret, error) {
-	var secret corev1.Secret
-	return &secret, c.get(ctx, namespace, name, &secret)
-}
-
-func (c Cluster) get(ctx context.Context, namespace, name string, into client.Object) error {
-	switch err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, into); {
-	case apierrors.IsNotFound(err):
-		return ErrNotFound
-	case apierrors.IsForbidden(err):
-		return errors.New("reading it is forbidden")
-	default:
-		return err
-	}
-}
 
 // objectCache reads each object once in one check.
 type objectCache struct {

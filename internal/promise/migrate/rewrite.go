@@ -68,21 +68,29 @@ func (plan *Plan) Rewrite(image string) ([]byte, error) {
 		remove(spec, "dependencies")
 	}
 
-	if root.Style&yaml.FlowStyle != 0 { // It was JSON.
-		data, err := yamldoc.JSON("", root)
-		if err != nil {
-			return nil, err
-		}
-		return yamldoc.Format(data)
-	}
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(root); err != nil {
+	return format(root)
+}
+
+// format keeps the author's layout where the encoder can do so without changing a value, as it may in a folded scalar.
+func format(root *yaml.Node) ([]byte, error) {
+	want, err := yamldoc.JSON("", root)
+	if err != nil {
 		return nil, err
 	}
-	err := encoder.Close()
-	return out.Bytes(), err
+	text, err := yaml.Dump(root, yaml.WithV3Defaults(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
+	if wasJSON := root.Style&yaml.FlowStyle != 0; err == nil && !wasJSON && readsAs(text, want) {
+		return text, nil
+	}
+	return yamldoc.Format(want)
+}
+
+func readsAs(text, want []byte) bool {
+	root, err := yamldoc.ParseOne("", text)
+	if err != nil {
+		return false
+	}
+	got, err := yamldoc.JSON("", root)
+	return err == nil && bytes.Equal(got, want)
 }
 
 // addPipeline puts a pipeline first in the configure workflow, and returns its empty list of containers.

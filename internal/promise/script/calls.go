@@ -172,7 +172,7 @@ func (w *walker) compute(key string, operands []value) (value, bool) {
 		return w.format(operands[0].text, operands[1:]), true
 	case key == "split":
 		var items []value
-		for _, field := range strings.Fields(w.concat(operands[0].text)) {
+		for field := range strings.FieldsSeq(w.concat(operands[0].text)) {
 			items = append(items, value{text: field})
 		}
 		return value{text: evidence.Unknown, items: items}, true

@@ -115,9 +115,10 @@ func Follow(host Host, language *Language, code Code, argv []string, stdin strin
 	}
 	// Callbacks, handlers and entries of dispatch tables may run.
 	w.doubtful = true
-	for i := 0; i < len(w.named); i++ {
-		if !w.named[i].called {
-			w.invoke(w.named[i], nil)
+	for len(w.named) > 0 {
+		fn := w.named[0]
+		if w.named = w.named[1:]; !fn.called {
+			w.invoke(fn, nil)
 		}
 	}
 }

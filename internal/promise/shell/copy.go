@@ -138,7 +138,7 @@ func (p *process) find(s *state, c *call) {
 		case resolved == evidence.StaticDir && wanted && has("-delete") < 0:
 			p.read(s, c, root.text)
 			found = append(found, evidence.StaticDir+"/*")
-		case strings.HasPrefix(evidence.StaticDir, resolved) && wanted && interest(glob) > 1 && has("-maxdepth") < 0:
+		case slices.Contains([]string{"/", "/kratix", evidence.OutputDir}, resolved) && wanted && interest(glob) > 1 && has("-maxdepth") < 0:
 			found = append(found, evidence.OutputDir+"/*/dependencies.yaml")
 		default:
 			found = append(found, slices.DeleteFunc(p.list(resolved), func(name string) bool { return !isGlobFor(glob, path.Base(name)) })...)
@@ -174,7 +174,7 @@ func (p *process) xargs(s *state, c *call) {
 		return
 	}
 	p.charge(len(c.stdin))
-	for _, name := range strings.Fields(c.stdin) {
+	for name := range strings.FieldsSeq(c.stdin) {
 		inner := c.with(append(slices.Clip(command), word{text: name, guess: true}))
 		if placeholder != "" {
 			inner.argv = p.substitute(command, placeholder, name)

@@ -74,7 +74,7 @@ func (p *process) runFile(s *state, c *call, file evidence.File, at evidence.Pos
 	line, _, _ := strings.Cut(strings.TrimPrefix(file.Text, "\ufeff"), "\n")
 	interpreter := "sh" // as a shell does with a file that has no such line
 	if rest, ok := strings.CutPrefix(line, "#!"); ok {
-		for _, field := range strings.Fields(rest) {
+		for field := range strings.FieldsSeq(rest) {
 			if interpreter = path.Base(field); interpreter != "env" && interpreter != "busybox" && field[0] != '-' && !strings.Contains(field, "=") {
 				break
 			}
