@@ -3,6 +3,7 @@ package revision
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,15 +41,26 @@ func (c *Cache) loadConfigs(ctx context.Context, key types.NamespacedName, old *
 	case len(changed) == 0 && len(kept) == len(old.value.All()):
 		return old, nil
 	}
-	for _, key := range changed {
-		var pc v1alpha1.PodConfig
-		if found, err := get(ctx, c.client, podConfigKind, key, &pc); err != nil {
-			return nil, err
-		} else if found {
-			kept = append(kept, compile(&pc))
-		}
+	fresh, err := c.readPodConfigs(ctx, changed)
+	return versionedConfigs(plan.NewConfigs(append(kept, fresh...)...), err)
+}
+
+// readPodConfigs reads them all at once, and leaves out those that have gone.
+func (c *Cache) readPodConfigs(ctx context.Context, keys []types.NamespacedName) ([]*plan.Config, error) {
+	configs := make([]*plan.Config, len(keys))
+	var reads errgroup.Group
+	for i, key := range keys {
+		reads.Go(func() error {
+			var pc v1alpha1.PodConfig
+			found, err := get(ctx, c.client, podConfigKind, key, &pc)
+			if found {
+				configs[i] = compile(&pc)
+			}
+			return err
+		})
 	}
-	return versionedConfigs(plan.NewConfigs(kept...), nil)
+	err := reads.Wait()
+	return slices.DeleteFunc(configs, func(c *plan.Config) bool { return c == nil }), err
 }
 
 // unchanged returns the configs whose spec is still the listed one, and the keys of the other items.

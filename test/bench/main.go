@@ -83,19 +83,23 @@ func (b *bench) run(cmd *cobra.Command, names []string) (err error) {
 		return err
 	}
 	fmt.Fprintln(b.report.out, machine)
-	var errs []error
+	var failed []string
 	for _, r := range rows {
 		if len(names) > 0 && !slices.Contains(names, r.name) || cmd.Context().Err() != nil {
 			continue
 		}
 		start := time.Now()
 		if err := r.run(b, cmd.Context()); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", r.name, err))
+			cli.Stderr(cmd).Error(fmt.Errorf("%s: %w", r.name, err))
+			failed = append(failed, r.name)
 		}
 		load, _ := os.ReadFile("/proc/loadavg") // It only helps to judge the figures.
 		average, _, _ := strings.Cut(string(load), " ")
 		cli.Stderr(cmd).Printf("%s took %s; load average %s\n", r.name, time.Since(start).Round(time.Second), average)
 	}
 	b.report.summarize()
-	return errors.Join(append(errs, cmd.Context().Err())...)
+	if len(failed) > 0 {
+		return errors.New("these rows failed: " + strings.Join(failed, ", "))
+	}
+	return cmd.Context().Err()
 }

@@ -29,7 +29,7 @@ func (b *bench) configs(ctx context.Context) error {
 	for _, n := range []int{1, many} {
 		namespace, err := b.namespace(ctx, novaConfig)
 		if err == nil {
-			err = inParallel(ctx, 16, n-1, func(i int) error { return b.server.Apply(ctx, namespace, otherConfig(i)) })
+			err = inParallel(ctx, 8, n-1, func(i int) error { return b.server.Apply(ctx, namespace, otherConfig(i)) })
 		}
 		if err != nil {
 			return err
