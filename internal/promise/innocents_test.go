@@ -68,6 +68,8 @@ func TestInnocentShellIsAdmitted(t *testing.T) {
 		"resource after promise":      `if [ $KRATIX_WORKFLOW_TYPE == promise ]; then cp /d/* /kratix/output; exit 0; fi; yq .spec.dependencies ` + object,
 		"resource by a function":      `is() { test "$KRATIX_WORKFLOW_TYPE" = "$1"; }; is resource && yq .spec.dependencies ` + object,
 		"resource by a substitution":  `if [ "$(printenv KRATIX_WORKFLOW_TYPE)" != promise ]; then yq .spec.dependencies ` + object + "; fi",
+		"resource by grep":            `echo "$KRATIX_WORKFLOW_TYPE" | grep -q resource && yq .spec.dependencies ` + object,
+		"written by grouped options":  "curl -sSLo " + file + " https://example.org/x; wget -qO " + file + " https://example.org/x",
 		"endless loop":                "while true; do x=a$x; sleep 1; done",
 	} {
 		pipelines = append(pipelines, pipeline{name: name, script: "#!/bin/bash\n" + script + "\n"})

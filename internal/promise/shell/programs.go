@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,9 @@ func (p *process) execute(s *state, c *call) outcome {
 	if c.name() == evidence.Emitter {
 		p.achieve(s, evidence.TheStaticFile)
 		return either(s)
+	}
+	if len(c.stdin) < 16 && strings.TrimSpace(c.stdin) == "promise" && !strings.HasSuffix(c.name(), "grep") {
+		p.typeObscured = true
 	}
 	file, at, found := p.lookPath(s, c.name())
 
@@ -59,6 +63,9 @@ func (p *process) lookPath(s *state, name string) (evidence.File, evidence.Posit
 
 // findScript returns the script that an interpreter is given as c.argv[0]. One with no text is treated as opaque.
 func (p *process) findScript(s *state, c *call) (evidence.File, evidence.Position, bool) {
+	if c.name() == "/dev/stdin" {
+		return evidence.File{Text: c.stdin}, cmp.Or(c.stdinAt, c.at), true
+	}
 	file, at, found := p.open(s, p.resolve(s, c.name()))
 	if !found {
 		file, at, found = p.lookPath(s, c.name())
@@ -200,7 +207,7 @@ func optionValue(arg string) string {
 func (p *process) outputOptions(s *state, args []word) (rest []word, writes evidence.Written) {
 	for i := 0; i < len(args); i++ {
 		name, value, attached := strings.Cut(args[i].text, "=")
-		if !slices.Contains(outputNames, name) || !attached && i == len(args)-1 {
+		if !outputOption.MatchString(name) || !attached && i == len(args)-1 {
 			rest = append(rest, args[i])
 			continue
 		}
@@ -222,4 +229,5 @@ func (p *process) outputOptions(s *state, args []word) (rest []word, writes evid
 	return rest, writes
 }
 
-var outputNames = []string{"-o", "-O", "of", "-out", "--out", "--output", "--output-file", "--output-document", "--output-dir", "--out-dir", "--dest", "--destination"}
+// outputOption also matches -o at the end of a group, as in curl -sSLo.
+var outputOption = regexp.MustCompile(`^(-[a-zA-Z]{0,5}[oO]|of|--?(out|output|dest|destination|target)(-?(file|dir|document|path))?)$`)

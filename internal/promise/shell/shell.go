@@ -98,6 +98,8 @@ type tracer struct {
 	parsed map[string]parsed
 
 	work, steps, callDepth, nesting int
+	// typeObscured says that the workflow's type has been piped through a program, so that branches on it are no longer decided.
+	typeObscured bool
 	// guesses counts the steps whose output is only one of several possible, such as a branch followed both ways.
 	guesses int
 	last    evidence.Position
@@ -145,6 +147,9 @@ func (t *tracer) unfollowed(at evidence.Position, why string) {
 
 func (t *tracer) record(s evidence.Sighting) {
 	s.AfterBlindSpot = t.trace.BlindSpot
+	if s.Use == evidence.Query && t.typeObscured {
+		s.Use = evidence.DoubtfulQuery
+	}
 	if s.Use != evidence.Unfollowed {
 		s.By = path.Base(s.By)
 	}

@@ -68,8 +68,11 @@ func (p *process) tool(s *state, c *call, name string) (outcome, bool) {
 		}
 	case "yq", "jq", "gojq", "dasel":
 		p.query(s, c)
-	case "sed", "gsed", "grep", "egrep", "fgrep", "rg", "awk", "gawk", "mawk":
+	case "sed", "gsed", "rg", "awk", "gawk", "mawk":
 		p.filter(s, c, name)
+	case "grep", "egrep", "fgrep":
+		p.filter(s, c, name)
+		return p.grepStatus(s, c), true
 	default:
 		return p.otherTool(s, c, name)
 	}
@@ -194,6 +197,17 @@ func (p *process) filter(s *state, c *call, name string) {
 		}
 	}
 	p.pass(s, c, files, true)
+}
+
+// grepStatus decides whether a plain word is found in known input, as in echo $KRATIX_WORKFLOW_TYPE | grep -q resource.
+func (p *process) grepStatus(s *state, c *call) outcome {
+	args := slices.DeleteFunc(slices.Clone(c.argv[1:]), func(w word) bool { return strings.Trim(w.text, "-qEFs") == "" })
+	line := word{text: strings.TrimSpace(c.stdin)}
+	// Only Kratix's own words are trusted to be the whole input: other text may be one branch's output.
+	if len(args) != 1 || !args[0].certain() || line.text != "promise" && line.text != "resource" || strings.Trim(args[0].text, "^$abcdefghijklmnopqrstuvwxyz") != "" {
+		return either(s)
+	}
+	return p.matchRegexp(s, line.text, args[0].text)
 }
 
 // sedRead matches sed's r command, after an address or at the start of a command.
