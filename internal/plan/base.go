@@ -80,16 +80,14 @@ func (p *Plan) locate(t *target, file string, in Inputs) (site, error) {
 	}
 	s.inside = path.Join(s.mount.SubPath, s.rest)
 
+	required := false
 	// Of two sources with the same file, the kubelet writes the later.
 	for _, source := range slices.Backward(s.projected.Sources) {
 		kind, from := source.keys()
 		if from == nil {
 			continue
 		}
-		// A file that is mounted by name was meant to be there. Taking it for empty would quietly drop all its settings.
-		if s.rest == "" && s.inside != "" && !ptr.Deref(from.Optional, false) {
-			s.lacks = fmt.Sprintf("that has no file %q; add it, or set base to {empty: true}", s.inside)
-		}
+		required = required || !ptr.Deref(from.Optional, false)
 		key, mode, listed := s.inside, (*int32)(nil), len(from.Items) > 0
 		if listed {
 			i := slices.IndexFunc(from.Items, s.isItem)
@@ -104,14 +102,18 @@ func (p *Plan) locate(t *target, file string, in Inputs) (site, error) {
 		}
 		switch _, found := object.key(key); {
 		case found:
-			s.base, s.lacks = Base{object, key}, ""
+			s.base = Base{object, key}
 		case ptr.Deref(from.Optional, false) || object != nil && !listed:
 			continue
 		default:
 			s.lacks = Lacking(object, render.Ref{Kind: kind, Name: from.Name, Key: key})
 		}
 		s.holds, s.mode = true, cmp.Or(mode, s.projected.DefaultMode)
-		break
+		return s, nil
+	}
+	// A file that is mounted by name was meant to be there. Taking it for empty would quietly drop all its settings.
+	if required && s.rest == "" && s.inside != "" {
+		s.lacks = fmt.Sprintf("that has no file %q; add it, or set base to {empty: true}", s.inside)
 	}
 	return s, nil
 }

@@ -42,22 +42,28 @@ var speedHeader = []string{"CPU a review", "Reviews a second", "p50", "p99"}
 
 func (b *bench) reviews(ctx context.Context) error {
 	namespace, err := b.namespace(ctx, novaConfig)
-	if err == nil {
-		err = b.restart(ctx)
-	}
 	if err != nil {
+		return err
+	}
+	oneFile, err := b.namespace(ctx, oneFileConfig)
+	if err = errors.Join(err, b.restart(ctx)); err != nil {
 		return err
 	}
 	b.report.table("Reviews sent straight to each webhook", append([]string{"Pod", "Clients", "Webhook"}, speedHeader...)...)
 	for _, pod := range []*corev1.Pod{b.nova.conductor, b.nova.compute} {
 		name, small := pod.Spec.Containers[0].Name, pod == b.nova.conductor
 		pod = replica(pod, namespace)
-		endpoints := []endpoint{
-			b.inlayEndpoint("Inlay", pod),
-			{"defaulter", b.baseline.url + "/defaulter", b.baseline.pid, pod, injected},
-			{"floor", b.baseline.url + "/floor", b.baseline.pid, pod, untouched},
-		}
 		for _, clients := range []int{4, 64} {
+			endpoints := []endpoint{
+				b.inlayEndpoint("Inlay", pod),
+				{"defaulter", b.baseline.url + "/defaulter", b.baseline.pid, pod, injected},
+				{"floor", b.baseline.url + "/floor", b.baseline.pid, pod, untouched},
+			}
+			if small && clients == 4 {
+				least := b.inlayEndpoint("Inlay, nova.conf only", replica(pod, oneFile))
+				least.check = func(pod *corev1.Pod) error { return injectedAt(pod, novaConf) }
+				endpoints = append(endpoints, least)
+			}
 			speeds, err := b.compare(ctx, clients, endpoints...)
 			if err != nil {
 				return err
