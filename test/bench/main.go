@@ -41,14 +41,14 @@ var rows = []row{
 
 func main() {
 	b := new(bench)
-	long := "Bench runs the named rows, or all of them:\n"
+	var list strings.Builder
 	for _, r := range rows {
-		long += fmt.Sprintf("\n  %-9s %s", r.name, r.about)
+		fmt.Fprintf(&list, "\n  %-9s %s", r.name, r.about)
 	}
 	root := &cobra.Command{
 		Use:     "bench [ROW]...",
 		Short:   "Measure Inlay beside its baselines",
-		Long:    long,
+		Long:    "Bench runs the named rows, or all of them:\n" + list.String(),
 		Example: "  make bench\n  make bench ARGS='reviews --profiles /tmp'",
 		Args:    cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, names []string) error {
