@@ -53,7 +53,7 @@ template:
   metadata:
     labels:
       {{- /* The ignore label keeps these pods from being taken for schedulers, whatever the selector. */}}
-      {{- merge (dict "inlay.dev/ignore" "true") (include "inlay-zuul.labels" . | fromYaml) .Values.job.podLabels | toYaml | nindent 6 }}
+      {{- merge (dict "inlay.dev/ignore" "true") (include "inlay-zuul.labels" . | fromYaml) (.Values.job.podLabels | default dict) | toYaml | nindent 6 }}
     {{- with .Values.job.podAnnotations }}
     annotations:
       {{- toYaml . | nindent 6 }}
@@ -66,7 +66,7 @@ template:
       runAsNonRoot: true
       seccompProfile: {type: RuntimeDefault}
     nodeSelector:
-      {{- toYaml (merge (dict) .Values.job.nodeSelector (dict "kubernetes.io/os" "linux")) | nindent 6 }}
+      {{- toYaml (merge (dict) (.Values.job.nodeSelector | default dict) (dict "kubernetes.io/os" "linux")) | nindent 6 }}
     {{- with .Values.job.tolerations }}
     tolerations:
       {{- toYaml . | nindent 6 }}
@@ -87,11 +87,11 @@ template:
           - --namespace={{ .Release.Namespace }}
           - --agent-image={{ include "inlay-zuul.image" . }}
           - --agent-image-pull-policy={{ .Values.image.pullPolicy }}
-          {{- range concat .Values.job.args $args }}
+          {{- range concat (.Values.job.args | default list) $args }}
           - {{ . | quote }}
           {{- end }}
         env:
-          {{- if dig "limits" "memory" "" .Values.job.resources }}
+          {{- if ((.Values.job.resources).limits).memory }}
           - name: GOMEMLIMIT
             valueFrom: {resourceFieldRef: {resource: limits.memory}}
           {{- end }}

@@ -41,7 +41,7 @@ rules:
     resources: [leases]
     resourceNames: ["{{ $name }}-config-update"]
     verbs: [get, create, patch, update]
-  {{- with list (dig "secretRef" "name" "" .Values.git) (.Values.webSecretRef).name | compact | uniq }}
+  {{- with list (.Values.git.secretRef).name (.Values.webSecretRef).name | compact | uniq }}
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: {{ toJson . }}
