@@ -51,8 +51,9 @@ func (r *run) confirm(ctx context.Context, target delivery, cmd command, witness
 			if log.settle(time.Now(), late); log.decided {
 				break
 			}
-			// Changes inside repositories move zuul-web's clock too, so a log that speaks is believed first.
-			if (!log.running || late) && witness.loaded(ctx) {
+			// Changes inside repositories move zuul-web's clock too, so the log has its chance first.
+			silent := !log.began && time.Since(start) > r.StartTimeout
+			if witness != nil && (witness.distinct && (!log.running || late) || silent || late && !log.began) && witness.loaded(ctx) {
 				r.Log.Printf("zuul-web shows the new configuration\n")
 				return nil
 			}
@@ -62,7 +63,7 @@ func (r *run) confirm(ctx context.Context, target delivery, cmd command, witness
 			if late && log.running {
 				return fmt.Errorf("the reconfiguration in pod %s began, but did not end in %s", target.pod.Name, r.ConfirmTimeout)
 			}
-			if late || !log.began && witness == nil && time.Since(start) > r.StartTimeout {
+			if late || silent && witness == nil {
 				return fmt.Errorf("nothing shows whether pod %s reconfigured, after %s: its container must log zuul.Scheduler at INFO, "+
 					"or spec.webURL must reach zuul-web", target.pod.Name, time.Since(start).Round(time.Second))
 			}

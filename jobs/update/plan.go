@@ -69,7 +69,8 @@ func (r *run) plan(ctx context.Context, next *file, mode visitMode) (plan, error
 			r.warnOnce("%s in pod %s is not the last applied file: something else has written it", r.spec.Path, h.pod.Name)
 		}
 	}
-	p.command.full = r.Full || pending != nil || r.spec.Reconfigure == v1alpha1.ReconfigureFull
+	// After a crash or a foreign write, what Zuul has stored need not be what it has loaded.
+	p.command.full = r.Full || pending != nil || foreign || r.spec.Reconfigure == v1alpha1.ReconfigureFull
 	if p.unchanged = applied == next.digest && pending == nil && !foreign && !r.Full; p.unchanged {
 		return p, nil
 	}

@@ -85,7 +85,7 @@ func (u *Updater) Wait(ctx context.Context, job *batchv1.Job, out io.Writer) (in
 			case c.Status != corev1.ConditionTrue:
 			case c.Type == batchv1.JobComplete:
 				return 0, nil
-			case c.Type == batchv1.JobFailed && code >= 1 && code <= 4:
+			case c.Type == batchv1.JobFailed && (code == 1 || code == 3 || code == 4):
 				return code, nil
 			case c.Type == batchv1.JobFailed:
 				// A run that was killed may have been anywhere.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -177,6 +178,29 @@ func TestZuulWebConfirms(t *testing.T) {
 	s.want(s.run(func(o *update.Options) { o.ConfirmTimeout = 0 }), v1alpha1.OutcomeUnconfirmed, "smart")
 }
 
+func TestAnotherReloadIsNotTakenForOurs(t *testing.T) {
+	s := applied(t)
+	s.edit(func(spec *v1alpha1.ZuulTenantConfigSpec) { spec.WebURL = s.zuulURL })
+	s.zuul.Behave(zuul.Behaviour{Deaf: true})
+	s.repo.Commit(map[string]string{"zuul/main.yaml": zuul.TenantFile("first: {include: []}")})
+	s.intercept = func(_ string, req agentapi.Request, _ *io.Reader) error {
+		if req.Command != agentapi.Reconfigure {
+			return nil
+		}
+		// The tenant is reloaded as it was, while our command waits its turn.
+		resp, err := http.Post(s.zuulURL+"/reconfigure/full", "", strings.NewReader(zuul.TenantFile("first")))
+		if err != nil {
+			return err
+		}
+		time.AfterFunc(3*time.Second, func() {
+			s.zuul.Behave(zuul.Behaviour{})
+			_ = s.pod("a").Send("smart-reconfigure")
+		})
+		return resp.Body.Close()
+	}
+	s.want(s.run(), v1alpha1.OutcomeApplied, "any", "log confirms")
+}
+
 func TestFileWrittenBySomethingElse(t *testing.T) {
 	s := applied(t)
 	write := func(content string) {
@@ -185,7 +209,7 @@ func TestFileWrittenBySomethingElse(t *testing.T) {
 		}
 	}
 	write("not: [yaml")
-	s.want(s.run(), v1alpha1.OutcomeApplied, "smart", "something else has written it")
+	s.want(s.run(), v1alpha1.OutcomeApplied, "full", "something else has written it")
 	s.wantLoaded("first")
 
 	write(zuul.TenantFile("first") + "- tenant: {name: theirs, source: {}}\n")
@@ -193,7 +217,7 @@ func TestFileWrittenBySomethingElse(t *testing.T) {
 
 	write(zuul.TenantFile("twice", "twice"))
 	s.commit("first", zuul.Poison)
-	s.want(s.run(), v1alpha1.OutcomeRolledBack, "smart smart")
+	s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full")
 	s.wantLoaded("first")
 }
 

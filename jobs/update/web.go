@@ -11,7 +11,6 @@ import (
 )
 
 // webWitness tells from zuul-web that a file was loaded. It cannot tell that one was not.
-// A nil witness has seen nothing.
 type webWitness struct {
 	web  *zuulweb.Client
 	file *file
@@ -19,6 +18,9 @@ type webWitness struct {
 	reloaded map[string]tenantState
 	// removes is true if a tenant must go.
 	removes bool
+	// distinct is true if tenants or projects must change. Otherwise all that shows is the time
+	// of a reload, which a change inside a repository moves too.
+	distinct bool
 }
 
 type tenantState struct {
@@ -48,16 +50,24 @@ func (w *webWitness) note(ctx context.Context, cmd command) error {
 		return err
 	}
 	w.removes = slices.ContainsFunc(live, func(name string) bool { return !w.declares(name) })
+	w.distinct = w.removes
 	var latest time.Time
 	for _, tenant := range w.file.Tenants {
 		var state tenantState
-		if slices.Contains(live, tenant.Name) {
+		if !slices.Contains(live, tenant.Name) {
+			w.distinct = true
+		} else {
 			if !cmd.full && !slices.Contains(cmd.tenants, tenant.Name) {
 				continue
 			}
 			if state.reconfigured, err = w.web.LastReconfigured(ctx, tenant.Name); err != nil {
 				return err
 			}
+			same, err := w.hasProjects(ctx, tenant)
+			if err != nil {
+				return err
+			}
+			w.distinct = w.distinct || !same
 			state.configErrors, _ = w.web.ConfigErrors(ctx, tenant.Name) // these only ever give a warning
 		}
 		if w.reloaded[tenant.Name] = state; state.reconfigured.After(latest) {
@@ -74,9 +84,6 @@ func (w *webWitness) declares(name string) bool {
 
 // loaded says whether Zuul has just the file's tenants, and has reloaded those that it had to with the file's projects.
 func (w *webWitness) loaded(ctx context.Context) bool {
-	if w == nil {
-		return false
-	}
 	live, err := w.web.Tenants(ctx)
 	if err != nil || len(live) != len(w.file.Tenants) || slices.ContainsFunc(live, func(name string) bool { return !w.declares(name) }) {
 		return false
@@ -87,7 +94,7 @@ func (w *webWitness) loaded(ctx context.Context) bool {
 			continue
 		}
 		// The list of projects is the cheaper of the two for zuul-web to make.
-		if !w.hasProjects(ctx, tenant) {
+		if same, err := w.hasProjects(ctx, tenant); err != nil || !same {
 			return false
 		}
 		if at, err := w.web.LastReconfigured(ctx, tenant.Name); err != nil || !at.After(before.reconfigured) {
@@ -97,7 +104,7 @@ func (w *webWitness) loaded(ctx context.Context) bool {
 	return true
 }
 
-func (w *webWitness) hasProjects(ctx context.Context, tenant tenants.Tenant) bool {
+func (w *webWitness) hasProjects(ctx context.Context, tenant tenants.Tenant) (bool, error) {
 	live, err := w.web.Projects(ctx, tenant.Name)
 	got, want := map[zuulweb.Project]bool{}, map[zuulweb.Project]bool{}
 	for _, p := range live {
@@ -110,7 +117,7 @@ func (w *webWitness) hasProjects(ctx context.Context, tenant tenants.Tenant) boo
 		}
 		want[zuulweb.Project{Name: p.Name, Connection: p.Connection, Type: kind}] = true
 	}
-	return err == nil && maps.Equal(got, want)
+	return maps.Equal(got, want), err
 }
 
 // warnOfNewErrors tells of faults that Zuul loads a tenant in spite of, such as a repository that does not exist.

@@ -48,7 +48,7 @@ podFailurePolicy:
     - action: Ignore
       onPodConditions: [{type: DisruptionTarget, status: "True"}]
     - action: FailJob
-      onExitCodes: {containerName: config-update, operator: In, values: [1, 2, 3, 4]}
+      onExitCodes: {containerName: config-update, operator: In, values: [1, 3, 4]}
 template:
   metadata:
     labels:
