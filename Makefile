@@ -11,7 +11,7 @@ CLUSTER = test/node-cluster
 
 # RUN picks tests by pattern. TESTFLAGS and ARGS are passed on to go test and to the benchmark.
 RUN ?= .
-E2E = go test -exec '$(CURDIR)/$(CLUSTER) run' -tags e2e -count=1 -v -run '$(RUN)' $(TESTFLAGS)
+E2E = go test -exec '$(CURDIR)/$(CLUSTER) run' -tags e2e -count=1 -parallel 8 -v -run '$(RUN)' $(TESTFLAGS)
 
 .PHONY: help build image demo test e2e-programs e2e e2e-dev soak matrix bench generate manifests verify lint vulncheck dist clean
 .NOTPARALLEL:

@@ -1,12 +1,13 @@
-// Command valuesdoc writes the reference of a chart's values from the comments in its values.yaml.
+// Command valuesdoc writes the reference of the charts' values from the comments in each values.yaml.
 package main
 
-//go:generate go run . ../../charts/inlay/values.yaml ../../docs/chart.md
+//go:generate go run . ../../docs/chart.md ../../charts/inlay ../../charts/inlay-zuul
 
 import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -14,40 +15,42 @@ import (
 	"github.com/inlay-k8s/inlay/internal/yamldoc"
 )
 
-const heading = `# Values of the inlay chart
+const heading = `# Chart values
 
-<!-- Generated from charts/inlay/values.yaml by make generate. -->
+<!-- Generated from each chart's values.yaml by make generate. -->
 
-Helm refuses a value that is not listed here. [Operations](operations.md) says when to change which.
-
-| Value | Default | Meaning |
-|---|---|---|
+Helm refuses a value that is not listed here. [Operations](operations.md) and [Zuul](zuul.md) say when to change which.
+The values of inlay-config are the fields of a [PodConfig](podconfig.md).
 `
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 3 {
-		log.Fatal("usage: valuesdoc VALUES PAGE")
+	if len(os.Args) < 3 {
+		log.Fatal("usage: valuesdoc PAGE CHART...")
 	}
-	if err := run(os.Args[1], os.Args[2]); err != nil {
+	page := []byte(heading)
+	for _, chart := range os.Args[2:] {
+		table, err := tableOf(filepath.Join(chart, "values.yaml"))
+		if err != nil {
+			log.Fatal(err)
+		}
+		page = fmt.Appendf(page, "\n## %s\n\n| Value | Default | Meaning |\n|---|---|---|\n%s", filepath.Base(chart), table)
+	}
+	if err := os.WriteFile(os.Args[1], page, 0o644); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(values, page string) error {
+func tableOf(values string) (string, error) {
 	data, err := os.ReadFile(values)
 	if err != nil {
-		return err
+		return "", err
 	}
 	root, err := yamldoc.ParseOne(values, data)
 	if err != nil {
-		return err
+		return "", err
 	}
-	table, err := rows(values, "", root)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(page, []byte(heading+table), 0o644)
+	return rows(values, "", root)
 }
 
 // rows gives a row to each key with a comment. A key without one must be a group of others.
