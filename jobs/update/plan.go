@@ -94,6 +94,8 @@ func (r *run) plan(ctx context.Context, next *file, mode visitMode) (plan, error
 			p.command.tenants = append(p.command.tenants, tenant.Name)
 		}
 	}
+	// Zuul may have stored this very file and failed on it, and a smart reconfiguration would then say nothing.
+	p.command.full = p.command.full || applied == "" && len(p.command.tenants) == 0
 
 	for i, c := range candidates {
 		if i > 0 {

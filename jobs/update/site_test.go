@@ -123,7 +123,7 @@ func newSite(t *testing.T) *site {
 // applied is a site after one run.
 func applied(t *testing.T) *site {
 	s := newSite(t)
-	s.want(s.run(), v1alpha1.OutcomeApplied, "smart")
+	s.want(s.run(), v1alpha1.OutcomeApplied, "full")
 	return s
 }
 

@@ -150,18 +150,31 @@ func TestUnconfirmedBadFileIsNotTheOneToGoBackTo(t *testing.T) {
 	s.wantLoaded("first")
 }
 
-func TestSmartSuccessThatLoadedNothing(t *testing.T) {
-	s := applied(t)
-	// Someone had Zuul store the bad file, and then put only the file back.
+// poison has Zuul store a bad file and fail on it, behind the Job's back.
+func (s *site) poison() *sandbox {
 	a := s.pods["a"]
-	must(t, os.WriteFile(a.TenantFile, []byte(zuul.TenantFile("first", zuul.Poison)), 0o644))
-	must(t, a.Send("smart-reconfigure"))
-	kube.Eventually(t, func() error {
+	must(s.t, os.WriteFile(a.TenantFile, []byte(zuul.TenantFile("first", zuul.Poison)), 0o644))
+	must(s.t, a.Send("smart-reconfigure"))
+	kube.Eventually(s.t, func() error {
 		if !strings.Contains(string(a.logged()), "cannot be loaded") {
 			return errors.New("it has not failed yet")
 		}
 		return nil
 	})
+	return a
+}
+
+func TestFirstRunDoesNotPassOnAFileThatZuulFailedOn(t *testing.T) {
+	s := newSite(t)
+	s.poison()
+	s.commit("first", zuul.Poison)
+	s.want(s.run(), v1alpha1.OutcomeFailed, "smart full", "cannot be loaded")
+}
+
+func TestSmartSuccessThatLoadedNothing(t *testing.T) {
+	s := applied(t)
+	// Only the file is put back.
+	a := s.poison()
 	must(t, os.WriteFile(a.TenantFile, []byte(zuul.TenantFile("first")), 0o644))
 	s.commit("first", zuul.Poison)
 	s.want(s.run(), v1alpha1.OutcomeRolledBack, "smart smart full smart", "passed over tenant")
