@@ -7,8 +7,10 @@ import (
 	"strings"
 	"time"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
@@ -22,22 +24,42 @@ func otherConfig(i int) string {
 		files: {app: {path: /etc/app/app.conf, format: ini}}, conf: {app: {server: {workers: %[1]d, debug: true}}}`, i))
 }
 
+// addConfigs creates n other configs behind Inlay's back, which is far quicker than having each tried.
+func (b *bench) addConfigs(ctx context.Context, namespace string, n int) error {
+	if n == 0 {
+		return nil
+	}
+	webhooks := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "inlay"}}
+	exempt := `{"webhooks": [{"name": "configs.inlay.dev", "matchConditions": [{"name": "bench", "expression": "!request.name.startsWith('app-')"}]}]}`
+	if err := errors.Join(b.server.Client.Patch(ctx, webhooks, client.RawPatch(types.StrategicMergePatchType, []byte(exempt))), b.inlay.Replicas[0].Stop()); err != nil {
+		return err
+	}
+	err := inParallel(ctx, 4, n, func(i int) error {
+		objects, err := kube.Decode(otherConfig(i))
+		if err != nil {
+			return err
+		}
+		objects[0].SetNamespace(namespace)
+		return kube.Poll(ctx, func() error { return b.server.Client.Create(ctx, objects[0]) })
+	})
+	return errors.Join(err, b.inlay.Replicas[0].Start(ctx))
+}
+
 func (b *bench) configs(ctx context.Context) error {
 	const many = 1000
-	var endpoints []endpoint
 	var routes []route
 	for _, n := range []int{1, many} {
 		namespace, err := b.namespace(ctx, novaConfig)
 		if err == nil {
-			err = inParallel(ctx, 8, n-1, func(i int) error { return b.server.Apply(ctx, namespace, otherConfig(i)) })
+			err = b.addConfigs(ctx, namespace, n-1)
 		}
 		if err != nil {
 			return err
 		}
-		pod := replica(b.nova.conductor, namespace)
-		endpoints, routes = append(endpoints, b.inlayEndpoint(fmt.Sprint(n), pod)), append(routes, route{fmt.Sprint(n), pod, injected})
+		routes = append(routes, route{fmt.Sprint(n), replica(b.nova.conductor, namespace), injected})
 	}
-	if err := b.settle(ctx); err != nil {
+	endpoints := []endpoint{b.inlayEndpoint(routes[0].name, routes[0].pod), b.inlayEndpoint(routes[1].name, routes[1].pod)}
+	if err := errors.Join(b.awaitCurrent(ctx, routes[1].pod.Namespace, 0), b.settle(ctx)); err != nil {
 		return err
 	}
 	speeds, err := b.compare(ctx, 4, endpoints...)
@@ -53,10 +75,19 @@ func (b *bench) configs(ctx context.Context) error {
 		return err
 	}
 
+	writes, err := alternate(b.rounds, routes, func(r route) (time.Duration, error) {
+		start := time.Now()
+		err := b.server.Apply(ctx, r.pod.Namespace, kube.PodConfig("new", "files: {app: {path: /etc/motd}}"), client.DryRunAll)
+		return time.Since(start), err
+	})
+	if err != nil {
+		return err
+	}
+
 	b.report.table("Many PodConfigs in the namespace, of which one selects nova-conductor",
-		append(append([]string{"PodConfigs"}, speedHeader...), "Creating a pod in a burst", "A lone pod")...)
+		append(append([]string{"PodConfigs"}, speedHeader...), "Creating a pod in a burst", "A lone pod", "Writing a PodConfig")...)
 	for i, s := range speeds {
-		b.report.line(append(append([]string{endpoints[i].name}, s.cells()...), duration(median(bursts[i])), duration(median(lone[i])))...)
+		b.report.line(append(append([]string{endpoints[i].name}, s.cells()...), duration(median(bursts[i])), duration(median(lone[i])), duration(median(writes[i])))...)
 	}
 	b.report.atMost("CPU a review: with 1,000 PodConfigs over with one", 1.5, ratio(speeds[1].cpu, speeds[0].cpu))
 	b.report.atMost("Creating a pod in a burst: with 1,000 PodConfigs over with one", 1.5, ratio(median(bursts[1]), median(bursts[0])))
@@ -64,6 +95,7 @@ func (b *bench) configs(ctx context.Context) error {
 	if err := b.profile(ctx, "configs", endpoints[1]); err != nil {
 		return err
 	}
+	// Later rows should not pay for these.
 	return b.server.Client.DeleteAllOf(ctx, &v1alpha1.PodConfig{}, client.InNamespace(routes[1].pod.Namespace))
 }
 
