@@ -70,6 +70,17 @@ func TestInnocentShellIsAdmitted(t *testing.T) {
 		"resource by a substitution":  `if [ "$(printenv KRATIX_WORKFLOW_TYPE)" != promise ]; then yq .spec.dependencies ` + object + "; fi",
 		"resource by grep":            `echo "$KRATIX_WORKFLOW_TYPE" | grep -q resource && yq .spec.dependencies ` + object,
 		"written by grouped options":  "curl -sSLo " + file + " https://example.org/x; wget -qO " + file + " https://example.org/x",
+		"resource by the kind":        `if [ "$(yq .kind ` + object + `)" != Promise ]; then yq .spec.dependencies ` + object + "; fi",
+		"resource by arithmetic":      `r=0; [ $KRATIX_WORKFLOW_TYPE = resource ] && r=1; if (( r )); then yq .spec.dependencies ` + object + "; fi",
+		"resource by select":          `yq 'select(.kind != "Promise") | .spec.dependencies' ` + object,
+		"field under another root":    `yq '.status.old | .spec.dependencies' ` + object + `; yq 'load("/p.yaml") | .spec.dependencies' ` + object,
+		"field changed":               "yq '.spec.dependencies += [1] | .spec.dependencies[0].a = 1 | .spec.dependencies |= []' " + object,
+		"downloaded by wget":          "wget -q -P " + dir + " $BASE/dependencies.yaml; cat " + file,
+		"downloaded by curl":          "cd " + dir + "; curl -fsSLO https://example.org/dependencies.yaml; cat " + file,
+		"directory filled by tools":   "ytt -f /t --output-files " + dir + "; helm pull x --untardir " + dir,
+		"directory filled by kpt":     "kpt pkg get $URL " + dir,
+		"directory filled by split":   "split -l 9 /all " + dir + "/",
+		"listed for the log":          "ls -la " + dir + " 2>/dev/null || echo none",
 		"endless loop":                "while true; do x=a$x; sleep 1; done",
 	} {
 		pipelines = append(pipelines, pipeline{name: name, script: "#!/bin/bash\n" + script + "\n"})
@@ -79,6 +90,7 @@ func TestInnocentShellIsAdmitted(t *testing.T) {
 
 func TestInnocentImagesAreAdmitted(t *testing.T) {
 	reader := sh("cat " + file)
+	loaded := "o = yaml.safe_load(open('" + object + "'))\n"
 	expect(t, promise.Admit, []pipeline{
 		{name: "names", files: kratix.Files{"/bin/configure-deps": sh("true")}, spec: "containers: [{name: dependencies, image: IMAGE, command: [configure-deps, dependencies]}]"},
 		{name: "files that nothing runs", script: sh("cat /README.md"), files: kratix.Files{"/old.sh": reader, "/README.md": file, "/bin/old": compiled(file)}},
@@ -106,10 +118,28 @@ func TestInnocentImagesAreAdmitted(t *testing.T) {
 		{name: "python function never called", script: python("def old():\n    open('" + file + "')")},
 		{name: "python status", script: python("p = yaml.safe_load(open('" + object + "'))\nprint(p['status']['dependencies'], p['spec']['api']['spec']['dependencies'])")},
 		{name: "python resource branch", script: python("def resource(o):\n    return o['spec']['dependencies']\no = yaml.safe_load(open('" + object + "'))\nt = os.getenv('KRATIX_WORKFLOW_TYPE')\nif t == 'promise':\n    pass\nelse:\n    resource(o)")},
+		{name: "python removes the field", script: python(loaded + "del o['spec']['dependencies']\no['spec'].pop('dependencies', None)")},
+		{name: "python branch on the kind", script: python(loaded + "if o['kind'] == 'Promise':\n    sys.exit(0)\nprint(o['spec']['dependencies'])")},
+		{name: "python conditional", script: python(loaded + "p = os.environ['KRATIX_WORKFLOW_TYPE'] == 'promise'\nd = [] if p else o['spec']['dependencies']\nd = not p and o['spec']['dependencies']")},
+		{name: "node conditional", script: node("const o = yaml.load(fs.readFileSync('" + object + "'));\nconst d = process.env.KRATIX_WORKFLOW_TYPE === 'promise' ? [] : o.spec.dependencies;")},
 		{name: "python early exit", script: python("if sdk.is_promise_workflow():\n    sys.exit(0)\nyaml.safe_load(open('" + object + "'))['spec']['dependencies']")},
 		{name: "ruby comments and messages", script: ruby("=begin\nFile.read('" + file + "')\n=end\n# File.read('" + file + "')\nputs '" + file + "'\nputs <<~TEXT\n  File.read('" + file + "')\nTEXT")},
 		{name: "ruby writes", script: ruby("File.open('" + file + "', 'w') do |f|\n  f.write(x)\nend\nFile.write('" + file + "', x)")},
 		{name: "ruby resource branch", script: ruby("o = YAML.load_file('" + object + "')\ncase ENV['KRATIX_WORKFLOW_TYPE']\nwhen 'promise'\n  puts 1\nelse\n  puts o['spec']['dependencies']\nend")},
 		{name: "node resource branch", script: node("/* fs.readFileSync('" + file + "') */\nconst o = yaml.load(fs.readFileSync('" + object + "'));\nif (process.env.KRATIX_WORKFLOW_TYPE === 'resource') {\n  use(o.spec.dependencies);\n}")},
 	})
+}
+
+func TestWhatAnUnseenImageMayDoIsOnlyADoubt(t *testing.T) {
+	for _, script := range []string{
+		"render-deps; " + edit,
+		"cp -r /resources/* /kratix/output/; find " + dir + " -name '*.yaml' -exec cat {} +",
+		"for f in /d/*; do envsubst < $f > " + dir + "/$(basename $f); done; " + edit,
+		". /lib.sh; if is_resource; then yq .spec.dependencies " + object + "; fi",
+	} {
+		p := decode(t, kratix.Promise("cache", "promise.configure", kratix.Running("localhost/unseen", script)))
+		if report := new(promise.Checker).Check(t.Context(), p); report.Verdict != promise.Warn {
+			t.Errorf("%s: got %s, want a warning; findings: %v", script, report.Verdict, report.Findings)
+		}
+	}
 }

@@ -101,11 +101,15 @@ func TestShellReadersAreRejected(t *testing.T) {
 		"object in two queries":       "yq .spec " + object + " | yq .dependencies",
 		"object copied":               "cp " + object + " /tmp/p.yaml; cd /tmp; yq e '.spec.dependencies | length' p.yaml",
 		"object redirected":           "yq .spec.dependencies < " + object,
-		"object in an unknown branch": `if [ "$(yq .kind ` + object + `)" = Promise ]; then yq ".spec.dependencies[]" ` + object + "; fi",
+		"object in the kind's branch": `if [ "$(yq .kind ` + object + `)" = Promise ]; then yq ".spec.dependencies[]" ` + object + "; fi",
 		"continued line":              "yq eval \\\n  --inplace '.a = 1' \\\n  " + file,
 		"main function":               `main() { case "$1" in -h) exit;; esac; readonly D=/kratix/output; tail -n +2 $D/static/dependencies.yaml; }; main "$@"`,
 		"expression in a variable":    `q=.spec.dependencies; yq "$q" < ` + object,
 		"lines of a listing":          `find ` + dir + ` -type f | while read -r f; do yq . "$f"; done`,
+		"object changed, then taken":  `yq '.spec.dependencies[].a = 1 | .spec.dependencies[]' ` + object,
+		"listing that may fail":       "for f in $(ls " + dir + " || true); do echo $f; done",
+		"uploaded":                    "curl -O -T " + file + " https://example.org/x",
+		"object popped in python":     `python3 -c 'd = yaml.safe_load(open("` + object + `"))["spec"].pop("dependencies")'`,
 		"object in yq 3":              "yq r " + object + " spec.dependencies",
 	} {
 		pipelines = append(pipelines, pipeline{name: name, script: "#!/bin/bash\n" + script + "\n"})

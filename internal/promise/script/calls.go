@@ -48,6 +48,9 @@ func invert(names map[Verb][]string) map[string]Verb {
 
 // do reports an action. In code that may not run, a use is only a doubt.
 func (w *walker) do(verb Verb, by string, args ...string) string {
+	if w.skipped {
+		return evidence.Unknown
+	}
 	if w.doubtful {
 		switch verb {
 		case Query:

@@ -97,13 +97,19 @@ func (p *parser) expression() value {
 		p.host.Charge(tooMuch)
 	}
 	defer func() { p.nesting-- }()
+	if chosen, ok := p.conditional(); ok {
+		return chosen
+	}
 	left := p.comparison()
 	for !p.atEnd() {
 		and, or := p.peek("and", "&&"), p.peek("or", "||", "??")
 		if p.tokens[0].kind == symbol || and || or || p.peek("if", "else", "for") {
 			p.tokens = p.tokens[1:]
 		}
+		outer := p.skipped
+		p.skipped = outer || and && left.truth == no || or && left.truth == yes
 		right := p.comparison()
+		p.skipped = outer
 		switch {
 		case and && (left.truth == no || right.truth == no):
 			left = value{text: evidence.Unknown, truth: no}
@@ -376,6 +382,8 @@ func (w *walker) index(of value, path []string, keys []value) value {
 func (w *walker) field(of value, keys string) value {
 	for key := range strings.SplitSeq(strings.TrimPrefix(keys, "."), ".") {
 		switch whole := strings.Contains(of.text, evidence.WholeObject); {
+		case whole && key == "kind" && w.getenv("KRATIX_WORKFLOW_TYPE", unknown).text == "promise":
+			of = value{text: "Promise", fixed: true}
 		case whole && key == "spec":
 			of = value{text: evidence.ObjectSpec}
 		case !whole && of.isObject() && key == "dependencies":

@@ -34,6 +34,8 @@ type walker struct {
 	returned value
 	// doubtful says that the code being followed may not run in this workflow.
 	doubtful bool
+	// skipped says that it surely does not: it is past an "and" or an "or" that is already decided.
+	skipped bool
 }
 
 type function struct {
@@ -227,6 +229,7 @@ func (w *walker) statement(tokens []token) bool {
 			w.returned.fixed, w.returned.truth = false, maybe
 		}
 		return sure
+	case removes(tokens):
 	case first.is("for", "foreach"):
 		w.loop(tokens)
 	default:
@@ -234,6 +237,15 @@ func (w *walker) statement(tokens []token) bool {
 		return sure && exits(tokens)
 	}
 	return false
+}
+
+// removes reports whether a line only drops a key, and does nothing with its value.
+func removes(tokens []token) bool {
+	if len(tokens) > 1 && tokens[0].is("del", "delete") && tokens[1].kind == name {
+		return true
+	}
+	i := topLevel(tokens, "pop", "=", ":=")
+	return i > 0 && i+2 < len(tokens) && tokens[i].is("pop") && topLevel(tokens[i+2:], ")") == len(tokens)-i-3
 }
 
 func exits(tokens []token) bool {

@@ -171,6 +171,8 @@ func (p *process) source(s *state, f frame, c *call) outcome {
 	c = c.with(c.argv[1:])
 	file, at, ok := p.findScript(s, c)
 	if !ok {
+		// A library that is not seen may have the functions that test the workflow's type.
+		p.typeObscured = p.typeObscured || p.OpenFiles
 		return either(s)
 	}
 	outer := map[string]variable{"BASH_SOURCE": s.vars["BASH_SOURCE"]}

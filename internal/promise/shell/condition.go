@@ -54,6 +54,31 @@ func (p *process) test(s *state, f frame, expr syntax.TestExpr) outcome {
 	return either(s)
 }
 
+// flag returns the value of arithmetic that only tests numbers that are known, as in (( ! is_promise )).
+func (p *process) flag(s *state, f frame, expr syntax.ArithmExpr) (int, bool) {
+	p.charge(maxWork / maxNesting / 16)
+	number := map[bool]int{true: 1}
+	switch e := expr.(type) {
+	case *syntax.Word:
+		w := p.literal(s, f, e)
+		if v, ok := s.vars[w.text]; ok {
+			w = word{text: v.Str, guess: v.guess || w.guess}
+		}
+		n, err := strconv.Atoi(w.text)
+		return n, err == nil && w.certain()
+	case *syntax.UnaryArithm:
+		n, ok := p.flag(s, f, e.X)
+		return number[n == 0], ok && e.Op == syntax.Not
+	case *syntax.BinaryArithm:
+		if e.Op == syntax.Eql || e.Op == syntax.Neq {
+			a, okA := p.flag(s, f, e.X)
+			b, okB := p.flag(s, f, e.Y)
+			return number[(a == b) == (e.Op == syntax.Eql)], okA && okB
+		}
+	}
+	return 0, false
+}
+
 // classicTest follows test and [ … ].
 func (p *process) classicTest(s *state, args []word) outcome {
 	p.charge(16 * len(args))

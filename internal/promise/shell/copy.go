@@ -65,6 +65,11 @@ func (p *process) copyOne(s *state, c *call, name, into string, asLink bool) {
 	if !isFile && p.bringsStaticFile(s, from, to) {
 		p.achieve(s, evidence.TheStaticFile)
 	}
+	p.writeThroughGlob(to)
+	// The contents of a directory in an image that was not seen may hold a static directory of their own.
+	if base := path.Base(name); p.OpenFiles && to == evidence.OutputDir && (base == "*" || base == "." || strings.HasSuffix(name, "/")) {
+		p.trace.BlindSpot = true
+	}
 }
 
 // bringsStaticFile reports whether copying a directory or glob may put the old file in place.

@@ -106,6 +106,7 @@ func (p *process) finish(s *state, t target) {
 		}
 	}
 	p.charge(len(f.text))
+	p.writeThroughGlob(t.path)
 	p.write(s, t.path, f)
 }
 

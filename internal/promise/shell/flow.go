@@ -87,7 +87,12 @@ func (p *process) command(s *state, f frame, command syntax.Command) outcome {
 		}
 	case *syntax.CoprocClause:
 		return p.subshell(s, f, []*syntax.Stmt{c.Stmt})
-	case *syntax.ArithmCmd, *syntax.LetClause:
+	case *syntax.ArithmCmd:
+		if n, ok := p.flag(s, f, c.X); ok {
+			return decided(s, n != 0)
+		}
+		p.forgetCounters(s, c)
+	case *syntax.LetClause:
 		p.forgetCounters(s, c)
 	}
 	return either(s)
@@ -111,7 +116,12 @@ func (p *process) binary(s *state, f frame, c *syntax.BinaryCmd) outcome {
 		p.charge(len(f.stdin))
 		return p.subshell(s, f, []*syntax.Stmt{c.Y})
 	}
-	return p.andOr(c.Op == syntax.AndStmt, p.stmt(s, f, c.X), func(s *state) outcome { return p.stmt(s, f, c.Y) })
+	left := f
+	// A listing that only goes to the log, and is allowed to fail, is no more than a test for the file.
+	if call, ok := c.X.Cmd.(*syntax.CallExpr); ok && c.Op == syntax.OrStmt && f.out.isLog && len(call.Args) > 0 && call.Args[0].Lit() == "ls" {
+		left.out = &output{discarded: true}
+	}
+	return p.andOr(c.Op == syntax.AndStmt, p.stmt(s, left, c.X), func(s *state) outcome { return p.stmt(s, f, c.Y) })
 }
 
 // andOr runs right after left has succeeded (and) or failed (or).

@@ -184,7 +184,7 @@ func (p *process) opaque(s *state, c *call, file evidence.File, at evidence.Posi
 		}
 	}
 	p.achieve(s, max(writes, evidence.SomeOutput))
-	if !found && p.OpenFiles && (c.isMain || strings.ContainsAny(c.name(), "/.")) {
+	if !found && p.OpenFiles {
 		p.trace.BlindSpot = true
 	}
 }
@@ -230,4 +230,4 @@ func (p *process) outputOptions(s *state, args []word) (rest []word, writes evid
 }
 
 // outputOption also matches -o at the end of a group, as in curl -sSLo.
-var outputOption = regexp.MustCompile(`^(-[a-zA-Z]{0,5}[oO]|of|--?(out|output|dest|destination|target)(-?(file|dir|document|path))?)$`)
+var outputOption = regexp.MustCompile(`^(-[a-zA-Z]{0,5}[oO]|of|--?(out|output|dest|destination|target)(-?(files?|dir|document|path))?|--untardir)$`)

@@ -46,10 +46,20 @@ func (p *process) query(s *state, c *call) {
 		}
 		result = p.take(c, content, expression)
 	}
-	if result != evidence.WholeObject && result != evidence.ObjectSpec {
+	switch {
+	case result == evidence.WholeObject, result == evidence.ObjectSpec:
+	case strings.TrimSpace(content) == evidence.WholeObject && slices.Equal(expressions, []string{".kind"}) && p.printsPromiseKind(c):
+		result = "Promise"
+	default:
 		result = evidence.Unknown
 	}
 	c.out.print(result + "\n")
+}
+
+// printsPromiseKind reports whether a query for the object's kind prints the bare word Promise. jq quotes it unless told not to.
+func (p *process) printsPromiseKind(c *call) bool {
+	isRaw := strings.HasSuffix(c.name(), "yq") || slices.Contains(texts(c.argv), "-r")
+	return isRaw && p.Env["KRATIX_WORKFLOW_TYPE"].Text == "promise"
 }
 
 // isFile tells a file from an expression. yq takes them in either order, and needs no expression.
@@ -69,13 +79,17 @@ var (
 	quotedKey = regexp.MustCompile(`\.?\[\s*["'](\w+)["']\s*\]|\."(\w+)"`)
 	notAPath  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|#.*|\bdel\([^)]*\)`)
 	specPipe  = regexp.MustCompile(`\.spec\s*\|\s*\.`)
+	// assigned is the field, or a part of it, as the target of an assignment.
+	assigned = regexp.MustCompile(`\.dependencies(?:\[[^\]]*\]|\.\w+)*\s*[-+*|]?=([^=])`)
+	// otherRoot is a first stage after which "." is no longer the Promise.
+	otherRoot = regexp.MustCompile(`^\s*(?:load\("[^"]*"\)|\.(?:status|metadata)[\w.\[\]]*|select\(\.kind *!= *"Promise"\))\s*\|[^=]`)
 
-	// The field, from the root or from a variable that may hold it, and not as the target of an assignment.
-	fromObject = regexp.MustCompile(`(?:^\.?|[^\w\].]\.|\$\w+\.)spec\.dependencies` + notAssigned)
-	fromSpec   = regexp.MustCompile(`(?:^\.?|[^\w\].]\.)dependencies` + notAssigned)
+	// The field, from the root or from a variable that may hold it.
+	fromObject = regexp.MustCompile(`(?:^\.?|[^\w\].]\.|\$\w+\.)spec\.dependencies` + keyEnd)
+	fromSpec   = regexp.MustCompile(`(?:^\.?|[^\w\].]\.)dependencies` + keyEnd)
 )
 
-const notAssigned = `(?:\s*$|\s*==|\s*[^\w\s=-]|\s+[\w-])`
+const keyEnd = `(?:$|[^\w-])`
 
 // take records a query of content for the dependencies, and returns what the expression yields.
 func (p *process) take(c *call, content, expression string) string {
@@ -89,10 +103,13 @@ func (p *process) take(c *call, content, expression string) string {
 		return evidence.Unknown
 	}
 	p.charge(16 * len(expression))
+	if otherRoot.MatchString(expression) {
+		return evidence.Unknown
+	}
 	expression = quotedKey.ReplaceAllString(strings.ReplaceAll(expression, "?", ""), ".$1$2")
 	expression = strings.TrimSpace(specPipe.ReplaceAllString(notAPath.ReplaceAllString(expression, `""`), ".spec."))
 	switch {
-	case field.MatchString(expression):
+	case field.MatchString(assigned.ReplaceAllString(expression, ".x=$1")):
 		p.record(evidence.Sighting{Use: evidence.Query, At: c.at, By: c.name()})
 	case expression == ".":
 		return content

@@ -84,7 +84,7 @@ func (t *tracer) run() {
 		}
 	}
 	p := &process{tracer: t, functions: map[string]function{}}
-	p.execute(s, &call{argv: argv, at: t.last, stdin: evidence.Unknown, out: new(output), isMain: true})
+	p.execute(s, &call{argv: argv, at: t.last, stdin: evidence.Unknown, out: &output{isLog: true}, isMain: true})
 }
 
 // stop unwinds the whole analysis, with the reason.
@@ -98,7 +98,7 @@ type tracer struct {
 	parsed map[string]parsed
 
 	work, steps, callDepth, nesting int
-	// typeObscured says that the workflow's type has been piped through a program, so that branches on it are no longer decided.
+	// typeObscured says that the workflow's type has gone through code that is not followed, so that branches on it are no longer decided.
 	typeObscured bool
 	// guesses counts the steps whose output is only one of several possible, such as a branch followed both ways.
 	guesses int

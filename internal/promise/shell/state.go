@@ -190,6 +190,8 @@ type output struct {
 	text []byte
 	// discarded marks /dev/null.
 	discarded bool
+	// isLog marks the container's own output, which no command reads.
+	isLog bool
 }
 
 func (o *output) print(text string) {

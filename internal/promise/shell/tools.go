@@ -148,7 +148,9 @@ func (p *process) pass(s *state, c *call, args []word, alters bool) {
 }
 
 func (p *process) reader(s *state, c *call, name string) {
-	args, writes := p.outputOptions(s, c.argv[1:])
+	args, placed := p.destination(s, name, c.argv[1:])
+	args, writes := p.outputOptions(s, args)
+	writes = max(writes, placed)
 	isKubectl := name == "kubectl" || name == "oc"
 	content := c.stdin
 	for i, arg := range args {

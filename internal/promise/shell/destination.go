@@ -1,0 +1,59 @@
+package shell
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/internal/promise/evidence"
+)
+
+// destination separates the place that a tool writes to in a way of its own from its other arguments.
+func (p *process) destination(s *state, tool string, args []word) (rest []word, writes evidence.Written) {
+	words := texts(args)
+	last := len(args) - 1
+	switch {
+	case tool == "wget" && !slices.ContainsFunc(words, wgetDocument.MatchString), tool == "curl" && slices.ContainsFunc(words, curlRemoteName.MatchString):
+		return p.download(s, args)
+	case tool == "kpt" && slices.Contains(words, "get"), tool == "split" && last > 0 && strings.HasSuffix(words[last], "/"):
+		return args[:last], evidence.Writing(p.resolve(s, words[last]+"/"+evidence.Unknown))
+	}
+	return args, evidence.Nothing
+}
+
+var (
+	wgetDocument   = regexp.MustCompile(`^(-[a-zA-Z]*O|--output-document)`)
+	curlRemoteName = regexp.MustCompile(`^(-[a-zA-Z]*O[a-zA-Z]*|--remote-name)$`)
+)
+
+// download follows curl and wget when they name each file after its address.
+func (p *process) download(s *state, args []word) (rest []word, writes evidence.Written) {
+	dir := "."
+	var addresses []string
+	for ; len(args) > 0; args = args[1:] {
+		arg := args[0].text
+		switch option, value, attached := strings.Cut(arg, "="); {
+		case option == "--directory-prefix" && attached:
+			dir = value
+		case len(args) > 1 && (arg == "-P" || arg == "--directory-prefix" || arg == "--output-dir"):
+			args = args[1:]
+			dir = args[0].text
+		case strings.Contains(arg, "://"), strings.HasPrefix(arg, evidence.Unknown):
+			addresses = append(addresses, arg)
+		case !curlRemoteName.MatchString(arg):
+			rest = append(rest, args[0])
+		}
+	}
+	for _, address := range addresses {
+		writes = max(writes, evidence.Writing(p.resolve(s, dir+"/"+path.Base(address))))
+	}
+	return rest, writes
+}
+
+// writeThroughGlob notes a write whose name comes from a loop over files that are not known, one of which may be the old file.
+func (p *process) writeThroughGlob(resolved string) {
+	if _, excusedBy, _ := evidence.Reach(resolved); excusedBy == evidence.ANeighbour {
+		p.trace.BlindSpot = true
+	}
+}
