@@ -53,7 +53,9 @@ func (r *run) confirm(ctx context.Context, target delivery, cmd command, witness
 			}
 			// Changes inside repositories move zuul-web's clock too, so the log has its chance first.
 			silent := !log.began && time.Since(start) > r.StartTimeout
-			if witness != nil && (witness.distinct && (!log.running || late) || silent || late && !log.began) && witness.loaded(ctx) {
+			// A log that says other things would tell of ours too: the command is still waiting its turn.
+			mute := !log.speaks && (silent || late)
+			if witness != nil && (witness.distinct && (!log.running || late) || mute) && witness.loaded(ctx) {
 				r.Log.Printf("zuul-web shows the new configuration\n")
 				return nil
 			}

@@ -30,6 +30,8 @@ type logReader struct {
 
 	decided bool
 	verdict error
+	// speaks is true once the scheduler has logged anything at INFO, as it would a reconfiguration.
+	speaks bool
 	// began is true once any reconfiguration has begun, and running while one has not ended.
 	began, running bool
 
@@ -58,6 +60,7 @@ func (l *logReader) read(line string, now time.Time) {
 		if m[2] != "zuul.Scheduler" {
 			return
 		}
+		l.speaks = l.speaks || level == "INFO"
 	}
 	switch {
 	case l.decided:
@@ -91,7 +94,7 @@ func (l *logReader) begin(match []string) {
 	case l.completed:
 		l.decide(nil)
 	default:
-		*l = logReader{command: l.command, began: true, running: true, smart: match[1] == "True", partial: match[2] != "" && match[2] != "None"}
+		*l = logReader{command: l.command, speaks: true, began: true, running: true, smart: match[1] == "True", partial: match[2] != "" && match[2] != "None"}
 	}
 }
 

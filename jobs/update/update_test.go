@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -212,6 +213,32 @@ func TestAnotherReloadIsNotTakenForOurs(t *testing.T) {
 		return resp.Body.Close()
 	}
 	s.want(s.run(), v1alpha1.OutcomeApplied, "any", "log confirms")
+}
+
+func TestZuulWebsClockAloneProvesNothingWhileTheLogSpeaks(t *testing.T) {
+	s := applied(t)
+	// In a busy Zuul, changes inside repositories reconfigure a tenant all the time.
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/status") {
+			fmt.Fprintf(w, `{"last_reconfigured": %d}`, time.Now().UnixMilli())
+			return
+		}
+		s.zuul.Handler().ServeHTTP(w, r)
+	}))
+	defer web.Close()
+	s.edit(func(spec *v1alpha1.ZuulTenantConfigSpec) { spec.WebURL = web.URL })
+	s.zuul.Behave(zuul.Behaviour{Deaf: true})
+	s.intercept = func(pod string, req agentapi.Request, _ *io.Reader) error {
+		if req.Command == agentapi.Reconfigure {
+			fmt.Fprintln(s.pod(pod), "2027-01-02 09:21:12,192 INFO zuul.Scheduler: Tenant reconfiguration beginning for local")
+		}
+		return nil
+	}
+	s.want(s.run(func(o *update.Options) { o.Full, o.ConfirmTimeout = true, 3*time.Second }), v1alpha1.OutcomeUnconfirmed, "full")
+
+	s.intercept = nil
+	s.zuul.Behave(zuul.Behaviour{Silent: true})
+	s.want(s.run(impatient), v1alpha1.OutcomeApplied, "full", "zuul-web shows")
 }
 
 func TestFileWrittenBySomethingElse(t *testing.T) {
