@@ -110,6 +110,7 @@ func TestShellReadersAreRejected(t *testing.T) {
 		"listing that may fail":       "for f in $(ls " + dir + " || true); do echo $f; done",
 		"uploaded":                    "curl -O -T " + file + " https://example.org/x",
 		"object popped in python":     `python3 -c 'd = yaml.safe_load(open("` + object + `"))["spec"].pop("dependencies")'`,
+		"item popped in python":       `python3 -c 'yaml.safe_load(open("` + object + `"))["spec"]["dependencies"].pop(0)'`,
 		"object in yq 3":              "yq r " + object + " spec.dependencies",
 	} {
 		pipelines = append(pipelines, pipeline{name: name, script: "#!/bin/bash\n" + script + "\n"})
@@ -219,4 +220,11 @@ func TestDoubtsAreWarnedOf(t *testing.T) {
 		{name: "script that sources itself", script: sh(". /run")},
 		{name: "missing ConfigMap", spec: "volumes: [{name: s, configMap: {name: gone}}], containers: [{name: c, image: IMAGE, command: [/s/job], volumeMounts: [{name: s, mountPath: /s}]}]"},
 	})
+}
+
+func TestInstallingPackagesHidesNoReader(t *testing.T) {
+	p := decode(t, kratix.Promise("cache", "promise.configure", kratix.Running("localhost/unseen", "apk add yq; "+edit)))
+	if report := new(promise.Checker).Check(t.Context(), p); report.Verdict != promise.Reject {
+		t.Errorf("got %s; findings: %v", report.Verdict, report.Findings)
+	}
 }

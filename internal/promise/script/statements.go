@@ -239,13 +239,14 @@ func (w *walker) statement(tokens []token) bool {
 	return false
 }
 
-// removes reports whether a line only drops a key, and does nothing with its value.
+// removes reports whether a line only drops a key, with del or pop, and does nothing with its value.
 func removes(tokens []token) bool {
 	if len(tokens) > 1 && tokens[0].is("del", "delete") && tokens[1].kind == name {
 		return true
 	}
 	i := topLevel(tokens, "pop", "=", ":=")
-	return i > 0 && i+2 < len(tokens) && tokens[i].is("pop") && topLevel(tokens[i+2:], ")") == len(tokens)-i-3
+	return i > 0 && i+2 < len(tokens) && tokens[i].is("pop") && tokens[i+2].text == "dependencies" &&
+		topLevel(tokens[i+2:], ")") == len(tokens)-i-3
 }
 
 func exits(tokens []token) bool {

@@ -92,6 +92,7 @@ var (
 	bystanders = []string{
 		"rm", "rmdir", "unlink", "chmod", "chown", "chgrp", "sleep", "date", "id", "whoami", "hostname", "uname", "logger", "seq", "expr",
 		"which", "type", "hash", "wait", "kill", "umask", "ulimit", "shopt", "alias", "sync", "export", "local", "readonly",
+		"apk", "apt", "apt-get", "dnf", "microdnf", "yum", "pip", "pip3",
 	}
 )
 
