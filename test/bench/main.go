@@ -30,13 +30,13 @@ var rows = []row{
 	{"reviews", "CPU, latency, rate and memory against the defaulter and the floor", (*bench).reviews},
 	{"create", "the time added to creating a pod, also by a MutatingAdmissionPolicy", (*bench).create},
 	{"promise", "a large Promise, and a large image at first and again", (*bench).promise},
-	{"job", "from the start of Zuul's Job to the reconfigure command, if test/node-cluster is up", (*bench).job},
 	{"rollout", "from a PodConfig's edit to the start of the rollout", (*bench).rollout},
 	{"cluster", "the commands that read a cluster, on a usual one and on ten times that", (*bench).clusterCommands},
 	{"configs", "1,000 PodConfigs in the namespace against one", (*bench).configs},
 	{"idle", "writes to the API server when nothing changes", (*bench).idle},
 	{"scale", "memory with 10,000 injected pods and 15,000 Secrets", (*bench).scale},
 	{"agent", "the agent's memory at rest", (*bench).agent},
+	{"job", "from the start of Zuul's Job to the reconfigure command, if test/node-cluster is up", (*bench).job},
 }
 
 func main() {
