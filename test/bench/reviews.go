@@ -137,8 +137,12 @@ func timeLoad(ctx context.Context, clients load.Clients, pid int, length time.Du
 		return usageOf(pid)
 	}
 	// Caches fill, and a burst of pods is seen to be one.
-	if _, err := clients.Run(ctx, length/7); err != nil {
-		return speed{}, err
+	for sent := 0; sent < 100; {
+		warmUp, err := clients.Run(ctx, length/7)
+		if err != nil {
+			return speed{}, err
+		}
+		sent += len(warmUp.Latencies)
 	}
 	before, err := used()
 	if err != nil {

@@ -70,7 +70,7 @@ func (b *bench) configs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	lone, err := alternate(3*b.rounds, routes, func(r route) (time.Duration, error) { return b.lonePod(ctx, r) })
+	lone, err := alternate(2*b.rounds, routes, func(r route) (time.Duration, error) { return b.lonePod(ctx, r) })
 	if err != nil {
 		return err
 	}
