@@ -23,7 +23,7 @@ type row struct {
 	run         func(*bench, context.Context) error
 }
 
-// The later rows leave more behind in the API server.
+// The later rows leave more behind, and the last ones time nothing.
 var rows = []row{
 	{"render", "inlay render against oslo-config-validator", (*bench).render},
 	{"commands", "the offline commands, on usual inputs and on ten times those", (*bench).commands},
@@ -33,10 +33,10 @@ var rows = []row{
 	{"rollout", "from a PodConfig's edit to the start of the rollout", (*bench).rollout},
 	{"cluster", "the commands that read a cluster, on a usual one and on ten times that", (*bench).clusterCommands},
 	{"configs", "1,000 PodConfigs in the namespace against one", (*bench).configs},
+	{"job", "from the start of Zuul's Job to the reconfigure command, if test/node-cluster is up", (*bench).job},
 	{"idle", "writes to the API server when nothing changes", (*bench).idle},
 	{"scale", "memory with 10,000 injected pods and 15,000 Secrets", (*bench).scale},
 	{"agent", "the agent's memory at rest", (*bench).agent},
-	{"job", "from the start of Zuul's Job to the reconfigure command, if test/node-cluster is up", (*bench).job},
 }
 
 func main() {
