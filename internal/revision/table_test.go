@@ -23,11 +23,15 @@ type slowSecret struct {
 
 const latency = 2 * time.Millisecond
 
+// A bubble's clock starts in the year 2000, which must come after the epoch.
+func TestMain(m *testing.M) {
+	epoch = time.Date(1999, time.December, 31, 0, 0, 0, 0, time.UTC)
+	m.Run()
+}
+
 // inBubble runs a test on a fake clock.
 func inBubble(t *testing.T, test func(*testing.T, *slowSecret)) {
 	synctest.Test(t, func(t *testing.T) {
-		defer func(was time.Time) { epoch = was }(epoch)
-		epoch = time.Now().Add(-time.Hour)
 		s := &slowSecret{Cache: new(Cache)}
 		s.secrets.load = func(context.Context, types.NamespacedName, *versioned[*plan.Object]) (*versioned[*plan.Object], error) {
 			s.checks.Add(1)

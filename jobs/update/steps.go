@@ -38,11 +38,11 @@ func (r *run) update(ctx context.Context) (message string, err error) {
 	commit := short(repo.Commit)
 	r.Log.Printf("fetched commit %s\n", commit)
 
-	if older, err := r.superseded(ctx, repo); err != nil {
+	if newer, err := r.supersededBy(ctx, repo); err != nil {
 		return "", err
-	} else if older {
+	} else if newer != "" {
 		r.result.Outcome = v1alpha1.OutcomeSuperseded
-		return fmt.Sprintf("commit %s is superseded by the applied commit %s; to go back to it, pass --allow-older", commit, short(r.record.Applied.Commit)), nil
+		return fmt.Sprintf("commit %s is superseded by commit %s; to go back to it, pass --allow-older", commit, short(newer)), nil
 	}
 
 	next, err := r.generate(ctx, repo, credentials)
@@ -115,15 +115,27 @@ func (r *run) readCredentials(ctx context.Context) (gitrepo.Credentials, error) 
 	return secret.Data, nil
 }
 
-func (r *run) superseded(ctx context.Context, repo *gitrepo.Checkout) (bool, error) {
-	applied := r.record.Applied
-	switch {
-	case applied == nil || r.AllowOlder:
-		return false, nil
-	case slices.Contains(applied.Ancestors, repo.Commit):
-		return true, nil
+// supersededBy returns a newer commit that Zuul has loaded, or may have, or is empty.
+func (r *run) supersededBy(ctx context.Context, repo *gitrepo.Checkout) (string, error) {
+	if r.AllowOlder {
+		return "", nil
 	}
-	return repo.Precedes(ctx, applied.Commit)
+	var others []string
+	if applied := r.record.Applied; applied != nil {
+		if slices.Contains(applied.Ancestors, repo.Commit) {
+			return applied.Commit, nil
+		}
+		others = append(others, applied.Commit)
+	}
+	if pending := r.record.Pending; pending != nil {
+		others = append(others, pending.Commit)
+	}
+	for _, other := range others {
+		if older, err := repo.Precedes(ctx, other); older || err != nil {
+			return other, err
+		}
+	}
+	return "", nil
 }
 
 func (r *run) generate(ctx context.Context, repo *gitrepo.Checkout, credentials gitrepo.Credentials) (*file, error) {

@@ -83,6 +83,15 @@ func TestRefusalsTouchNoScheduler(t *testing.T) {
 	s.wantLoaded("first")
 }
 
+func TestOlderCommitDoesNotUndoAnUnconfirmedOne(t *testing.T) {
+	s := applied(t)
+	older := s.commit("first", "older")
+	s.commit("first", "newer")
+	s.zuul.Behave(zuul.Behaviour{Silent: true})
+	s.want(s.run(impatient), v1alpha1.OutcomeUnconfirmed, "smart")
+	s.want(s.run(func(o *update.Options) { o.Ref = older }), v1alpha1.OutcomeSuperseded, "", "--allow-older")
+}
+
 func TestOlderCommit(t *testing.T) {
 	s := applied(t)
 	older := s.commit("first", "older")

@@ -128,12 +128,12 @@ func examples(body string) []example {
 }
 
 func (e example) check(output []byte, failure error) error {
-	pattern := ""
+	var pattern strings.Builder
 	for line := range strings.Lines(strings.TrimRight(e.output, "\n")) {
 		if strings.TrimSpace(line) == "..." {
-			pattern += `(?:.*\n)*`
+			pattern.WriteString(`(?:.*\n)*`)
 		} else {
-			pattern += regexp.QuoteMeta(strings.TrimRight(line, " \n")) + ` *\n`
+			pattern.WriteString(regexp.QuoteMeta(strings.TrimRight(line, " \n")) + ` *\n`)
 		}
 	}
 	got := strings.TrimRight(string(output), "\n")
@@ -141,7 +141,7 @@ func (e example) check(output []byte, failure error) error {
 		got += "\n"
 	}
 	switch {
-	case !regexp.MustCompile(`\A` + pattern + `\z`).MatchString(got):
+	case !regexp.MustCompile(`\A` + pattern.String() + `\z`).MatchString(got):
 		return fmt.Errorf("printed:\n%s\nbut the page shows:\n%s", got, e.output)
 	case (failure != nil) != showsError.MatchString(e.output):
 		return fmt.Errorf("its exit status (%w) is not the one that the page implies", failure)
