@@ -3247,7 +3247,7 @@ spec:
   replicas: 2
   revisionHistoryLimit: 3
   # The Service needs a moment to lead to a new replica.
-  minReadySeconds: 1
+  minReadySeconds: 3
   selector:
     matchLabels:
       app.kubernetes.io/name: inlay

@@ -19,6 +19,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/test/kube"
 	"github.com/inlay-k8s/inlay/test/programs"
@@ -116,7 +117,8 @@ func upgradeInlay(t *testing.T, set ...string) {
 	must(t, installInlay(t.Context(), set...))
 }
 
-// awaitRollout also waits out the old replicas' shutdown delay, in which the API server may still reach them.
+// awaitRollout also waits out the old replicas' shutdown delay, in which the API server may still reach them,
+// and waits for the Service to lead to a new one.
 func awaitRollout(ctx context.Context) error {
 	if _, err := cluster.Kubectl(ctx, "rollout", "status", "deployment/inlay", "--namespace", kube.InlayNamespace, "--timeout", "2m"); err != nil {
 		return err
@@ -128,7 +130,14 @@ func awaitRollout(ctx context.Context) error {
 		}) {
 			return errors.New("an old replica is still running")
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		const bad = "apiVersion: inlay.dev/v1alpha1\nkind: ConfigSchema\nmetadata: {name: probe}\nspec: {data: AA==}"
+		if err := cluster.Apply(ctx, "", bad, client.DryRunAll); err == nil || !strings.Contains(err.Error(), "denied the request") {
+			return fmt.Errorf("no replica refused a bad schema: %w", err)
+		}
+		return nil
 	})
 }
 

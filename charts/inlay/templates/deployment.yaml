@@ -7,7 +7,7 @@ spec:
   replicas: {{ .Values.replicas }}
   revisionHistoryLimit: 3
   # The Service needs a moment to lead to a new replica.
-  minReadySeconds: 1
+  minReadySeconds: 3
   selector:
     matchLabels:
       {{- include "inlay.selector" . | nindent 6 }}
