@@ -132,7 +132,9 @@ func (r *Repo) SSH(ip string) (url string, credentials map[string][]byte) {
 		r.check(os.MkdirAll("/run/sshd", 0o755)) // its privilege separation needs this
 	}
 	me, err := user.Current()
-	r.check(err)
+	if err != nil || me.Username == "nobody" {
+		shareddata.Skip(r.t, "needs an account that sshd lets log in")
+	}
 	dir := r.t.TempDir()
 	read := func(name string) []byte {
 		data, err := os.ReadFile(filepath.Join(dir, name))
