@@ -5,6 +5,8 @@ LDFLAGS = -s -w -X github.com/inlay-k8s/inlay/internal/cli.version=$(VERSION)
 
 CONTROLLER_GEN ?= go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
+# The linter caches findings by content but with full paths, so checkouts cannot share a cache.
+export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/.lint-cache
 GOVULNCHECK ?= go run golang.org/x/vuln/cmd/govulncheck@latest
 HELM = $(shell go run ./hack/which helm)
 CLUSTER = test/node-cluster
