@@ -21,14 +21,8 @@ import (
 
 	"github.com/inlay-k8s/inlay/test/apiserver"
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 type fixture struct{ *apiserver.Server }
 
@@ -36,9 +30,9 @@ type fixture struct{ *apiserver.Server }
 func (f fixture) install(t *testing.T, set ...string) {
 	t.Helper()
 	objects, err := f.Chart(t.Context(), set...)
-	must(t, err)
+	must.Do(t, err)
 	for _, obj := range objects {
-		must(t, f.ApplyObject(t.Context(), obj))
+		must.Do(t, f.ApplyObject(t.Context(), obj))
 	}
 }
 
@@ -46,9 +40,9 @@ func (f fixture) install(t *testing.T, set ...string) {
 func (f fixture) start(t *testing.T, args ...string) *keeper {
 	t.Helper()
 	account, err := f.ServiceAccount()
-	must(t, err)
+	must.Do(t, err)
 	k, err := newKeeper(account.Config, testr.New(t), parse(t, args...), kube.InlayNamespace)
-	must(t, err)
+	must.Do(t, err)
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
 	running.Go(func() {
@@ -62,14 +56,14 @@ func (f fixture) start(t *testing.T, args ...string) *keeper {
 func (f fixture) webhooks(t *testing.T) *admissionv1.ValidatingWebhookConfiguration {
 	t.Helper()
 	var configuration admissionv1.ValidatingWebhookConfiguration
-	must(t, f.Client.Get(t.Context(), client.ObjectKey{Name: installName}, &configuration))
+	must.Do(t, f.Client.Get(t.Context(), client.ObjectKey{Name: installName}, &configuration))
 	return &configuration
 }
 
 func (f fixture) dropBundle(t *testing.T) {
 	t.Helper()
 	drop := client.RawPatch(types.JSONPatchType, []byte(`[{"op": "remove", "path": "/webhooks/0/clientConfig/caBundle"}]`))
-	must(t, f.Client.Patch(t.Context(), f.webhooks(t), drop))
+	must.Do(t, f.Client.Patch(t.Context(), f.webhooks(t), drop))
 }
 
 func (f fixture) awaitTrust(t *testing.T, k *keeper) {
@@ -95,13 +89,13 @@ func (f fixture) awaitProblem(t *testing.T, want string) {
 
 func TestKeeper(t *testing.T) {
 	server, err := apiserver.Start(t.Context())
-	must(t, err)
-	t.Cleanup(func() { must(t, server.Stop()) })
+	must.Do(t, err)
+	t.Cleanup(func() { must.Do(t, server.Stop()) })
 	f := fixture{server}
 	if _, err := Inspect(t.Context(), f.Config); !errors.Is(err, ErrNotInstalled) {
 		t.Errorf("got %v before the install, want %v", err, ErrNotInstalled)
 	}
-	must(t, f.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: kube.InlayNamespace}}))
+	must.Do(t, f.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: kube.InlayNamespace}}))
 	// With a list of namespaces, the keeper has only the rights that are meant for it.
 	f.install(t, "namespaces={default}")
 	f.awaitProblem(t, "no replica has started yet")
@@ -120,7 +114,7 @@ func (f fixture) testRace(t *testing.T) {
 		t.Error("the replicas serve different certificates")
 	}
 	report, err := Inspect(t.Context(), f.Config)
-	must(t, err)
+	must.Do(t, err)
 	if diff := cmp.Diff(Report{Namespace: kube.InlayNamespace, Mode: SelfManaged, Secret: selfManagedSecret, Expires: leaf.NotAfter}, report); diff != "" {
 		t.Error(diff)
 	}
@@ -141,7 +135,7 @@ func (f fixture) testOwnSecret(t *testing.T) {
 	f.awaitProblem(t, `secrets "mine" not found`)
 
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: kube.InlayNamespace, Name: "mine"}, Data: issued(t, nil, "other.example.org", time.Now())}
-	must(t, f.Client.Create(t.Context(), secret))
+	must.Do(t, f.Client.Create(t.Context(), secret))
 	f.awaitProblem(t, "valid for other.example.org, not "+testName)
 	if k.ready(nil) == nil {
 		t.Error("the replica is ready with a certificate for another name")
@@ -149,31 +143,31 @@ func (f fixture) testOwnSecret(t *testing.T) {
 
 	secret.Data = issued(t, nil, testName, time.Now())
 	delete(secret.Data, caCertKey)
-	must(t, f.Client.Update(t.Context(), secret))
+	must.Do(t, f.Client.Update(t.Context(), secret))
 	f.awaitTrust(t, k)
 	first := k.serving.Load()
 
 	// A damaged Secret leaves the last good certificate in service, and trusted.
 	secret.Data[corev1.TLSPrivateKeyKey] = []byte("damaged")
-	must(t, f.Client.Update(t.Context(), secret))
+	must.Do(t, f.Client.Update(t.Context(), secret))
 	f.awaitProblem(t, "needs a matching tls.crt and tls.key")
 	f.dropBundle(t)
 	f.awaitTrust(t, k)
 
 	// Under a new CA, whichever certificate is being served is trusted.
 	secret.Data = issued(t, nil, testName, time.Now())
-	must(t, f.Client.Update(t.Context(), secret))
+	must.Do(t, f.Client.Update(t.Context(), secret))
 	kube.Eventually(t, func() error {
 		id := k.serving.Load()
-		must(t, id.verify(trustedBy(&f.webhooks(t).Webhooks[0].ClientConfig), testName))
+		must.Do(t, id.verify(trustedBy(&f.webhooks(t).Webhooks[0].ClientConfig), testName))
 		if id.chain[0].Equal(first.chain[0]) {
 			return errors.New("the old certificate is still served")
 		}
 		return nil
 	})
-	must(t, first.verify(trustedBy(&f.webhooks(t).Webhooks[0].ClientConfig), testName))
+	must.Do(t, first.verify(trustedBy(&f.webhooks(t).Webhooks[0].ClientConfig), testName))
 
-	must(t, k.load(t.Context(), true))
+	must.Do(t, k.load(t.Context(), true))
 	if got := f.webhooks(t).Webhooks[0].ClientConfig.CABundle; !bytes.Equal(got, secret.Data[caCertKey]) {
 		t.Errorf("after pruning, caBundle is not just the new CA:\n%s", got)
 	}

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/clip"
 	"github.com/inlay-k8s/inlay/internal/plan"
 	"github.com/inlay-k8s/inlay/internal/render"
 	"github.com/inlay-k8s/inlay/internal/revision"
@@ -166,7 +167,7 @@ func (s *standing) describe(pc *v1alpha1.PodConfig) metav1.Condition {
 	status.Warnings, status.Preview = firstLines(s.findings.Warnings()), firstLines(s.preview)
 
 	why, reason, message := s.verdict(pc.Spec.Preview)
-	ready := metav1.Condition{Type: v1alpha1.ReadyCondition, Status: metav1.ConditionTrue, Reason: reason, Message: truncate(message, 8*maxNote), ObservedGeneration: pc.Generation}
+	ready := metav1.Condition{Type: v1alpha1.ReadyCondition, Status: metav1.ConditionTrue, Reason: reason, Message: clip.To(message, 8*maxNote), ObservedGeneration: pc.Generation}
 	for _, kind := range []string{v1alpha1.ReconcilingCondition, v1alpha1.StalledCondition} {
 		if kind != why {
 			meta.RemoveStatusCondition(&status.Conditions, kind)
@@ -213,29 +214,21 @@ func (p *pass) tell(before, pc *v1alpha1.PodConfig, ready metav1.Condition) {
 		if ready.Status != metav1.ConditionTrue {
 			kind = corev1.EventTypeWarning
 		}
-		p.Events.Eventf(pc, nil, kind, ready.Reason, "Report", "%s", truncate(ready.Message, maxNote))
+		p.Events.Eventf(pc, nil, kind, ready.Reason, "Report", "%s", clip.To(ready.Message, maxNote))
 	}
 	fresh := slices.DeleteFunc(slices.Clone(pc.Status.Warnings), func(w string) bool { return slices.Contains(before.Status.Warnings, w) })
 	if len(fresh) > 0 {
-		p.Events.Eventf(pc, nil, corev1.EventTypeWarning, ReasonFinding, "Report", "%s", truncate(strings.Join(fresh, "\n"), maxNote))
+		p.Events.Eventf(pc, nil, corev1.EventTypeWarning, ReasonFinding, "Report", "%s", clip.To(strings.Join(fresh, "\n"), maxNote))
 	}
 }
 
 func firstLines(lines []string) []string {
 	var kept []string
 	for _, line := range lines[:min(len(lines), maxLines)] {
-		kept = append(kept, truncate(line, maxNote))
+		kept = append(kept, clip.To(line, maxNote))
 	}
 	if more := len(lines) - maxLines; more > 0 {
 		kept = append(kept, fmt.Sprintf("and %d more", more))
 	}
 	return kept
-}
-
-// truncate also makes the text valid UTF-8, so that it compares equal to what the API server gives back.
-func truncate(text string, limit int) string {
-	if text = strings.ToValidUTF8(text, "?"); len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

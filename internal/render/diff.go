@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/clip"
 )
 
 // ChangeKind says what happens to an option.
@@ -157,11 +158,7 @@ func (s setting) show(secret bool) string {
 			shown[i] = strconv.Quote(value)
 		}
 	}
-	line := strings.Join(shown, ", ")
-	if len(line) > maxShownBytes {
-		return strings.ToValidUTF8(line[:maxShownBytes], "") + "..."
-	}
-	return line
+	return clip.To(strings.Join(shown, ", "), maxShownBytes)
 }
 
 // diffLines lists the lines that only one version has. Where either is secret it says only

@@ -30,6 +30,7 @@ import (
 	"github.com/inlay-k8s/inlay/test/apiserver"
 	"github.com/inlay-k8s/inlay/test/gitserver"
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/zuul"
 )
 
@@ -50,13 +51,6 @@ func TestMain(m *testing.M) {
 	m.Run()
 	if err := cluster.Stop(); err != nil {
 		log.Fatal(err)
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -112,8 +106,8 @@ func newSite(t *testing.T) *site {
 		Selector: metav1.LabelSelector{MatchLabels: map[string]string{"run": "scheduler"}},
 		Git:      v1alpha1.GitSource{URL: url, SecretRef: &corev1.LocalObjectReference{Name: "zuul"}},
 	}}
-	must(t, cluster.Client.Create(t.Context(), &corev1.Secret{ObjectMeta: meta, Data: credentials}))
-	must(t, cluster.Client.Create(t.Context(), s.config))
+	must.Do(t, cluster.Client.Create(t.Context(), &corev1.Secret{ObjectMeta: meta, Data: credentials}))
+	must.Do(t, cluster.Client.Create(t.Context(), s.config))
 	s.commit("first")
 	s.startPod("a", zuul.TenantFile("first"))
 	s.startPod("b", zuul.TenantFile("first"))
@@ -134,22 +128,22 @@ func (s *site) commit(projects ...string) string {
 func (s *site) edit(change func(*v1alpha1.ZuulTenantConfigSpec)) {
 	s.status()
 	change(&s.config.Spec)
-	must(s.t, cluster.Client.Update(s.t.Context(), s.config))
+	must.Do(s.t, cluster.Client.Update(s.t.Context(), s.config))
 }
 
 func (s *site) status() v1alpha1.ZuulTenantConfigStatus {
 	s.config.Status = v1alpha1.ZuulTenantConfigStatus{}
-	must(s.t, cluster.Client.Get(s.t.Context(), client.ObjectKeyFromObject(s.config), s.config))
+	must.Do(s.t, cluster.Client.Get(s.t.Context(), client.ObjectKeyFromObject(s.config), s.config))
 	return s.config.Status
 }
 
 func (s *site) startPod(name, file string) {
 	t := s.t
 	dir, err := os.MkdirTemp("", "zuul") // a socket's path must be short
-	must(t, err)
+	must.Do(t, err)
 	box := &sandbox{Scheduler: zuul.Scheduler{Name: name, TenantFile: filepath.Join(dir, "main.yaml"), Socket: filepath.Join(dir, "socket"), Cluster: s.zuulURL}}
 	box.Log = box
-	must(t, os.WriteFile(box.TenantFile, []byte(file), 0o644))
+	must.Do(t, os.WriteFile(box.TenantFile, []byte(file), 0o644))
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { _ = box.Run(ctx) })
@@ -164,7 +158,7 @@ func (s *site) startPod(name, file string) {
 	state := corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
 	pod.Status.InitContainerStatuses = []corev1.ContainerStatus{{Name: sidecar.Name, State: state}}
 	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "scheduler", State: state, Ready: true}}
-	must(t, cluster.Client.Status().Update(t.Context(), pod))
+	must.Do(t, cluster.Client.Status().Update(t.Context(), pod))
 }
 
 func (s *site) newPod(name string) *corev1.Pod {
@@ -177,9 +171,9 @@ func (s *site) newPod(name string) *corev1.Pod {
 		},
 	}
 	addition, err := sidecar.For(s.config, pod, sidecar.Image{Name: "inlay"})
-	must(s.t, err)
+	must.Do(s.t, err)
 	pod.Spec.InitContainers, pod.Spec.Volumes = []corev1.Container{addition.Container}, append(pod.Spec.Volumes, addition.Volumes...)
-	must(s.t, cluster.Client.Create(s.t.Context(), pod))
+	must.Do(s.t, cluster.Client.Create(s.t.Context(), pod))
 	return pod
 }
 
@@ -188,7 +182,7 @@ func (s *site) deletePod(name string) {
 	s.mu.Lock()
 	delete(s.pods, name)
 	s.mu.Unlock()
-	must(s.t, cluster.Clientset.CoreV1().Pods(s.config.Namespace).Delete(s.t.Context(), name, *metav1.NewDeleteOptions(0)))
+	must.Do(s.t, cluster.Clientset.CoreV1().Pods(s.config.Namespace).Delete(s.t.Context(), name, *metav1.NewDeleteOptions(0)))
 }
 
 func (s *site) pod(name string) *sandbox {

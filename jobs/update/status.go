@@ -2,7 +2,6 @@ package update
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/clip"
 )
 
 const (
@@ -38,9 +38,9 @@ func (r *run) reportEnd(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
 	defer cancel()
-	now, outcome, message := metav1.Now(), r.result.Outcome, r.result.Message
-	if len(message) > maxMessageLength {
-		message = strings.ToValidUTF8(message[:maxMessageLength], "") + "… (the Job's log has the rest)"
+	now, outcome, message := metav1.Now(), r.result.Outcome, clip.To(r.result.Message, maxMessageLength)
+	if len(r.result.Message) > maxMessageLength {
+		message += " (the Job's log has the rest)"
 	}
 
 	r.patchStatus(ctx, func(s *v1alpha1.ZuulTenantConfigStatus) {

@@ -23,6 +23,7 @@ import (
 	"github.com/inlay-k8s/inlay/internal/agentapi"
 	"github.com/inlay-k8s/inlay/jobs/update"
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/zuul"
 )
 
@@ -163,8 +164,8 @@ func TestUnconfirmedBadFileIsNotTheOneToGoBackTo(t *testing.T) {
 // poison has Zuul store a bad file and fail on it, behind the Job's back.
 func (s *site) poison() *sandbox {
 	a := s.pods["a"]
-	must(s.t, os.WriteFile(a.TenantFile, []byte(zuul.TenantFile("first", zuul.Poison)), 0o644))
-	must(s.t, a.Send("smart-reconfigure"))
+	must.Do(s.t, os.WriteFile(a.TenantFile, []byte(zuul.TenantFile("first", zuul.Poison)), 0o644))
+	must.Do(s.t, a.Send("smart-reconfigure"))
 	kube.Eventually(s.t, func() error {
 		if !strings.Contains(string(a.logged()), "cannot be loaded") {
 			return errors.New("it has not failed yet")
@@ -185,7 +186,7 @@ func TestSmartSuccessThatLoadedNothing(t *testing.T) {
 	s := applied(t)
 	// Only the file is put back.
 	a := s.poison()
-	must(t, os.WriteFile(a.TenantFile, []byte(zuul.TenantFile("first")), 0o644))
+	must.Do(t, os.WriteFile(a.TenantFile, []byte(zuul.TenantFile("first")), 0o644))
 	s.commit("first", zuul.Poison)
 	s.want(s.run(), v1alpha1.OutcomeRolledBack, "smart smart full smart", "passed over tenant")
 	s.wantLoaded("first")
@@ -254,7 +255,7 @@ func TestFileWrittenBySomethingElse(t *testing.T) {
 	s := applied(t)
 	write := func(content string) {
 		for _, box := range s.pods {
-			must(t, os.WriteFile(box.TenantFile, []byte(content), 0o644))
+			must.Do(t, os.WriteFile(box.TenantFile, []byte(content), 0o644))
 		}
 	}
 	write("not: [yaml")

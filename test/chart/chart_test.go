@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/programs"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
@@ -23,24 +24,17 @@ var (
 	everything = []string{"--values", filepath.Join(chart, "ci", "lint-values.yaml")}
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func template(t *testing.T, args ...string) (string, error) {
 	t.Helper()
 	helm, err := programs.Find(t.Context(), "helm")
-	must(t, err)
+	must.Do(t, err)
 	return programs.Output(exec.CommandContext(t.Context(), helm, append([]string{"template", "inlay", chart, "--namespace", "inlay-system", "--no-hooks"}, args...)...))
 }
 
 func rendered(t *testing.T, args ...string) string {
 	t.Helper()
 	out, err := template(t, args...)
-	must(t, err)
+	must.Do(t, err)
 	return out
 }
 
@@ -94,11 +88,11 @@ func TestValuesReachTheOutput(t *testing.T) {
 
 func TestListedNamespacesGetRoles(t *testing.T) {
 	objects, err := kube.Decode(rendered(t, everything...))
-	must(t, err)
+	must.Do(t, err)
 	var got []string
 	for _, obj := range objects {
 		rules, err := json.Marshal(obj.Object["rules"])
-		must(t, err)
+		must.Do(t, err)
 		if strings.Contains(string(rules), `"secrets"`) {
 			got = append(got, obj.GetKind()+" in "+obj.GetNamespace())
 		}
@@ -124,7 +118,7 @@ func TestAlerts(t *testing.T) {
 
 func TestDashboardQueriesParse(t *testing.T) {
 	objects, err := kube.Decode(rendered(t, append(everything, "--show-only", "templates/monitoring.yaml")...))
-	must(t, err)
+	must.Do(t, err)
 	var dashboard struct {
 		Panels []struct {
 			Targets []struct {
@@ -134,7 +128,7 @@ func TestDashboardQueriesParse(t *testing.T) {
 	}
 	for _, obj := range objects {
 		if obj.GetKind() == "ConfigMap" {
-			must(t, json.Unmarshal([]byte(obj.Object["data"].(map[string]any)["inlay-dashboard.json"].(string)), &dashboard))
+			must.Do(t, json.Unmarshal([]byte(obj.Object["data"].(map[string]any)["inlay-dashboard.json"].(string)), &dashboard))
 		}
 	}
 	if len(dashboard.Panels) == 0 {
@@ -145,8 +139,8 @@ func TestDashboardQueriesParse(t *testing.T) {
 		rules = append(rules, map[string]string{"record": "panel", "expr": strings.ReplaceAll(panel.Targets[0].Expr, "$__rate_interval", "5m")})
 	}
 	data, err := yaml.Marshal(map[string]any{"groups": []any{map[string]any{"name": "dashboard", "rules": rules}}})
-	must(t, err)
+	must.Do(t, err)
 	file := filepath.Join(t.TempDir(), "rules.yaml")
-	must(t, os.WriteFile(file, data, 0o600))
+	must.Do(t, os.WriteFile(file, data, 0o600))
 	promtool(t, "check", "rules", "--lint=none", file)
 }

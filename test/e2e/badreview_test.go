@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 )
 
 type badReview struct {
@@ -82,10 +83,10 @@ func TestFaultBadReviews(t *testing.T) {
 	replica, config := awaitReplicas(t)[0], apiServerTLS(t)
 	address := replica.Status.PodIP + ":9443"
 	slowHeaders, err := tls.Dial("tcp", address, config)
-	must(t, err)
+	must.Do(t, err)
 	defer slowHeaders.Close()
 	_, err = io.WriteString(slowHeaders, "POST /mutate-pods HTTP/1.1\r\nHost: in")
-	must(t, err)
+	must.Do(t, err)
 
 	var sent int
 	var peak float64
@@ -107,7 +108,7 @@ func TestFaultBadReviews(t *testing.T) {
 			peak = max(peak, resident)
 			select {
 			case err := <-done:
-				must(t, err)
+				must.Do(t, err)
 				return
 			case <-time.After(100 * time.Millisecond):
 			}
@@ -120,7 +121,7 @@ func TestFaultBadReviews(t *testing.T) {
 	}
 
 	if *soak {
-		must(t, slowHeaders.SetDeadline(time.Now().Add(time.Minute)))
+		must.Do(t, slowHeaders.SetDeadline(time.Now().Add(time.Minute)))
 		if _, err := io.Copy(io.Discard, slowHeaders); errors.Is(err, os.ErrDeadlineExceeded) {
 			t.Error("a client that never finishes its headers is still connected")
 		}

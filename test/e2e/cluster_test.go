@@ -12,26 +12,20 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // apply applies YAML documents in a namespace.
 func apply(t *testing.T, namespace, manifests string) {
 	t.Helper()
-	must(t, cluster.Apply(t.Context(), namespace, manifests))
+	must.Do(t, cluster.Apply(t.Context(), namespace, manifests))
 }
 
 // kubectl returns the standard output of a kubectl that must succeed.
 func kubectl(t *testing.T, args ...string) string {
 	t.Helper()
 	out, err := cluster.Kubectl(t.Context(), args...)
-	must(t, err)
+	must.Do(t, err)
 	return out
 }
 
@@ -39,7 +33,7 @@ func kubectl(t *testing.T, args ...string) string {
 func helm(t *testing.T, args ...string) string {
 	t.Helper()
 	out, err := cluster.Helm(t.Context(), args...)
-	must(t, err)
+	must.Do(t, err)
 	return out
 }
 
@@ -78,8 +72,8 @@ func awaitPods(t *testing.T, namespace, selector string, count int) []corev1.Pod
 func awaitReplicas(t *testing.T) []corev1.Pod {
 	t.Helper()
 	ctx := context.WithoutCancel(t.Context())
-	must(t, awaitRollout(ctx))
+	must.Do(t, awaitRollout(ctx))
 	scale, err := cluster.Clientset.AppsV1().Deployments(kube.InlayNamespace).GetScale(ctx, "inlay", metav1.GetOptions{})
-	must(t, err)
+	must.Do(t, err)
 	return awaitPods(t, kube.InlayNamespace, scale.Status.Selector, int(scale.Spec.Replicas))
 }

@@ -7,13 +7,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/inlay-k8s/inlay/test/must"
 )
 
 func TestExampleChartSetsAnOptionInARunningContainer(t *testing.T) {
 	t.Parallel()
 	ns, checkout := namespace(t), t.TempDir()
 	for _, dir := range []string{"charts/inlay-config", "manifests/examples/helm/nova"} {
-		must(t, os.CopyFS(filepath.Join(checkout, dir), os.DirFS(inCheckout(dir))))
+		must.Do(t, os.CopyFS(filepath.Join(checkout, dir), os.DirFS(inCheckout(dir))))
 	}
 	chart := filepath.Join(checkout, "manifests/examples/helm/nova")
 	helm(t, "dependency", "build", "--skip-refresh", chart)
@@ -30,7 +32,7 @@ func TestExampleGivesEveryFileToAnImageThatHasNone(t *testing.T) {
 	t.Parallel()
 	ns := namespace(t)
 	manifests, err := os.ReadFile(inCheckout("manifests/examples/every-file/service.yaml"))
-	must(t, err)
+	must.Do(t, err)
 	apply(t, ns, strings.ReplaceAll(string(manifests), "busybox:stable", busyboxImage))
 
 	// The container runs at all only because its start script is one of the files.

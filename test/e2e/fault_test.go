@@ -17,6 +17,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/certs"
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 )
 
 func greetedNamespace(t *testing.T) string {
@@ -35,7 +36,7 @@ func wantNoRequestLost(t *testing.T, fault func()) {
 }
 
 func TestFaultRollingUpgrade(t *testing.T) {
-	wantNoRequestLost(t, func() { must(t, installInlay(t.Context(), "podAnnotations.roll=r"+rand.Text())) })
+	wantNoRequestLost(t, func() { must.Do(t, installInlay(t.Context(), "podAnnotations.roll=r"+rand.Text())) })
 }
 
 func TestFaultReplicaDeleted(t *testing.T) {
@@ -61,10 +62,10 @@ func TestFaultLeafRenewed(t *testing.T) {
 func TestFaultCAReplaced(t *testing.T) {
 	restoreInlay(t)
 	wantNoRequestLost(t, func() {
-		must(t, installInlay(t.Context(), "certificates.mode=SelfManaged"))
+		must.Do(t, installInlay(t.Context(), "certificates.mode=SelfManaged"))
 		wantCertificate(t, certs.SelfManaged)
 		awaitNewCertificate(t, func() { kubectl(t, "delete", "secret", "inlay-self-managed-tls", "--namespace", kube.InlayNamespace) })
-		must(t, installInlay(t.Context(), "certificates.mode=CertManager"))
+		must.Do(t, installInlay(t.Context(), "certificates.mode=CertManager"))
 		wantCertificate(t, certs.CertManager)
 	})
 }
@@ -89,7 +90,7 @@ func awaitNewCertificate(t *testing.T, change func()) {
 func servedCertificate(t *testing.T, replica *corev1.Pod) *x509.Certificate {
 	t.Helper()
 	conn, err := tls.Dial("tcp", replica.Status.PodIP+":9443", apiServerTLS(t))
-	must(t, err)
+	must.Do(t, err)
 	defer conn.Close()
 	return conn.ConnectionState().PeerCertificates[0]
 }
@@ -98,7 +99,7 @@ func servedCertificate(t *testing.T, replica *corev1.Pod) *x509.Certificate {
 func apiServerTLS(t *testing.T) *tls.Config {
 	t.Helper()
 	configuration, err := cluster.Clientset.AdmissionregistrationV1().MutatingWebhookConfigurations().Get(t.Context(), "inlay", metav1.GetOptions{})
-	must(t, err)
+	must.Do(t, err)
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(configuration.Webhooks[0].ClientConfig.CABundle)
 	return &tls.Config{RootCAs: roots, ServerName: "inlay." + kube.InlayNamespace + ".svc"}
@@ -112,7 +113,7 @@ func metricsURL(replica *corev1.Pod) string {
 func kill(t *testing.T, replicas []corev1.Pod, meanwhile func()) {
 	t.Helper()
 	for _, replica := range replicas {
-		must(t, nodeCluster(t.Context(), "kill", strings.TrimPrefix(replica.Status.ContainerStatuses[0].ContainerID, "containerd://")))
+		must.Do(t, nodeCluster(t.Context(), "kill", strings.TrimPrefix(replica.Status.ContainerStatuses[0].ContainerID, "containerd://")))
 	}
 	meanwhile()
 	for _, replica := range replicas {
@@ -186,7 +187,7 @@ func TestFaultAPIServerRestarted(t *testing.T) {
 	ns := greetedNamespace(t)
 	pods := startLoad(t, ns)
 	pods.repeat(t, func() {
-		must(t, nodeCluster(t.Context(), "restart", "kube-apiserver"))
+		must.Do(t, nodeCluster(t.Context(), "restart", "kube-apiserver"))
 		pods.await(t, 200)
 	})
 	pods.wantAllInjected(t)

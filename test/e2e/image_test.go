@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
+	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/programs"
 )
 
@@ -29,32 +30,32 @@ func loadImage(t *testing.T, pkg, command string) string {
 	build := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", filepath.Join(dir, command), pkg)
 	build.Dir, build.Env = inCheckout("."), append(os.Environ(), "CGO_ENABLED=0")
 	_, err := programs.Output(build)
-	must(t, err)
+	must.Do(t, err)
 	program, err := os.ReadFile(filepath.Join(dir, command))
-	must(t, err)
+	must.Do(t, err)
 
 	var files bytes.Buffer
 	archive := tar.NewWriter(&files)
-	must(t, archive.WriteHeader(&tar.Header{Name: "bin/" + command, Mode: 0o755, Size: int64(len(program))}))
+	must.Do(t, archive.WriteHeader(&tar.Header{Name: "bin/" + command, Mode: 0o755, Size: int64(len(program))}))
 	_, err = archive.Write(program)
-	must(t, err)
-	must(t, archive.Close())
+	must.Do(t, err)
+	must.Do(t, archive.Close())
 	top, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files.Bytes())), nil })
-	must(t, err)
+	must.Do(t, err)
 	busybox, err := tarball.LayerFromFile(filepath.Join(os.Getenv("NODE_CLUSTER"), "image", "layer.tar"))
-	must(t, err)
+	must.Do(t, err)
 
 	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
 		OS: "linux", Architecture: runtime.GOARCH, RootFS: v1.RootFS{Type: "layers"},
 		Config: v1.Config{Env: []string{"PATH=/bin"}, Cmd: []string{command}},
 	})
-	must(t, err)
+	must.Do(t, err)
 	image, err = mutate.AppendLayers(image, busybox, top)
-	must(t, err)
+	must.Do(t, err)
 	// Without a port, the library would take localhost for a user's name at a public registry.
 	tag, err := name.NewTag("localhost:5000/" + command + ":test")
-	must(t, err)
-	must(t, tarball.WriteToFile(filepath.Join(dir, "image.tar"), tag, image))
-	must(t, nodeCluster(t.Context(), "load", filepath.Join(dir, "image.tar")))
+	must.Do(t, err)
+	must.Do(t, tarball.WriteToFile(filepath.Join(dir, "image.tar"), tag, image))
+	must.Do(t, nodeCluster(t.Context(), "load", filepath.Join(dir, "image.tar")))
 	return tag.String()
 }

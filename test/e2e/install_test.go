@@ -16,6 +16,7 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/certs"
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 )
 
 // release runs a helm command on Inlay's release.
@@ -89,7 +90,7 @@ func TestInstallWithOwnIssuer(t *testing.T) {
 
 	t.Cleanup(func() {
 		_, err := cluster.Kubectl(context.WithoutCancel(t.Context()), "delete", "clusterissuer", "corp")
-		must(t, err)
+		must.Do(t, err)
 	})
 	awaitNewCertificate(t, func() {
 		apply(t, "", "apiVersion: cert-manager.io/v1\nkind: ClusterIssuer\nmetadata: {name: corp}\nspec: {selfSigned: {}}")
@@ -116,7 +117,7 @@ func TestInstallNarrowedOnHostNetwork(t *testing.T) {
 func TestInstallLifecycle(t *testing.T) {
 	t.Log(strings.TrimSpace(helm(t, "version", "--short")), strings.Fields(kubectl(t, "get", "nodes", "--no-headers"))[4])
 	restoreInlay(t)
-	t.Cleanup(func() { must(t, installCertManager(context.WithoutCancel(t.Context()))) })
+	t.Cleanup(func() { must.Do(t, installCertManager(context.WithoutCancel(t.Context()))) })
 	ns, doomed := greetedNamespace(t), greetedNamespace(t)
 	applyGreeter(t, ns, 1, "true")
 	running := awaitGreeters(t, ns, 1, "hello")[0]
@@ -129,11 +130,11 @@ func TestInstallLifecycle(t *testing.T) {
 	t.Logf("in a namespace that used Inlay: %s", pods)
 	requiring := idlePod(doomed)
 	requiring.Labels[v1alpha1.RequireLabel] = "greeting"
-	must(t, cluster.Client.Create(t.Context(), requiring))
+	must.Do(t, cluster.Client.Create(t.Context(), requiring))
 	kubectl(t, "delete", "namespace", doomed, "--timeout", "2m")
 
 	t.Log("With no cert-manager and no values, Inlay issues its own certificate.")
-	must(t, removeCertManager(t.Context()))
+	must.Do(t, removeCertManager(t.Context()))
 	release(t, "install", inCheckout("charts/inlay"), "--wait")
 	wantCertificate(t, certs.SelfManaged)
 	wantHelmTestToPass(t)
@@ -141,7 +142,7 @@ func TestInstallLifecycle(t *testing.T) {
 	t.Logf("in one that did not, until it was installed again: %s", bystanders)
 
 	t.Log("An upgrade brings new CRDs, and keeps the mode although cert-manager has come.")
-	must(t, installCertManager(t.Context()))
+	must.Do(t, installCertManager(t.Context()))
 	bundle := []string{"get", "validatingwebhookconfiguration/inlay", "--output", "jsonpath={.webhooks[*].clientConfig.caBundle}"}
 	trusted := kubectl(t, bundle...)
 	release(t, "upgrade", chartWithShortName(t, "upgraded"), "--wait", "--set", "webhook.shutdownDelaySeconds=1")
@@ -156,7 +157,7 @@ func TestInstallLifecycle(t *testing.T) {
 
 	t.Log("A reinstall chooses anew.")
 	uninstall(t)
-	must(t, installInlay(t.Context()))
+	must.Do(t, installInlay(t.Context()))
 	wantCertificate(t, certs.CertManager)
 	awaitService(t, ns)
 
@@ -203,11 +204,11 @@ func awaitNothingLeft(t *testing.T) {
 func chartWithShortName(t *testing.T, name string) string {
 	t.Helper()
 	chart := t.TempDir()
-	must(t, os.CopyFS(chart, os.DirFS(inCheckout("charts/inlay"))))
+	must.Do(t, os.CopyFS(chart, os.DirFS(inCheckout("charts/inlay"))))
 	path := filepath.Join(chart, "files", "crds", "inlay.dev_podconfigs.yaml")
 	crd, err := os.ReadFile(path)
-	must(t, err)
-	must(t, os.WriteFile(path, []byte(strings.Replace(string(crd), "    singular:", "    shortNames: ["+name+"]\n    singular:", 1)), 0o600))
+	must.Do(t, err)
+	must.Do(t, os.WriteFile(path, []byte(strings.Replace(string(crd), "    singular:", "    shortNames: ["+name+"]\n    singular:", 1)), 0o600))
 	return chart
 }
 
@@ -221,9 +222,9 @@ func TestInstallWithoutHelm(t *testing.T) {
 		// The label leaves out the CRDs and the namespace.
 		ctx := context.WithoutCancel(t.Context())
 		_, err := cluster.Kubectl(ctx, "delete", "--filename", manifests, "--selector", "app.kubernetes.io/name=inlay")
-		must(t, err)
+		must.Do(t, err)
 		_, err = cluster.Kubectl(ctx, "label", "namespace", kube.InlayNamespace, "pod-security.kubernetes.io/enforce-")
-		must(t, err)
+		must.Do(t, err)
 		awaitNothingLeft(t)
 	})
 	kubectl(t, "apply", "--filename", manifests)

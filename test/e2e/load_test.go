@@ -17,6 +17,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 )
 
 var soak = flag.Bool("soak", false, "repeat each fault until 2,000 pods have been created under it")
@@ -186,7 +187,7 @@ func (l *load) wantAllInjected(t *testing.T) {
 	t.Helper()
 	l.stop()
 	pods, err := cluster.Clientset.CoreV1().Pods(l.namespace).List(t.Context(), metav1.ListOptions{})
-	must(t, err)
+	must.Do(t, err)
 	if int64(len(pods.Items)) < l.created.Load() {
 		t.Errorf("only %d pods are stored: %s", len(pods.Items), l)
 	}

@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/programs"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
@@ -114,7 +115,7 @@ func installInlay(ctx context.Context, set ...string) error {
 func upgradeInlay(t *testing.T, set ...string) {
 	t.Helper()
 	restoreInlay(t)
-	must(t, installInlay(t.Context(), set...))
+	must.Do(t, installInlay(t.Context(), set...))
 }
 
 // awaitRollout also waits out the old replicas' shutdown delay, in which the API server may still reach them,
@@ -148,7 +149,7 @@ func restoreInlay(t *testing.T) {
 		if t.Failed() {
 			t.Log(describe(ctx, kube.InlayNamespace))
 		}
-		must(t, installInlay(ctx))
+		must.Do(t, installInlay(ctx))
 	})
 }
 

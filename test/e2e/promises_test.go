@@ -18,6 +18,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/test/kratix"
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/programs"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
@@ -51,25 +52,25 @@ func TestPromiseMigratedGivesItsOldReaderTheSameDependencies(t *testing.T) {
 		Spec       map[string]any `json:"spec"`
 	}
 	const reader = "sed -i s/^kind:/kind:/ " + kratix.StaticFile + " && echo >> " + kratix.StaticFile + " && cat " + kratix.StaticFile
-	must(t, yaml.Unmarshal([]byte(kratix.Promise("migrated", "promise.configure", kratix.Running(busyboxImage, reader))), &promise))
-	must(t, yaml.Unmarshal(shareddata.Read(t, "kratix/promises/sample-redis-with-dependencies.yaml"), &sample))
+	must.Do(t, yaml.Unmarshal([]byte(kratix.Promise("migrated", "promise.configure", kratix.Running(busyboxImage, reader))), &promise))
+	must.Do(t, yaml.Unmarshal(shareddata.Read(t, "kratix/promises/sample-redis-with-dependencies.yaml"), &sample))
 	promise.Spec["dependencies"] = sample.Spec["dependencies"]
 	original, err := yaml.Marshal(promise)
-	must(t, err)
+	must.Do(t, err)
 	_, err = s.Write(string(original), client.DryRunAll)
 	s.Refused(err, "sed reads")
 
 	dir := t.TempDir()
 	binary, err := programs.Build(t.Context(), "./cmd/inlay", dir)
-	must(t, err)
+	must.Do(t, err)
 	archive := filepath.Join(dir, "image.tar")
 	migrate := cluster.Command(t.Context(), binary, "promise", "migrate", "-f", "-", "-o", "json", "--no-images", "--image", "localhost/dependencies", "--archive", archive)
 	migrate.Stdin = strings.NewReader(string(original))
 	migrated, err := programs.Output(migrate)
-	must(t, err)
-	must(t, nodeCluster(t.Context(), "load", archive))
+	must.Do(t, err)
+	must.Do(t, nodeCluster(t.Context(), "load", archive))
 	_, err = s.Write(migrated, client.DryRunAll)
-	must(t, err)
+	must.Do(t, err)
 
 	var result struct {
 		Spec struct {
@@ -80,22 +81,22 @@ func TestPromiseMigratedGivesItsOldReaderTheSameDependencies(t *testing.T) {
 			}
 		}
 	}
-	must(t, json.Unmarshal([]byte(migrated), &result, json.MatchCaseInsensitiveNames(true)))
+	must.Do(t, json.Unmarshal([]byte(migrated), &result, json.MatchCaseInsensitiveNames(true)))
 	containers := result.Spec.Workflows.Promise.Configure[0].Spec.Containers
 	containers[1].SecurityContext = kube.Restricted(1234)
 
 	s.Name = namespace(t)
 	s.Label("pod-security.kubernetes.io/enforce", "restricted")
 	printed, err := kube.Decode(runPipeline(s, "now", containers, corev1.PodSucceeded, "step1"))
-	must(t, err)
+	must.Do(t, err)
 	var got []any
 	for _, object := range printed {
 		got = append(got, object.Object)
 	}
 	gotJSON, err := json.Marshal(got, json.Deterministic(true))
-	must(t, err)
+	must.Do(t, err)
 	wantJSON, err := json.Marshal(sample.Spec["dependencies"], json.Deterministic(true))
-	must(t, err)
+	must.Do(t, err)
 	if diff := cmp.Diff(string(wantJSON), string(gotJSON)); diff != "" || len(got) == 0 {
 		t.Errorf("the reader got other dependencies:\n%s", diff)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 )
 
 // workload returns the manifest of a workload, labelled app=name, that mounts /etc/app.conf from Secret etc.
@@ -184,13 +185,13 @@ func TestHelmUpgradeOfImageBaseAndConfConverges(t *testing.T) {
 	t.Parallel()
 	s := space(t)
 	chart := t.TempDir()
-	must(t, os.Mkdir(filepath.Join(chart, "templates"), 0o755))
+	must.Do(t, os.Mkdir(filepath.Join(chart, "templates"), 0o755))
 	for name, text := range map[string]string{
 		"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0}",
 		"templates/all.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: etc}\nstringData: {app.conf: \"[DEFAULT]\\nbase = {{ .Values.n }}\\n\"}\n" +
 			strings.Replace(workload("Deployment", "app", "replicas: 2"), busyboxImage, "{{ .Values.image }}", 1) + appConfig("", "conf: {{ .Values.n }} "),
 	} {
-		must(t, os.WriteFile(filepath.Join(chart, name), []byte(text), 0o644))
+		must.Do(t, os.WriteFile(filepath.Join(chart, name), []byte(text), 0o644))
 	}
 
 	for n, image := range []string{busyboxImage, loadImage(t, "./cmd/inlay-agent", "next")} {

@@ -25,6 +25,7 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/test/gitserver"
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/zuul"
 )
 
@@ -74,11 +75,11 @@ func newSite(t *testing.T, shape shape, image string, replicas int) *site {
 		"git":    credentials,
 		"tenant": {"main.yaml": []byte(zuul.TenantFile("first")), "notes.txt": []byte("another key")},
 	} {
-		must(t, cluster.Client.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.ns, Name: name}, Data: data}))
+		must.Do(t, cluster.Client.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.ns, Name: name}, Data: data}))
 	}
 
 	listener, err := net.Listen("tcp", nodeIP+":0")
-	must(t, err)
+	must.Do(t, err)
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: s.zuul.Handler()}}
 	server.Start()
 	s.zuulURL = server.URL
@@ -101,7 +102,7 @@ func (s *site) commit(projects ...string) string {
 func (s *site) install(t *testing.T, set ...string) {
 	t.Helper()
 	values := filepath.Join(t.TempDir(), "values.yaml")
-	must(t, os.WriteFile(values, fmt.Appendf(nil, `
+	must.Do(t, os.WriteFile(values, fmt.Appendf(nil, `
 selector: {matchLabels: {%s: zuul-scheduler}}
 schedulerPods: [zuul-scheduler-0, zuul-scheduler-1]
 path: %s
@@ -113,7 +114,7 @@ job: {args: [--lease-duration=5s], resources: {requests: {cpu: 10m}}}
 	helm(t, "upgrade", "--install", "zuul", inCheckout("charts/inlay-zuul"), "--namespace", s.ns, "--values", values, "--set", strings.Join(set, ","))
 
 	config, err := clientcmd.LoadFromFile(cluster.Kubeconfig)
-	must(t, err)
+	must.Do(t, err)
 	token := kubectl(t, "create", "token", "zuul-config-update", "--namespace", s.ns)
 	for name := range config.AuthInfos {
 		config.AuthInfos[name] = &clientcmdapi.AuthInfo{Token: strings.TrimSpace(token)}
@@ -121,7 +122,7 @@ job: {args: [--lease-duration=5s], resources: {requests: {cpu: 10m}}}
 	if s.kubeconfig == "" {
 		s.kubeconfig = filepath.Join(filepath.Dir(s.repo.Dir), "kubeconfig")
 	}
-	must(t, clientcmd.WriteToFile(*config, s.kubeconfig))
+	must.Do(t, clientcmd.WriteToFile(*config, s.kubeconfig))
 }
 
 // deploy starts the schedulers. labels and initContainers are in YAML's flow style.
@@ -175,7 +176,7 @@ func (s *site) restart(t *testing.T, pod string) {
 func (s *site) status(t *testing.T) v1alpha1.ZuulTenantConfigStatus {
 	t.Helper()
 	var config v1alpha1.ZuulTenantConfig
-	must(t, cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: s.ns, Name: "zuul"}, &config))
+	must.Do(t, cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: s.ns, Name: "zuul"}, &config))
 	return config.Status
 }
 
@@ -265,7 +266,7 @@ func (s *site) start(t *testing.T, kubeconfig, killAt string, args ...string) *p
 	p := &process{killAt: killAt}
 	p.cmd = exec.CommandContext(t.Context(), inCheckout("bin/linux/config-update"), append(args, "--name=zuul", "--namespace="+s.ns, "--kubeconfig="+kubeconfig)...)
 	p.cmd.Stdout, p.cmd.Stderr = p, p
-	must(t, p.cmd.Start())
+	must.Do(t, p.cmd.Start())
 	return p
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/agentapi"
 	"github.com/inlay-k8s/inlay/test/configrepo"
+	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/zuul"
 )
 
@@ -124,9 +125,9 @@ func agentAtRest(t *testing.T, s *site) {
 		t.Fatalf("no process is in container %s", id)
 	}
 	status, err := os.ReadFile(filepath.Join(filepath.Dir(groups[i]), "status"))
-	must(t, err)
+	must.Do(t, err)
 	kib, err := strconv.Atoi(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]))
-	must(t, err)
+	must.Do(t, err)
 	if t.Logf("the agent's resident memory is %d KiB", kib); kib > 15<<10 {
 		t.Error("that is over 15 MiB")
 	}
@@ -165,8 +166,8 @@ func refusesBadInput(t *testing.T, s *site) {
 
 // takeGitDown works for both protocols.
 func (s *site) takeGitDown(t *testing.T) (restore func()) {
-	must(t, os.Rename(s.repo.Dir, s.repo.Dir+"-away"))
-	return func() { must(t, os.Rename(s.repo.Dir+"-away", s.repo.Dir)) }
+	must.Do(t, os.Rename(s.repo.Dir, s.repo.Dir+"-away"))
+	return func() { must.Do(t, os.Rename(s.repo.Dir+"-away", s.repo.Dir)) }
 }
 
 func rollsBack(t *testing.T, s *site) {
@@ -231,7 +232,7 @@ func followsSettings(t *testing.T, s *site) {
 }
 
 func deliversLargeFile(t *testing.T, s *site) {
-	must(t, os.RemoveAll(filepath.Join(s.repo.Dir, "resources")))
+	must.Do(t, os.RemoveAll(filepath.Join(s.repo.Dir, "resources")))
 	large := string(configrepo.MainYAML(20 << 20))
 	s.repo.Commit(map[string]string{"zuul/main.yaml": large})
 	s.trigger(t, "--allow-removals").want(t, 0, "too large to keep", "applied commit")
