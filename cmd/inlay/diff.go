@@ -4,11 +4,9 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/impact"
-	"github.com/inlay-k8s/inlay/internal/survey"
 )
 
 func newDiffCommand() *cobra.Command {
@@ -42,11 +40,11 @@ own policies judge the changed pods too, use kubectl apply --dry-run=server.`,
 			if err := in.files.Require(); err != nil {
 				return err
 			}
-			var live client.Client
-			var err error
-			if live, in.options.Namespace, err = connect(&cluster); err != nil {
+			live, err := connectToInlay(cmd.Context(), &cluster)
+			if err != nil {
 				return err
 			}
+			in.options.Namespace = live.namespace
 			b, err := in.load(cmd)
 			if err != nil {
 				return err
@@ -74,14 +72,4 @@ own policies judge the changed pods too, use kubectl apply --dry-run=server.`,
 	output.AddFlag(cmd, "text")
 	cmd.Flags().BoolVar(&deleting, "delete", false, "show what deleting the input's configs would do")
 	return cmd
-}
-
-// connect returns a client for Inlay's kinds and the workloads', and the namespace to work in.
-func connect(cluster *cli.Cluster) (client.Client, string, error) {
-	config, namespace, err := cluster.Config()
-	if err != nil {
-		return nil, "", err
-	}
-	live, err := client.New(config, client.Options{Scheme: survey.Scheme()})
-	return live, namespace, err
 }

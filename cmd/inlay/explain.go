@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
@@ -37,8 +38,9 @@ file that holds one ConfigSchema. Paths use the name of the file that a PodConfi
 		Example: `  inlay explain nova libvirt.virt_type
   inlay explain nova --search quorum
   inlay explain nova-example default -f manifests/examples/nova`,
-		Args: cobra.RangeArgs(1, 2),
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], strings.Join(args[1:], "")) },
+		Args:              cobra.RangeArgs(1, 2),
+		ValidArgsFunction: cli.FirstArg(f.cluster.Names(v1alpha1.GroupVersion.WithResource("configschemas"), meta.RESTScopeRoot)),
+		RunE:              func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], strings.Join(args[1:], "")) },
 	}
 	f.files.AddFlag(cmd, "the ConfigSchema, in place of the cluster")
 	f.cluster.AddFlags(cmd)
@@ -95,9 +97,9 @@ func (f *explainFlags) fromFiles(cmd *cobra.Command, name string) (*schema.Schem
 }
 
 func (f *explainFlags) fromCluster(cmd *cobra.Command, name string) (*schema.Schema, []*v1alpha1.PodConfigSpec, error) {
-	live, namespace, err := connect(&f.cluster)
+	live, err := connectToInlay(cmd.Context(), &f.cluster)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w, or give the schema with -f", err)
+		return nil, nil, fmt.Errorf("%w\nwith no cluster, give the schema with -f", err)
 	}
 	var stored v1alpha1.ConfigSchema
 	if err := live.Get(cmd.Context(), client.ObjectKey{Name: name}, &stored); apierrors.IsNotFound(err) {
@@ -107,7 +109,7 @@ func (f *explainFlags) fromCluster(cmd *cobra.Command, name string) (*schema.Sch
 	}
 	// The PodConfigs only improve the paths, so someone who may not list them still gets an answer.
 	var configs v1alpha1.PodConfigList
-	if err := live.List(cmd.Context(), &configs, client.InNamespace(namespace)); err != nil && !apierrors.IsForbidden(err) {
+	if err := live.List(cmd.Context(), &configs, client.InNamespace(live.namespace)); err != nil && !apierrors.IsForbidden(err) {
 		return nil, nil, fmt.Errorf("listing PodConfigs: %w", err)
 	}
 	var specs []*v1alpha1.PodConfigSpec

@@ -64,6 +64,7 @@ func TestBadInputIsNamedAndNothingIsPrinted(t *testing.T) {
 	}{
 		{"", "render", 2, "name the input with -f"},
 		{"", "diff", 2, "name the input with -f"},
+		{"", "status deploy/nova", 2, `"deploy/nova" is not a pod`},
 		{"", "render -f @nova --set debug", 2, "--set: a path has no value"},
 		{"", "render -f @nova -c nova-api", 2, "--container needs --for"},
 		{"", "render -f @absent.yaml", 1, "absent.yaml: no such file or directory"},

@@ -15,7 +15,6 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/survey"
 )
 
 func newSelfTestCommand() *cobra.Command {
@@ -28,15 +27,11 @@ of a pod which requires it comes back injected and that a bad config is refused,
 		Example: `  inlay self-test -n openstack`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, namespace, err := cluster.Config()
+			live, err := connectToInlay(cmd.Context(), &cluster)
 			if err != nil {
 				return err
 			}
-			live, err := client.New(config, client.Options{Scheme: survey.Scheme()})
-			if err != nil {
-				return err
-			}
-			return selfTest(cmd.Context(), live, namespace, cli.Stdout(cmd))
+			return selfTest(cmd.Context(), live, live.namespace, cli.Stdout(cmd))
 		},
 	}
 	cluster.AddFlags(cmd)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +11,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/rest"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
@@ -43,17 +46,24 @@ It does the work itself, so it also works while Inlay is down, and needs to read
 		Example: `  inlay status -n openstack
   inlay status -n openstack nova-compute-x7k2p
   inlay status -A -o json`,
-		Args: cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cli.FirstArg(cluster.Names(corev1.SchemeGroupVersion.WithResource("pods"), meta.RESTScopeNamespace)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			pod := strings.TrimPrefix(strings.Join(args, ""), "pod/")
+			pod := strings.Join(args, "")
+			if kind, name, ok := strings.Cut(pod, "/"); ok {
+				if !slices.Contains([]string{"po", "pod", "pods"}, strings.ToLower(kind)) {
+					return cli.Usagef("%q is not a pod; name one of its pods, or none to see them all", pod)
+				}
+				pod = name
+			}
 			if pod != "" && everywhere {
 				return cli.Usagef("a pod is in one namespace; give -n and not -A")
 			}
-			config, namespace, err := cluster.Config()
+			live, err := connectToInlay(cmd.Context(), &cluster)
 			if err != nil {
 				return err
 			}
-			s, err := readStatus(cmd.Context(), config, namespace, pod, everywhere)
+			s, err := readStatus(cmd.Context(), live, pod, everywhere)
 			if err != nil {
 				return err
 			}
@@ -70,17 +80,16 @@ It does the work itself, so it also works while Inlay is down, and needs to read
 	return cmd
 }
 
-func readStatus(ctx context.Context, config *rest.Config, namespace, pod string, everywhere bool) (*status, error) {
-	config.WarningHandler = rest.NoWarnings{} // They would be about the probe.
-	live, err := client.New(config, client.Options{Scheme: survey.Scheme()})
-	if err != nil {
-		return nil, err
-	}
+func readStatus(ctx context.Context, live *connection, pod string, everywhere bool) (*status, error) {
+	var err error
+	namespace := live.namespace
 	namespaces := []string{namespace}
 	if everywhere {
 		if namespaces, err = namespacesWithConfigs(ctx, live); err != nil {
 			return nil, err
 		}
+	} else if apierrors.IsNotFound(live.Get(ctx, client.ObjectKey{Name: namespace}, new(corev1.Namespace))) {
+		return nil, fmt.Errorf("the cluster has no namespace %q", namespace)
 	}
 
 	s := new(status)
@@ -92,10 +101,12 @@ func readStatus(ctx context.Context, config *rest.Config, namespace, pod string,
 		s.Configs = append(s.Configs, reports...)
 	}
 	s.Webhook.Answers, s.Webhook.Detail = survey.Probe(ctx, live, namespace)
-	if s.Certificate, err = certs.Inspect(ctx, config); err != nil {
+	if s.Certificate, err = certs.Inspect(ctx, live.config); errors.Is(err, certs.ErrNotInstalled) {
+		s.Certificate.Problems = []string{err.Error()}
+	} else if err != nil {
 		s.Certificate.Problems = []string{"could not be looked at: " + err.Error()}
 	}
-	return s, nil
+	return s, ctx.Err() // An interrupt is no news about the webhook or the certificate.
 }
 
 func namespacesWithConfigs(ctx context.Context, live client.Reader) ([]string, error) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 )
@@ -22,16 +24,23 @@ func (c *Cluster) AddFlags(cmd *cobra.Command) {
 	flags.StringVar(&c.Kubeconfig, "kubeconfig", "", "kubeconfig `file` (default: $KUBECONFIG, ~/.kube/config, or the pod's service account)")
 	flags.StringVar(&c.Context, "context", "", "`name` of the kubeconfig context to use")
 	flags.StringVarP(&c.Namespace, "namespace", "n", "", "`name` of the namespace (default: the context's)")
+	cobra.CheckErr(errors.Join(
+		cmd.RegisterFlagCompletionFunc("context", c.contexts),
+		cmd.RegisterFlagCompletionFunc("namespace", c.Names(corev1.SchemeGroupVersion.WithResource("namespaces"), meta.RESTScopeRoot)),
+	))
 }
 
-// Config returns the connection and the namespace that kubectl would use with the same flags.
-func (c *Cluster) Config() (config *rest.Config, namespace string, err error) {
+func (c *Cluster) loader() clientcmd.ClientConfig {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = c.Kubeconfig
 	overrides := &clientcmd.ConfigOverrides{CurrentContext: c.Context}
 	overrides.Context.Namespace = c.Namespace
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
+}
 
+// Config returns the connection and the namespace that kubectl would use with the same flags.
+func (c *Cluster) Config() (config *rest.Config, namespace string, err error) {
+	loader := c.loader()
 	config, err = loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, "", errors.New("no cluster is configured; set KUBECONFIG or pass --kubeconfig")

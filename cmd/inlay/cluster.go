@@ -1,0 +1,70 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/survey"
+)
+
+// connection is a client for Inlay's kinds, the workloads' and unstructured objects, with the namespace to work in.
+type connection struct {
+	client.Client
+	config    *rest.Config
+	namespace string
+}
+
+// connect opens the cluster that the flags name.
+func connect(ctx context.Context, cluster *cli.Cluster) (*connection, error) {
+	config, namespace, err := cluster.Config()
+	if err != nil {
+		return nil, err
+	}
+	config.WarningHandlerWithContext = rest.NoWarnings{} // They would be about dry runs, or repeat a finding.
+	requests, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	mapper, err := apiutil.NewDynamicRESTMapper(config, &http.Client{Transport: boundTransport{ctx, cmp.Or(requests.Transport, http.DefaultTransport)}})
+	if err != nil {
+		return nil, err
+	}
+	live, err := client.New(config, client.Options{Scheme: survey.Scheme(), HTTPClient: requests, Mapper: mapper})
+	return &connection{Client: live, config: config, namespace: namespace}, err
+}
+
+// connectToInlay is connect for a command that needs Inlay's resources.
+func connectToInlay(ctx context.Context, cluster *cli.Cluster) (*connection, error) {
+	live, err := connect(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	kind := v1alpha1.GroupVersion.WithKind(v1alpha1.PodConfigKind)
+	if _, err := live.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version); meta.IsNoMatchError(err) {
+		return nil, fmt.Errorf("the cluster at %s does not have Inlay; install its chart, or choose another cluster with --context", live.config.Host)
+	} else if err != nil {
+		return nil, fmt.Errorf("reaching the cluster: %w", err)
+	}
+	return live, nil
+}
+
+// boundTransport lets Ctrl-C stop discovery, which takes no context and is the first thing to wait for a cluster.
+type boundTransport struct {
+	ctx  context.Context
+	next http.RoundTripper
+}
+
+func (t boundTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithCancel(r.Context())
+	context.AfterFunc(t.ctx, cancel)
+	return t.next.RoundTrip(r.WithContext(ctx))
+}
