@@ -198,6 +198,8 @@ func (s *step) findings(before evidence.Trace) []Finding {
 
 func (s *step) weigh(seen evidence.Sighting, written evidence.Written) (Finding, bool) {
 	isResource := s.workflow.Type == "resource"
+	hasDependencies := len(s.promise.Spec.Dependencies) > 0
+	written = max(written, seen.Wrote)
 	switch {
 	case seen.Use == evidence.Unfollowed:
 		f := s.finding(NotAnalysed, Warn, "not analysed in full: "+seen.By)
@@ -209,8 +211,10 @@ func (s *step) weigh(seen evidence.Sighting, written evidence.Written) (Finding,
 		return s.finding(ReadsObject, Reject, fmt.Sprintf("%s takes .spec.dependencies from %s", seen.By, evidence.ObjectFile)), true
 	case seen.Use == evidence.DoubtfulQuery:
 		return s.finding(UnclearUse, Warn, "code that may run takes .spec.dependencies from "+evidence.ObjectFile), true
-	case written >= seen.ExcusedBy, isResource && seen.ExcusedBy == evidence.SomeOutput:
+	case written.Excuses(seen.ExcusedBy), isResource && seen.ExcusedBy == evidence.SomeOutput:
 		return Finding{}, false
+	case written.Partial() && (isResource || !hasDependencies):
+		return Finding{}, false // Kratix never put anything in the file, so all of it is the pipeline's own.
 	}
 
 	what := evidence.StaticFile
@@ -218,13 +222,19 @@ func (s *step) weigh(seen evidence.Sighting, written evidence.Written) (Finding,
 		what = evidence.StaticDir
 	}
 	f := s.finding(ReadsFile, Reject, fmt.Sprintf("%s reads %s", seen.By, what))
-	if seen.Guarded {
+	switch {
+	case written == evidence.Touched:
+		f.Rule, f.Message = ReadsIfPresent, f.Message+", which the pipeline only touched, and which is now empty"
+	case seen.Guarded:
 		f.Rule, f.Message = ReadsIfPresent, f.Message+" if it exists, and is now silently skipped"
 	}
 	switch {
 	case seen.Use == evidence.Unclear:
 		return s.finding(UnclearUse, Warn, fmt.Sprintf("%s has the path %s, and whether it reads it cannot be told", seen.By, what)), true
-	case seen.Guarded && len(s.promise.Spec.Dependencies) == 0:
+	case written.Partial() && (written == evidence.Appended || seen.ExcusedBy < evidence.TheStaticFile):
+		// It may mean to read only what the pipeline has put there.
+		return s.finding(UnclearUse, Warn, fmt.Sprintf("%s reads %s, which now holds only what the pipeline added to it, and no static dependencies", seen.By, what)), true
+	case seen.Guarded && !hasDependencies:
 		f.Verdict, f.Message = Warn, f.Message+"; the Promise has no static dependencies"
 	case isResource && seen.At.InImage && !s.container.mentionsPath():
 		f.Verdict, f.Message = Warn, f.Message+" in the image of a resource workflow, which never had that file"

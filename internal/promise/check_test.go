@@ -69,6 +69,51 @@ func TestWithoutDependenciesOnlyAGuardedReadIsLetOff(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsOnlyTouchedOrAppendedToStillHeldTheDependencies(t *testing.T) {
+	python := func(code string) string { return `python3 -c 'F = "` + file + `"; ` + code + `'` }
+	for _, test := range []struct {
+		write string
+		want  promise.Verdict
+	}{
+		{"touch " + file, promise.Reject},
+		{"mkdir -p " + dir + "; [ -f " + file + " ] || touch " + file, promise.Reject},
+		{python("Path(F).touch()"), promise.Reject},
+
+		{"echo a >> " + file, promise.Warn},
+		{"touch " + file + "; for f in /d/*; do cat $f >> " + file + "; done", promise.Warn},
+		{"echo a | tee -a " + file, promise.Warn},
+		{python(`open(F, "a").write(x)`), promise.Warn},
+		{`node -e 'fs.appendFileSync("` + file + `", x)'`, promise.Warn},
+		{`perl -e 'open(my $h, ">>", "` + file + `")'`, promise.Warn},
+
+		{"touch " + file + "; echo a > " + file, promise.Admit},
+		{": > " + file + "; echo a >> " + file, promise.Admit},
+		{"truncate -s 0 " + file + "; echo a >> " + file, promise.Admit},
+		{"rm -f " + file + "; (echo a >> " + file + "); echo b >> " + file, promise.Admit},
+		{"rm -rf " + dir + "; mkdir " + dir + "; touch " + file, promise.Admit},
+		{python(`os.remove(F); open(F, "a").write(x)`), promise.Admit},
+	} {
+		for _, p := range []*promise.Promise{inline(t, test.write+"; "+edit), inline(t, test.write, edit)} {
+			if report := new(promise.Checker).Check(t.Context(), p); report.Verdict != test.want {
+				t.Errorf("%s: got %v, want %s", test.write, report.Findings, test.want)
+			}
+			p.Spec.Dependencies = nil
+			if report := new(promise.Checker).Check(t.Context(), p); report.Verdict != promise.Admit {
+				t.Errorf("%s, with no dependencies: got %v", test.write, report.Findings)
+			}
+		}
+	}
+	for script, want := range map[string]promise.Verdict{
+		"touch " + file + "; cat " + dir + "/*.yaml":     promise.Warn,
+		"touch " + file + "; ls " + dir:                  promise.Admit,
+		"[ -n \"$(date)\" ] || rm " + file + "; " + edit: promise.Reject,
+	} {
+		if report := new(promise.Checker).Check(t.Context(), inline(t, script)); report.Verdict != want {
+			t.Errorf("%s: got %v, want %s", script, report.Findings, want)
+		}
+	}
+}
+
 func TestEachPipelineStartsWithEmptyVolumes(t *testing.T) {
 	p := inline(t, "echo a > "+file)
 	p.Spec.Workflows.Promise.Configure = append(p.Spec.Workflows.Promise.Configure, inline(t, edit).Spec.Workflows.Promise.Configure...)

@@ -40,8 +40,18 @@ const (
 	SomeOutput            // something under OutputDir
 	TheDirectory          // StaticDir
 	ANeighbour            // a file in StaticDir
-	TheStaticFile         // StaticFile
+	Touched               // StaticFile, made if missing and otherwise left as it is
+	Appended              // the end of StaticFile
+	TheStaticFile         // all of StaticFile
 )
+
+// Partial reports whether StaticFile exists, and would still start with whatever Kratix put there.
+func (w Written) Partial() bool { return w == Touched || w == Appended }
+
+// Excuses reports whether a use that needs the pipeline to have written so much finds nothing of Kratix's.
+func (w Written) Excuses(need Written) bool {
+	return w >= need && (need < ANeighbour || !w.Partial())
+}
 
 // Position is a place in code.
 type Position struct {
@@ -68,6 +78,8 @@ type Sighting struct {
 	By string
 	// ExcusedBy is what an earlier container must have written to make this use innocent.
 	ExcusedBy Written
+	// Wrote is what its own container had written by then.
+	Wrote Written
 	// Guarded says that it runs only if the file was found to exist.
 	Guarded bool
 	// AfterBlindSpot says that code which ran before it may have written the file.

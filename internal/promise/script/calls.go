@@ -15,7 +15,10 @@ var (
 			"read", "readfile", "readtext", "readbytes", "readlines", "binread", "foreach", "eachline", "loadfile", "safeloadfile", "loadstreamfile",
 			"filegetcontents", "createreadstream", "readtextfile", "listdir", "scandir", "readdir", "iterdir", "walk", "entries", "children", "glob", "iglob",
 		},
-		Write:     {"write", "writefile", "writetext", "writebytes", "binwrite", "appendfile", "fileputcontents", "createwritestream", "writetextfile", "create", "touch"},
+		Write:     {"write", "writefile", "writetext", "writebytes", "binwrite", "fileputcontents", "createwritestream", "writetextfile", "create"},
+		Append:    {"appendfile"},
+		Touch:     {"touch"},
+		Remove:    {"remove", "unlink", "rm", "rmf", "rmrf", "rmtree", "delete"},
 		MakeDir:   {"mkdir", "mkdirp", "mkdirall", "makedirs", "mkpath"},
 		Copy:      {"copy", "copy2", "copyfile", "copytree", "cp", "cpr", "move", "mv", "rename"},
 		Test:      {"exist", "exists", "isfile", "isdir", "file", "directory", "fileexists", "access", "stat"},
@@ -28,8 +31,8 @@ var (
 	// harmless calls print their arguments, or do not look inside the file.
 	harmless = []string{
 		"print", "println", "printf", "fprintf", "fprintln", "pprint", "puts", "p", "say", "echo", "log", "debug", "info", "warn", "warning",
-		"error", "errorf", "critical", "fatal", "fatalf", "exception", "exit", "abort", "die", "raise", "remove", "unlink", "rm", "rmf", "rmrf",
-		"rmtree", "delete", "chmod", "startswith", "endswith", "len", "basename",
+		"error", "errorf", "critical", "fatal", "fatalf", "exception", "exit", "abort", "die", "raise",
+		"chmod", "startswith", "endswith", "len", "basename",
 	}
 	// unchanged calls yield their argument or their receiver, as far as the analysis cares.
 	unchanged = []string{"str", "string", "tos", "fspath", "abspath", "realpath", "normpath", "expandpath", "expanduser", "absolute", "strip", "trim", "lower", "downcase", "tolowercase", "freeze", "list", "sorted"}
@@ -205,6 +208,7 @@ func (w *walker) act(dotted []string, key string, operands []value) (value, bool
 		return unknown, true
 	case key == "open" || key == "fopen" || key == "openfile" || by == "File":
 		return w.open(by, operands), true
+	case verb == Remove && first.isObject(): // a key, and no file
 	case !known || first.isObject():
 		return unknown, false
 	case verb == Run:
@@ -233,13 +237,15 @@ func (w *walker) open(by string, operands []value) value {
 	}
 	if w.language == Perl && len(operands) > 1 { // open(HANDLE, MODE, PATH) or open(HANDLE, "<PATH")
 		name = strings.TrimLeft(operands[len(operands)-1].text, "<>+ ")
-		mode = strings.Replace(operands[1].text, ">", "w", 1)
+		mode = strings.NewReplacer(">>", "a", ">", "w").Replace(operands[1].text)
 	}
 	verb := Read
 	switch {
 	case !evidence.Known(mode):
 		verb = Handle
-	case strings.ContainsAny(mode[:min(1, len(mode))], "wax"):
+	case strings.HasPrefix(mode, "a"):
+		verb = Append
+	case strings.HasPrefix(mode, "w"), strings.HasPrefix(mode, "x"):
 		verb = Write
 	}
 	if text := w.do(verb, by, name); text == evidence.WholeObject {

@@ -24,6 +24,9 @@ type Verb int
 const (
 	Read Verb = iota
 	Write
+	Append
+	Touch
+	Remove
 	MakeDir
 	Copy // from Args[0] to Args[1]
 	Test // whether a file exists

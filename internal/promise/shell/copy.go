@@ -53,7 +53,7 @@ func (p *process) copyOne(s *state, c *call, name, into string, asLink bool) {
 		placed = path.Join(to, path.Base(name))
 	}
 	if asLink {
-		p.write(s, placed, made{text: from, isLink: true})
+		p.write(s, placed, made{text: from, isLink: true}, evidence.TheStaticFile)
 		return
 	}
 	text := p.read(s, c, name)
@@ -61,7 +61,7 @@ func (p *process) copyOne(s *state, c *call, name, into string, asLink bool) {
 	if !isFile {
 		at = c.at
 	}
-	p.write(s, placed, made{text: text, at: at})
+	p.write(s, placed, made{text: text, at: at}, evidence.TheStaticFile)
 	if !isFile && p.bringsStaticFile(s, from, to) {
 		p.achieve(s, evidence.TheStaticFile)
 	}

@@ -41,7 +41,7 @@ func (p *process) list(dir string) []string {
 
 // open returns the file at a resolved path, and where its first line is.
 func (p *process) open(s *state, resolved string) (evidence.File, evidence.Position, bool) {
-	if f, ok := s.files[resolved]; ok {
+	if f, ok := s.files[resolved]; ok && !f.removed {
 		p.charge(len(f.text) / 16)
 		return evidence.File{Text: f.text, Mentions: evidence.Mentions([]byte(f.text)), InImage: f.at.InImage}, f.at, true
 	}
@@ -66,22 +66,39 @@ func (p *process) read(s *state, c *call, name string) string {
 // sight records a use of a resolved path, if that is the old file and this container has not written it.
 func (p *process) sight(s *state, c *call, resolved string, use evidence.Use) {
 	reach, excusedBy, ok := evidence.Reach(resolved)
-	if !ok || s.wrote >= excusedBy {
+	if !ok || s.wrote.Excuses(excusedBy) {
 		return
 	}
 	use = max(use, reach)
 	if use == evidence.Unclear && excusedBy == evidence.SomeOutput {
 		return
 	}
-	p.record(evidence.Sighting{Use: use, At: c.at, By: c.name(), ExcusedBy: excusedBy, Guarded: s.guarded})
+	p.record(evidence.Sighting{Use: use, At: c.at, By: c.name(), ExcusedBy: excusedBy, Wrote: s.wrote, Guarded: s.guarded})
 	p.trace.BlindSpot = p.trace.BlindSpot || use == evidence.Unclear
 }
 
-// write records that a resolved path now holds text.
-func (p *process) write(s *state, resolved string, f made) {
-	p.achieve(s, evidence.Writing(resolved))
+// write records that a resolved path now holds f. extent is Touched, Appended, or TheStaticFile to replace the content.
+func (p *process) write(s *state, resolved string, f made, extent evidence.Written) {
+	if s.files[resolved].removed {
+		extent = evidence.TheStaticFile
+	}
+	p.achieve(s, min(evidence.Writing(resolved), extent))
+	if old, at, ok := p.open(s, resolved); ok && extent.Partial() && len(old.Text) < maxText {
+		if extent == evidence.Touched {
+			return
+		}
+		f = made{text: old.Text + f.text, at: at}
+	}
+	p.charge(len(f.text))
 	if evidence.Known(resolved) && !strings.HasPrefix(resolved, "/dev/") {
 		s.put(resolved, f)
+	}
+}
+
+// remove notes that the old file is gone, so that what is appended to it from now on is all of it.
+func (p *process) remove(s *state, name string) {
+	if use, _, ok := evidence.Reach(p.resolve(s, name)); ok && use == evidence.Read {
+		s.put(evidence.StaticFile, made{removed: true})
 	}
 }
 
@@ -92,22 +109,15 @@ func (p *process) achieve(s *state, level evidence.Written) {
 
 // target is a file that a statement's output goes to.
 type target struct {
-	path    string
-	appends bool
-	out     *output
-	at      evidence.Position
+	path   string
+	extent evidence.Written
+	out    *output
+	at     evidence.Position
 }
 
 func (p *process) finish(s *state, t target) {
-	f := made{text: t.out.String(), at: t.at}
-	if t.appends {
-		if old, at, ok := p.open(s, t.path); ok && len(old.Text) < maxText {
-			f = made{text: old.Text + f.text, at: at}
-		}
-	}
-	p.charge(len(f.text))
 	p.writeThroughGlob(t.path)
-	p.write(s, t.path, f)
+	p.write(s, t.path, made{text: t.out.String(), at: t.at}, t.extent)
 }
 
 // redirect returns the frame that a statement's redirections give it, and the files that they write.
@@ -138,10 +148,9 @@ func (p *process) redirect(s *state, f frame, stmt *syntax.Stmt) (frame, []targe
 			}
 		case syntax.DplIn:
 		default:
-			t := target{
-				path:    p.resolve(s, p.literal(s, f, r.Word).text),
-				appends: r.Op == syntax.AppOut || r.Op == syntax.AppAll,
-				out:     new(output),
+			t := target{path: p.resolve(s, p.literal(s, f, r.Word).text), extent: evidence.TheStaticFile, out: new(output)}
+			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
+				t.extent = evidence.Appended
 			}
 			t.out.discarded = t.path == "/dev/null"
 			if r.N == nil || r.N.Value == "1" {

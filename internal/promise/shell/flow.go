@@ -45,7 +45,7 @@ func (p *process) stmt(s *state, f frame, stmt *syntax.Stmt) outcome {
 				break
 			}
 		}
-		p.trace.Wrote = max(p.trace.Wrote, evidence.Writing(target.path))
+		p.trace.Wrote = max(p.trace.Wrote, min(evidence.Writing(target.path), target.extent))
 	}
 	if stmt.Negated {
 		return result.negated()

@@ -100,7 +100,13 @@ func (h scriptHost) Do(a script.Action) string {
 	case script.Read:
 		return p.read(s, c, a.Args[0])
 	case script.Write:
-		p.write(s, p.resolve(s, a.Args[0]), made{text: evidence.Unknown, at: a.At})
+		p.write(s, p.resolve(s, a.Args[0]), made{text: evidence.Unknown, at: a.At}, evidence.TheStaticFile)
+	case script.Append:
+		p.write(s, p.resolve(s, a.Args[0]), made{text: evidence.Unknown, at: a.At}, evidence.Appended)
+	case script.Touch:
+		p.write(s, p.resolve(s, a.Args[0]), made{at: a.At}, evidence.Touched)
+	case script.Remove:
+		p.remove(s, a.Args[0])
 	case script.MakeDir:
 		p.tool(s, c, "mkdir")
 	case script.Copy:

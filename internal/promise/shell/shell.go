@@ -154,7 +154,7 @@ func (t *tracer) record(s evidence.Sighting) {
 		s.By = path.Base(s.By)
 	}
 	same := func(old evidence.Sighting) bool {
-		return old.At == s.At && old.Use == s.Use && old.Guarded == s.Guarded && old.ExcusedBy >= s.ExcusedBy
+		return old.At == s.At && old.Use == s.Use && old.Guarded == s.Guarded && old.ExcusedBy >= s.ExcusedBy && old.Wrote <= s.Wrote
 	}
 	// Doubts get half of the room, so that they cannot crowd out a reader.
 	room := maxSightings

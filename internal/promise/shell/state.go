@@ -34,11 +34,11 @@ type variable struct {
 	guess bool
 }
 
-// made is a file or link that the container has made.
+// made is a file or link that the container has made, or removed.
 type made struct {
-	text   string
-	isLink bool
-	at     evidence.Position
+	text            string
+	isLink, removed bool
+	at              evidence.Position
 }
 
 // state is what is known at one point of one path through the code. A nil state cannot be reached.

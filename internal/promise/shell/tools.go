@@ -52,6 +52,10 @@ func (p *process) tool(s *state, c *call, name string) (outcome, bool) {
 		}
 	case "touch", "tee", "sponge", "truncate":
 		p.tee(s, c, name)
+	case "rm", "unlink":
+		for _, arg := range operands(args) {
+			p.remove(s, arg.text)
+		}
 	case "cp", "mv", "install", "rsync", "ln":
 		p.copy(s, c, name)
 	case "tar", "unzip":
@@ -90,7 +94,7 @@ var (
 	}
 	// bystanders do not look inside the files that they are given.
 	bystanders = []string{
-		"rm", "rmdir", "unlink", "chmod", "chown", "chgrp", "sleep", "date", "id", "whoami", "hostname", "uname", "logger", "seq", "expr",
+		"rmdir", "chmod", "chown", "chgrp", "sleep", "date", "id", "whoami", "hostname", "uname", "logger", "seq", "expr",
 		"which", "type", "hash", "wait", "kill", "umask", "ulimit", "shopt", "alias", "sync", "export", "local", "readonly",
 		"apk", "apt", "apt-get", "dnf", "microdnf", "yum", "pip", "pip3",
 	}
@@ -281,18 +285,26 @@ func (p *process) derive(s *state, tool string, args []word) string {
 	return evidence.Unknown
 }
 
+// tee follows the tools that write each file that they are given.
 func (p *process) tee(s *state, c *call, name string) {
-	text := ""
-	if name == "tee" || name == "sponge" {
+	text, extent := "", evidence.TheStaticFile
+	switch name {
+	case "touch":
+		extent = evidence.Touched
+	case "tee", "sponge":
 		text = c.stdin
 		c.out.print(text)
-	}
-	for _, arg := range operands(c.argv[1:], "-s") {
-		resolved := p.resolve(s, arg.text)
-		if _, _, exists := p.open(s, resolved); name != "touch" || !exists {
-			p.write(s, resolved, made{text: text, at: c.at})
+		if slices.ContainsFunc(texts(c.argv[1:]), isAppendOption) {
+			extent = evidence.Appended
 		}
 	}
+	for _, arg := range operands(c.argv[1:], "-s") {
+		p.write(s, p.resolve(s, arg.text), made{text: text, at: c.at}, extent)
+	}
+}
+
+func isAppendOption(arg string) bool {
+	return arg == "--append" || strings.Contains(arg, "a") && strings.TrimRight(arg, "aip") == "-"
 }
 
 func (p *process) echo(c *call) {
