@@ -90,8 +90,11 @@ func (g givenObjects) ConfigMap(_ context.Context, namespace, name string) (*cor
 }
 
 func (g givenObjects) Secret(_ context.Context, namespace, name string) (*corev1.Secret, error) {
-	secret := corev1.Secret{Data: map[string][]byte{}}
+	var secret corev1.Secret
 	err := g.find("Secret", namespace, name, &secret)
+	if secret.Data == nil {
+		secret.Data = map[string][]byte{}
+	}
 	for key, text := range secret.StringData {
 		secret.Data[key] = []byte(text)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/inlay-k8s/inlay/internal/manifest"
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/test/kratix"
+	"github.com/inlay-k8s/inlay/test/must"
 )
 
 const readStatic = "cat " + kratix.StaticFile
@@ -60,6 +61,9 @@ func TestPromiseCheck(t *testing.T) {
 		"volumes: [{name: s, configMap: {name: s}}], containers: [{name: c, command: [/s/job], volumeMounts: [{name: s, mountPath: /s}]}]")
 	configMap := "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: s}, data: {job: " + readStatic + "}}"
 	runOffline(t, mounted+configMap, "promise check -f - --no-images").fails(t, 1, "1 of 1 rejected")
+	private := kratix.Promise("cache", "promise.configure", "imagePullSecrets: [{name: pull}], "+kratix.Using(reference))
+	secret := "---\n{apiVersion: v1, kind: Secret, metadata: {name: pull}, data: null, stringData: {.dockerconfigjson: '{}'}}"
+	runOffline(t, private+secret, "promise check -f - --registries 127.0.0.1").fails(t, 1, "1 of 1 rejected")
 	runOffline(t, configMap, "promise check -f - --no-images").fails(t, 1, "no Promise")
 	runOffline(t, input, "promise check -f - --mode loose").fails(t, 2, "must be Enforce, Warn or Strict")
 	runOffline(t, input, "promise check -f - --registries https://example.org").fails(t, 2, "not a registry's host")
@@ -95,13 +99,13 @@ spec:
 	if diff := cmp.Diff(migrateOffline(t, original, "").ok(t), second.ok(t)); diff != "" {
 		t.Errorf("two steps differ from one:\n%s", diff)
 	}
-	for text, want := range map[string][2]int{"dependencies:": {1, 0}, "name: static-deps-2": {1, 1}, "# The cache.": {1, 1}, "{name: cache}": {2, 1}} {
+	for text, want := range map[string][2]int{"kind: Namespace": {1, 0}, "dependencies: []": {0, 1}, "name: static-deps-2": {1, 1}, "# The cache.": {1, 1}, "{name: cache}": {2, 1}} {
 		if got := [2]int{strings.Count(first.stdout, text), strings.Count(second.stdout, text)}; got != want {
 			t.Errorf("%q occurs %v times, want %v:\n%s", text, got, want, first.stdout)
 		}
 	}
-	if strings.Contains(first.stderr, "prune") || !strings.Contains(second.stderr, "prune") {
-		t.Errorf("only the second step may prune:\n%s\n%s", first.stderr, second.stderr)
+	if strings.Contains(first.stderr, "prune") || !strings.Contains(second.stderr, "prune") || strings.Contains(second.stderr, "--keep-dependencies") {
+		t.Errorf("only the second step may prune, and it must not ask for the first again:\n%s\n%s", first.stderr, second.stderr)
 	}
 	for _, result := range []string{first.stdout, second.stdout, migrateOffline(t, original, "-o json").ok(t)} {
 		runOffline(t, result, "promise check -f - --no-images --mode Strict").ok(t)
@@ -109,14 +113,31 @@ spec:
 }
 
 func TestPromiseMigrateKeepsTheDependenciesScheduled(t *testing.T) {
-	out := migrateOffline(t, kratix.Promise("cache", "promise.delete", kratix.Running("localhost/x", readStatic)), "-o json").ok(t)
-	p, err := promise.Decode([]byte(out))
-	if err != nil {
-		t.Fatal(err)
+	original := kratix.Promise("cache", "promise.delete", "imagePullSecrets: [{name: pull}], "+kratix.Running("localhost/x", readStatic))
+	// The first step must have the pipeline too, or the second would prune.
+	first := migrateOffline(t, original, "-o json --keep-dependencies").ok(t)
+	for _, out := range []string{first, migrateOffline(t, first, "-o json").ok(t), migrateOffline(t, original, "-o json").ok(t)} {
+		p, err := promise.Decode([]byte(out))
+		must.Do(t, err)
+		w := p.Spec.Workflows.Promise
+		if len(w.Configure) != 1 || !w.Configure[0].Spec.Containers[0].IsEmitter() || len(w.Configure[0].Spec.ImagePullSecrets) != 1 ||
+			len(w.Delete[0].Spec.Containers) != 2 || !w.Delete[0].Spec.Containers[0].IsEmitter() {
+			t.Errorf("got %s", out)
+		}
 	}
-	if w := p.Spec.Workflows.Promise; len(w.Configure) != 1 || !w.Configure[0].Spec.Containers[0].IsEmitter() || !w.Delete[0].Spec.Containers[0].IsEmitter() {
-		t.Errorf("got %s", out)
+}
+
+func TestPromiseMigrateAsksOnlyAboutPipelinesThatItLeaves(t *testing.T) {
+	run := migrateOffline(t, kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", readStatic, "tool "+kratix.StaticFile)), "")
+	if run.ok(t); strings.Contains(run.stderr, "--pipeline") {
+		t.Error(run.stderr)
 	}
+}
+
+func TestPromiseMigrateFindsKeysAsKratixDoes(t *testing.T) {
+	original := kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", readStatic))
+	runOffline(t, migrateOffline(t, original+"  Workflows: {config: {}}\n", "").ok(t), "promise check -f - --no-images").ok(t)
+	migrateOffline(t, strings.Replace(original, "dependencies:", "_dependencies:", 1), "").fails(t, 1, "no spec.dependencies")
 }
 
 func TestPromiseMigrateChangesNoValue(t *testing.T) {
@@ -144,6 +165,8 @@ func TestPromiseMigrateRefusals(t *testing.T) {
 	migrateOffline(t, running("yq .spec.dependencies /kratix/input/object.yaml"), "").fails(t, 1, "would find nothing")
 	migrateOffline(t, running("true"), "").fails(t, 1, "name it with --pipeline")
 	migrateOffline(t, running("true"), "--pipeline other").fails(t, 1, `no pipeline "other"`)
+	migrateOffline(t, running("true"), "--pipeline mainn").fails(t, 1, `did you mean "main"?`)
+	migrateOffline(t, running("true"), "").fails(t, 1, "images were not looked at")
 	migrateOffline(t, migrateOffline(t, running("true"), "--pipeline main").ok(t), "").fails(t, 1, "no spec.dependencies")
 	migrateOffline(t, running(readStatic)+"---\n"+running(readStatic), "").fails(t, 1, "2 Promises")
 	runOffline(t, running(readStatic), "promise migrate -f - --no-images --image localhost/deps").fails(t, 2, "--push, or --archive")

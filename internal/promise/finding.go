@@ -33,6 +33,9 @@ const (
 	StaticWork      Rule = "static-work"
 )
 
+// IsFileRead reports whether the rule is about a read of the old file, which a migration mends.
+func (r Rule) IsFileRead() bool { return r == ReadsFile || r == ReadsIfPresent }
+
 // Finding is one piece of evidence, and where it is.
 type Finding struct {
 	Verdict Verdict `json:"verdict"`
@@ -103,7 +106,7 @@ func (r *Report) judge(mode Mode) {
 		switch {
 		case f.Rule == ReadsObject:
 			r.Remedy = remedyForObject
-		case r.Remedy == "" && (f.Rule == ReadsFile || f.Rule == ReadsIfPresent):
+		case r.Remedy == "" && f.Rule.IsFileRead():
 			r.Remedy = remedyForFile
 		}
 		switch {

@@ -101,6 +101,7 @@ func TestInnocentImagesAreAdmitted(t *testing.T) {
 		{name: "opaque directory", script: sh("run-parts /steps"), files: kratix.Files{"/steps/old": reader}, upper: kratix.Files{"/steps/.wh..wh..opq": "", "/steps/new": sh("true")}},
 		{name: "link cycle", config: cmd("/a"), files: kratix.Files{"/a": "-> /b", "/b": "-> a"}},
 		{name: "variable that the Promise overrides", script: sh("cat $F"), config: v1.Config{Env: []string{"F=" + file}}, spec: "containers: [{name: c, image: IMAGE, env: [{name: F, value: /x}]}]"},
+		{name: "key that Kratix ignores", script: sh("true"), spec: "containers: [{name: c, image: IMAGE, _command: [cat, " + file + "]}]"},
 		{name: "escaped Kubernetes variable", spec: `containers: [{name: c, image: IMAGE, command: [cat, "$$(F)"], env: [{name: F, value: ` + file + `}]}]`},
 		{name: "earlier container wrote it", inline: []string{"cp /deps.yaml " + file, edit}},
 		{name: "earlier container copied a tree", files: kratix.Files{"/res/static/dependencies.yaml": "a: b"}, inline: []string{"cp -r /res/* /kratix/output", edit}},

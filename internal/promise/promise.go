@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -100,8 +101,8 @@ type Container struct {
 	VolumeMounts []corev1.VolumeMount   `json:"volumeMounts"`
 }
 
-// asKratix reads keys as Kratix's decoder does: in any case, the last of several winning.
-var asKratix = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true))
+// asKratix reads keys as Kratix's decoder does: in any case, with dashes and underscores counting, the last of several winning.
+var asKratix = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true), jsontext.AllowDuplicateNames(true))
 
 // Decode reads a Promise from JSON.
 func Decode(data []byte) (*Promise, error) {

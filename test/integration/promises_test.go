@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/inlay-k8s/inlay/test/apiserver"
 	"github.com/inlay-k8s/inlay/test/kratix"
 	"github.com/inlay-k8s/inlay/test/kube"
+	"github.com/inlay-k8s/inlay/test/programs"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
@@ -155,6 +157,39 @@ func TestPromiseThatAlreadyOffendsStaysManageable(t *testing.T) {
 	s.Must(inlay.Replicas[0].Stop())
 	s.Refused(patch("offends-down", newDependency), "failed calling webhook")
 	liveAndDie("offends-down")
+}
+
+func TestPromiseIsMigratedFromWhatTheClusterHolds(t *testing.T) {
+	t.Parallel()
+	s := withKratix(t)
+	binary, err := cluster.Binary()
+	s.Must(err)
+	pipe := func(input, program string, args ...string) string {
+		t.Helper()
+		cmd := cluster.Command(t.Context(), program, args...)
+		cmd.Stdin = strings.NewReader(input)
+		out, err := programs.Output(cmd)
+		s.Must(err)
+		return out
+	}
+	kubectl, err := programs.Find(t.Context(), "kubectl")
+	s.Must(err)
+	migrate := []string{"promise", "migrate", "-f", "-", "--no-images", "--image", "localhost/deps", "--archive", filepath.Join(t.TempDir(), "image.tar")}
+
+	for name, apply := range map[string][]string{
+		"client-side": {"apply", "-f", "-"},
+		"server-side": {"apply", "-f", "-", "--server-side", "--force-conflicts"},
+	} {
+		// The annotation stands for a Promise that was installed before Inlay.
+		installed := strings.Replace(inlinePromise(name, readStatic), "metadata:\n", "metadata:\n  annotations: {inlay.dev/allow-static-dependencies: old}\n", 1)
+		pipe(installed, kubectl, "create", "-f", "-")
+		exported := pipe("", kubectl, "get", "promise", name, "-o", "yaml", "--show-managed-fields")
+		first := pipe(exported, binary, append(migrate, "--keep-dependencies")...)
+		pipe(first, kubectl, apply...)
+		pipe(pipe(first, binary, migrate...), kubectl, apply...)
+		s.Holds(pipe("", kubectl, "get", "promise", name, "-o", "jsonpath={.spec.dependencies} {..containers[*].name}"), "[] static-deps step1")
+		pipe("", kubectl, "delete", "promise", name)
+	}
 }
 
 func TestPromiseAudit(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/internal/promise/evidence"
+	"github.com/inlay-k8s/inlay/internal/suggest"
 	"github.com/inlay-k8s/inlay/internal/yamldoc"
 )
 
@@ -43,10 +44,11 @@ type Plan struct {
 
 // Pipeline names a pipeline of the promise workflows.
 type Pipeline struct {
-	Action string `json:"action"`
-	Name   string `json:"name"`
+	Action, Name string
 
 	index int
+	// wasMigrated says that its first container is that of an earlier migration.
+	wasMigrated bool
 }
 
 // New plans the migration of a Promise. One that was migrated before gets a new image in the same places.
@@ -63,14 +65,28 @@ func New(ctx context.Context, checker promise.Checker, root *yaml.Node, o Option
 		return nil, errors.New("it has no spec.dependencies to move")
 	}
 	plan := &Plan{options: o, root: root}
-	if plan.Dependencies, err = documents(field(field(root, "spec"), "dependencies")); err != nil {
+	if plan.Dependencies, err = documents(field(root, "spec", "dependencies")); err != nil {
 		return nil, err
 	}
-	if err := plan.choose(p, checker.Check(ctx, p)); err != nil {
+	report := checker.Check(ctx, p)
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	plan.warn()
-	return plan, ctx.Err()
+	if err := plan.choose(p, report); err != nil {
+		return nil, err
+	}
+	if err := plan.weigh(report); err != nil {
+		return nil, err
+	}
+	if len(plan.Pipelines) == 0 {
+		const nothing = "no promise pipeline was found to read its static dependencies, which Kratix schedules by itself; to migrate one anyway, name it with --pipeline"
+		if checker.Images == nil {
+			plan.warn("its images were not looked at, and a reader is usually in one")
+		}
+		return nil, errors.New(strings.Join(append([]string{nothing}, plan.Warnings...), "\n"))
+	}
+	plan.advise()
+	return plan, nil
 }
 
 // documents writes a list as Kratix did: a YAML document for each item, with its keys in order.
@@ -96,66 +112,76 @@ func documents(list *yaml.Node) ([]byte, error) {
 	return bytes.Join(parts, []byte("---\n")), nil
 }
 
+// choose finds the pipelines that get the image: those that read, those that have it already, and those asked for.
 func (plan *Plan) choose(p *promise.Promise, report *promise.Report) error {
-	type key struct{ workflow, pipeline string }
-	reads := map[key]bool{}
+	reads := map[[2]string]bool{}
 	for _, f := range report.Findings {
-		isReader := f.Rule == promise.ReadsFile || f.Rule == promise.ReadsIfPresent
-		switch isPromise := f.Workflow == "promise.configure" || f.Workflow == "promise.delete"; {
-		case f.Rule == promise.ReadsObject:
-			return fmt.Errorf("%s\nthat reader would find nothing once the dependencies have moved: have it read %s instead, then migrate", f, evidence.StaticFile)
-		case isReader && isPromise:
-			reads[key{f.Workflow, f.Pipeline}] = true
-		case isReader:
-			plan.Warnings = append(plan.Warnings, f.String()+"; resource workflows never got the dependencies, so it is left as it is")
-		case isPromise && !slices.Contains(plan.options.Pipelines, f.Pipeline):
-			plan.Warnings = append(plan.Warnings, fmt.Sprintf("%s; if that pipeline reads the dependencies, add --pipeline %s", f, f.Pipeline))
+		if f.Rule.IsFileRead() {
+			reads[[2]string{f.Workflow, f.Pipeline}] = true
 		}
 	}
-
+	var names []string
 	counts := map[promise.Workflow]int{}
 	for workflow, pipeline := range p.Spec.Pipelines() {
-		name, containers := pipeline.Metadata.Name, pipeline.Spec.Containers
-		wasMigrated := len(containers) > 0 && containers[0].IsEmitter()
-		isAsked := slices.Contains(plan.options.Pipelines, name) && len(containers) > 0
-		if workflow.Type == "promise" && (reads[key{workflow.String(), name}] || wasMigrated || isAsked) {
-			plan.Pipelines = append(plan.Pipelines, Pipeline{workflow.Action, name, counts[workflow]})
+		name, containers, index := pipeline.Metadata.Name, pipeline.Spec.Containers, counts[workflow]
+		if counts[workflow]++; workflow.Type != "promise" || len(containers) == 0 {
+			continue
 		}
-		counts[workflow]++
+		names = append(names, name)
+		if wasMigrated := containers[0].IsEmitter(); wasMigrated || reads[[2]string{workflow.String(), name}] || slices.Contains(plan.options.Pipelines, name) {
+			plan.Pipelines = append(plan.Pipelines, Pipeline{workflow.Action, name, index, wasMigrated})
+		}
 	}
 	for _, name := range plan.options.Pipelines {
-		if !slices.ContainsFunc(plan.Pipelines, func(p Pipeline) bool { return p.Name == name }) {
-			return fmt.Errorf("its promise workflows have no pipeline %q", name)
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("its promise workflows have no pipeline %q%s", name, suggest.Hint(name, names))
 		}
-	}
-	if len(plan.Pipelines) == 0 {
-		const nothing = "no promise pipeline was found to read its static dependencies, which Kratix schedules by itself; to migrate one anyway, name it with --pipeline"
-		return errors.New(strings.Join(append([]string{nothing}, plan.Warnings...), "\n"))
 	}
 	return nil
 }
 
-func (plan *Plan) warn() {
-	configures := 0
+// weigh warns of the findings that the migration leaves as they are, and fails on one that it would make worse.
+func (plan *Plan) weigh(report *promise.Report) error {
+	for _, f := range report.Findings {
+		action, isPromise := strings.CutPrefix(f.Workflow, "promise.")
+		isChosen := slices.ContainsFunc(plan.Pipelines, func(p Pipeline) bool { return p.Action == action && p.Name == f.Pipeline })
+		switch {
+		case f.Rule == promise.ReadsObject:
+			return fmt.Errorf("%s\nthat reader would find nothing once the dependencies have moved: have it read %s instead, then migrate", f, evidence.StaticFile)
+		case !isPromise && f.Rule.IsFileRead():
+			plan.warn(f.String() + "; resource workflows never got the dependencies, so it is left as it is")
+		case isPromise && !isChosen:
+			plan.warn(fmt.Sprintf("%s; if that pipeline reads the dependencies, add --pipeline %s", f, f.Pipeline))
+		}
+	}
+	return nil
+}
+
+// advise says what applying the result will do to the destination.
+func (plan *Plan) advise() {
+	configures, areScheduled := 0, false
 	for _, p := range plan.Pipelines {
 		if p.Action == "configure" {
-			configures++
+			configures, areScheduled = configures+1, areScheduled || p.wasMigrated
 		}
-	}
-	warn := func(text string) { plan.Warnings = append(plan.Warnings, text) }
-	if configures > 1 {
-		warn("each of these configure pipelines now emits the dependencies in a Work of its own; have all but one delete the file when done")
-	}
-	if plan.options.KeepDependencies {
-		if configures > 0 {
-			warn("until spec.dependencies is emptied, the destination gets the dependencies twice: as they are, and as the pipeline leaves them")
-		}
-		warn("once the pipelines have run on Kratix v0.67 or later, run migrate on this result without --keep-dependencies")
-		return
 	}
 	if plan.addsPipeline = configures == 0; plan.addsPipeline {
-		warn("only a delete pipeline reads the dependencies, so a configure pipeline is added to keep them scheduled")
+		plan.warn("only a delete pipeline reads the dependencies, so a configure pipeline is added to keep them scheduled")
 	}
-	warn("emptying spec.dependencies makes Kratix delete their Work before a pipeline has produced the replacement, " +
-		"so the destination may briefly prune CRDs and namespaces, with all that they hold; to avoid that, first apply the result of --keep-dependencies")
+	if configures > 1 {
+		plan.warn("each of these configure pipelines now emits the dependencies in a Work of its own; have all but one delete the file when done")
+	}
+	switch {
+	case plan.options.KeepDependencies:
+		plan.warn("until spec.dependencies is emptied, the destination gets the dependencies twice: as they are, and as the pipeline leaves them")
+		plan.warn("once the pipelines have run on Kratix v0.67 or later, run migrate on this result without --keep-dependencies")
+	case areScheduled:
+		plan.warn("apply this only once the first step's pipelines have run on Kratix v0.67 or later: until then, emptying spec.dependencies prunes them from the destination")
+	default:
+		plan.warn("this result needs Kratix v0.67 or later")
+		plan.warn("emptying spec.dependencies makes Kratix delete their Work before a pipeline has produced the replacement, " +
+			"so the destination may briefly prune CRDs and namespaces, with all that they hold; to avoid that, first apply the result of --keep-dependencies")
+	}
 }
+
+func (plan *Plan) warn(text string) { plan.Warnings = append(plan.Warnings, text) }
