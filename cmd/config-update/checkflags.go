@@ -78,7 +78,7 @@ func (f *checkFlags) spec(cmd *cobra.Command) (v1alpha1.ZuulTenantConfigSpec, er
 		return config.Spec, err
 	}
 	docs = slices.DeleteFunc(docs, func(doc manifest.Document) bool {
-		return doc.Group() != v1alpha1.GroupVersion.Group || doc.Kind != "ZuulTenantConfig" || f.name != "" && doc.Name != f.name
+		return doc.Group() != v1alpha1.GroupVersion.Group || doc.Kind != v1alpha1.ZuulTenantConfigKind || f.name != "" && doc.Name != f.name
 	})
 	switch {
 	case len(docs) == 0:

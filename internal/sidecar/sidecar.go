@@ -58,7 +58,7 @@ func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image Image) (*Additio
 		Image:           image.Name,
 		ImagePullPolicy: image.PullPolicy,
 		RestartPolicy:   new(corev1.ContainerRestartPolicyAlways),
-		Env:             []corev1.EnvVar{{Name: agentapi.SpecEnv, Value: literal(string(specJSON))}},
+		Env:             []corev1.EnvVar{{Name: agentapi.SpecEnv, Value: Literal(string(specJSON))}},
 		SecurityContext: securityContext(l.scheduler),
 		// The limits are for generating a first file, and for namespaces whose quota demands some.
 		Resources: corev1.ResourceRequirements{
@@ -90,7 +90,7 @@ func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image Image) (*Additio
 		a.Container.VolumeMounts = append(a.Container.VolumeMounts, shared(*l.socket))
 	}
 	for _, arg := range serve.Argv() {
-		a.Container.Command = append(a.Container.Command, literal(arg))
+		a.Container.Command = append(a.Container.Command, Literal(arg))
 	}
 	a.Identity = a.Scheduler + ":" + spec.Path
 
@@ -198,5 +198,5 @@ func securityContext(scheduler *corev1.Container) *corev1.SecurityContext {
 	return sc
 }
 
-// literal keeps the kubelet from expanding $(NAME) in a command or a variable.
-func literal(s string) string { return strings.ReplaceAll(s, "$", "$$") }
+// Literal keeps the kubelet from expanding $(NAME) in a command or a variable.
+func Literal(s string) string { return strings.ReplaceAll(s, "$", "$$") }

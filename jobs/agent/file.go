@@ -21,6 +21,9 @@ import (
 // abandonedAfter is the age at which a temporary file can belong to no transfer that still runs.
 const abandonedAfter = time.Hour
 
+// providedMarker is a file in the state directory, there once the pod has been given its tenant file.
+const providedMarker = "provided"
+
 // setAsidePath is where put keeps the file to go back to. A Job that takes over from
 // a crashed one finds it there, even if it is too large for the Secret.
 func setAsidePath(path string) string {
@@ -177,11 +180,11 @@ func (a *Agent) provide(write func() error) error {
 	if err := write(); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(a.StateDir, "provided"), nil, 0o644)
+	return os.WriteFile(filepath.Join(a.StateDir, providedMarker), nil, 0o644)
 }
 
 // provided says whether this pod has been given its file.
 func (a *Agent) provided() bool {
-	_, err := os.Stat(filepath.Join(a.StateDir, "provided"))
+	_, err := os.Stat(filepath.Join(a.StateDir, providedMarker))
 	return err == nil
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/inlay-k8s/inlay/internal/agentapi"
+	"github.com/inlay-k8s/inlay/jobs/agent/place"
 )
 
 const (
@@ -154,45 +155,16 @@ func (a *Agent) mirror(req agentapi.Request) error {
 	if req.Mirror == "" {
 		return nil
 	}
-	rel, err := filepath.Rel(req.Mirror, req.Path)
-	if err != nil {
-		return err
+	if err := place.LinkAll(a.OriginalDir, req.Mirror, []string{req.Path}); err != nil {
+		return fmt.Errorf("showing the other files of %s: %w", req.Mirror, err)
 	}
-	from, to := a.OriginalDir, req.Mirror
-	for own := range strings.SplitSeq(rel, "/") {
-		if err := linkAllBut(own, from, to); err != nil {
-			return fmt.Errorf("showing the other files of %s: %w", req.Mirror, err)
-		}
-		from, to = filepath.Join(from, own), filepath.Join(to, own)
-	}
-	return nil
-}
-
-func linkAllBut(own, from, to string) error {
-	if err := os.MkdirAll(to, 0o755); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(from)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	for _, e := range entries {
-		// The kubelet's own entries in a Secret or ConfigMap volume start with two dots.
-		if e.Name() == own || strings.HasPrefix(e.Name(), "..") {
-			continue
-		}
-		if err := os.Symlink(filepath.Join(from, e.Name()), filepath.Join(to, e.Name())); err != nil && !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-	}
-	links, err := os.ReadDir(to)
-	for _, e := range links {
-		link := filepath.Join(to, e.Name())
-		if target, _ := os.Readlink(link); filepath.Dir(target) == from {
-			if _, gone := os.Lstat(target); errors.Is(gone, fs.ErrNotExist) {
-				err = errors.Join(err, os.Remove(link))
+	// A link to a key that the volume has lost would still show in a listing.
+	return filepath.WalkDir(req.Mirror, func(link string, _ fs.DirEntry, _ error) error {
+		if target, _ := os.Readlink(link); strings.HasPrefix(target, a.OriginalDir+"/") {
+			if _, err := os.Lstat(target); errors.Is(err, fs.ErrNotExist) {
+				return os.Remove(link)
 			}
 		}
-	}
-	return err
+		return nil
+	})
 }

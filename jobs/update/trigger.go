@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/inlay-k8s/inlay/internal/sidecar"
 )
 
 // templateLabel on a CronJob names the ZuulTenantConfig whose Job it is the template of.
@@ -40,7 +41,7 @@ func (u *Updater) Trigger(ctx context.Context, args []string) (*batchv1.Job, err
 	job.OwnerReferences = []metav1.OwnerReference{{APIVersion: "batch/v1", Kind: "CronJob", Name: template.Name, UID: template.UID}}
 	container := &job.Spec.Template.Spec.Containers[0]
 	for _, arg := range args {
-		container.Args = append(container.Args, strings.ReplaceAll(arg, "$", "$$")) // the kubelet expands $(NAME)
+		container.Args = append(container.Args, sidecar.Literal(arg))
 	}
 	return u.kube.BatchV1().Jobs(u.Namespace).Create(ctx, job, metav1.CreateOptions{})
 }

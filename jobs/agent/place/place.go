@@ -37,7 +37,7 @@ func Run(args []string) error {
 		}
 	}
 	for _, l := range links {
-		if err := linkAll(l[0], l[1], omit); err != nil {
+		if err := LinkAll(l[0], l[1], omit); err != nil {
 			return err
 		}
 	}
@@ -71,9 +71,9 @@ func copyFile(from, to, octal string) error {
 	return os.Chown(to, -1, os.Getegid())
 }
 
-// linkAll links to the entries of from by their lasting names, which the kubelet keeps pointing at
-// the newest content. It enters a directory only to leave out something in it.
-func linkAll(from, to string, omit []string) error {
+// LinkAll links to the entries of from by their lasting names, which the kubelet keeps pointing at
+// the newest content. It makes no link at the paths in omit, and enters a directory only to leave one out.
+func LinkAll(from, to string, omit []string) error {
 	entries, err := os.ReadDir(from)
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func linkAll(from, to string, omit []string) error {
 		case strings.HasPrefix(entry.Name(), "..") || slices.Contains(omit, link):
 		case slices.ContainsFunc(omit, func(path string) bool { return strings.HasPrefix(path, link+"/") }):
 			if err = os.MkdirAll(link, 0o755); err == nil {
-				err = linkAll(target, link, omit)
+				err = LinkAll(target, link, omit)
 			}
 		default:
 			err = os.Symlink(target, link)
