@@ -7,10 +7,14 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/jobs/tenants"
 	"github.com/inlay-k8s/inlay/jobs/update"
 )
+
+// exitInterrupted is none of the codes that end the Job, so a run whose pod is deleted is tried again.
+const exitInterrupted = 130
 
 func newRunCommand() *cobra.Command {
 	var target targetFlags
@@ -28,7 +32,9 @@ Exit codes:
   0  applied, unchanged, or superseded by a newer commit
   1  refused or failed
   3  Zuul failed on the file, and was seen to load the previous one again
-  4  unconfirmed: nothing shows which file Zuul has, and the next run reconfigures in full`,
+  4  unconfirmed: nothing shows which file Zuul has, and the next run reconfigures in full
+
+A run that is interrupted before it has a result exits 130, and the Job tries it again.`,
 		Example: `  # See what the head of the repository would change
   config-update run --name zuul -n sf --dry-run
 
@@ -52,6 +58,9 @@ Exit codes:
 			}
 			result := updater.Run(cmd.Context(), options)
 			code := result.ExitCode()
+			if cmd.Context().Err() != nil && (result.Outcome == v1alpha1.OutcomeFailed || result.Outcome == v1alpha1.OutcomeUnconfirmed) {
+				code = exitInterrupted
+			}
 			if output.JSON {
 				err = stdout.JSON(result)
 			} else if code == 0 {
