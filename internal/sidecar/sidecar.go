@@ -143,6 +143,7 @@ func Ephemeral(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image Image) (*c
 
 // Agent returns the name of the container in pod that can act for cfg, or "" if there is none.
 // It passes over an agent that has ended for good, or that was made for a file on another volume.
+// Of those that have not started it takes the newest.
 func Agent(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod) string {
 	l, err := locate(cfg.Spec.WithDefaults(), pod)
 	if err != nil || !l.writable {
@@ -156,15 +157,28 @@ func Agent(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod) string {
 			return c.Name
 		}
 	}
+	starting := ""
 	for _, c := range pod.Spec.EphemeralContainers {
-		ended := slices.ContainsFunc(pod.Status.EphemeralContainerStatuses, func(s corev1.ContainerStatus) bool {
-			return s.Name == c.Name && s.State.Terminated != nil
-		})
-		if strings.HasPrefix(c.Name, Name+"-") && !ended && sharesFile(c.VolumeMounts) {
+		if !strings.HasPrefix(c.Name, Name+"-") || !sharesFile(c.VolumeMounts) {
+			continue
+		}
+		if state := Status(pod, c.Name).State; state.Running != nil {
 			return c.Name
+		} else if state.Terminated == nil {
+			starting = c.Name
 		}
 	}
-	return ""
+	return starting
+}
+
+// Status returns the status of a container of any kind, which is empty if the kubelet has given none.
+func Status(pod *corev1.Pod, container string) corev1.ContainerStatus {
+	for _, s := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses, pod.Status.EphemeralContainerStatuses) {
+		if s.Name == container {
+			return s
+		}
+	}
+	return corev1.ContainerStatus{}
 }
 
 // mount adds a volume that only the agent sees.

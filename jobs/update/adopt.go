@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	corev1 "k8s.io/api/core/v1"
@@ -13,6 +15,20 @@ import (
 
 	"github.com/inlay-k8s/inlay/internal/sidecar"
 )
+
+// agentIn returns the pod's agent, or "" if it needs one. An ephemeral container's image cannot be changed,
+// so one that fails to be pulled is given up once the run has another image to try.
+func (r *run) agentIn(pod *corev1.Pod) string {
+	name := sidecar.Agent(r.config, pod)
+	waiting := sidecar.Status(pod, name).State.Waiting
+	if waiting == nil || !strings.Contains(waiting.Reason, "Image") || r.AgentImage.Name == "" || r.adopted[pod.UID] == name {
+		return name
+	}
+	if slices.ContainsFunc(pod.Spec.EphemeralContainers, func(c corev1.EphemeralContainer) bool { return c.Name == name && c.Image != r.AgentImage.Name }) {
+		return ""
+	}
+	return name
+}
 
 // orphans returns the schedulers that have no agent, and fails unless all of them can take one.
 func (r *run) orphans(all []scheduler) ([]*corev1.Pod, error) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"k8s.io/client-go/util/exec"
 
 	"github.com/inlay-k8s/inlay/internal/agentapi"
 )
@@ -47,15 +48,25 @@ func (r *run) call(ctx context.Context, s scheduler, req agentapi.Request, stdin
 	return reply, rest, nil
 }
 
+// cat returns a file as the scheduler's own container sees it, or nil if it cannot be read there.
+func (r *run) cat(ctx context.Context, s scheduler, path string) ([]byte, error) {
+	if !s.runs(s.container) {
+		return nil, nil
+	}
+	content, err := r.exec(ctx, s, s.container, []string{"cat", "--", path}, nil)
+	if _, ran := errors.AsType[exec.ExitError](err); ran {
+		r.warnOnce("pod %s: %v", s.pod.Name, err)
+		return nil, nil
+	}
+	return content, err
+}
+
 // inspect finds which file a scheduler has. It changes nothing in the pod.
 func (r *run) inspect(ctx context.Context, s scheduler) (holding, error) {
 	if s.agent == "" {
-		content, err := r.exec(ctx, s, s.container, []string{"cat", r.spec.Path}, nil)
-		if err != nil {
-			r.warnOnce("pod %s has no agent yet, and its file cannot be read without one: %v", s.pod.Name, err)
-		}
+		content, err := r.cat(ctx, s, r.spec.Path)
 		if err != nil || len(content) == 0 {
-			return holding{scheduler: s}, nil
+			return holding{scheduler: s}, err
 		}
 		return holding{s, agentapi.Digest(content), content}, nil
 	}
@@ -87,6 +98,7 @@ func (r *run) download(ctx context.Context, s scheduler, digest string) (content
 // delivery is a scheduler that has the file.
 type delivery struct {
 	scheduler
+	digest string
 	// since is a time, on the pod's clock, from which it has had it.
 	since time.Time
 }
@@ -109,7 +121,7 @@ func (r *run) deliver(ctx context.Context, f *file, mode visitMode) ([]delivery,
 			}
 			r.Log.Printf("delivered %d bytes to pod %s\n", reply.Length, s.pod.Name)
 		}
-		done = append(done, delivery{s, reply.Time})
+		done = append(done, delivery{s, f.digest, reply.Time})
 		return nil
 	})
 	return done, err

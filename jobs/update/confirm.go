@@ -11,6 +11,9 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inlay-k8s/inlay/internal/agentapi"
+	"github.com/inlay-k8s/inlay/internal/sidecar"
 )
 
 const (
@@ -75,10 +78,25 @@ func (r *run) confirm(ctx context.Context, target delivery, cmd command, witness
 		for _, line := range log.traceback {
 			r.Log.Printf("  | %s\n", line)
 		}
+	} else if err := r.checkSource(ctx, target, log.source); err != nil {
+		return err
 	} else if log.verdict == nil {
 		r.Log.Printf("the scheduler's log confirms the reconfiguration\n")
 	}
 	return log.verdict
+}
+
+// checkSource catches a wrong spec.path, with which Zuul reloads its old file and reports success.
+func (r *run) checkSource(ctx context.Context, target delivery, source string) error {
+	if source == "" || source == r.spec.Path {
+		return nil
+	}
+	// It may be a link to ours.
+	content, err := r.cat(ctx, target.scheduler, source)
+	if err != nil || agentapi.Digest(content) == target.digest {
+		return err
+	}
+	return fmt.Errorf("pod %s loaded its tenants from %q, and not from %s: spec.path must be tenant_config in zuul.conf", target.pod.Name, source, r.spec.Path)
 }
 
 // restarted says whether the process that took the command is known to be gone.
@@ -87,8 +105,8 @@ func (r *run) restarted(ctx context.Context, s scheduler) bool {
 	if err != nil {
 		return apierrors.IsNotFound(err)
 	}
-	now := status(pod, s.container)
-	return pod.UID != s.pod.UID || now.State.Running == nil || now.RestartCount != status(s.pod, s.container).RestartCount
+	now := sidecar.Status(pod, s.container)
+	return pod.UID != s.pod.UID || now.State.Running == nil || now.RestartCount != sidecar.Status(s.pod, s.container).RestartCount
 }
 
 // follow sends each line that the scheduler has logged since it has had the file, once.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/inlay-k8s/inlay/internal/agentapi"
+	"github.com/inlay-k8s/inlay/internal/sidecar"
 )
 
 // command is a reconfiguration to ask for.
@@ -72,7 +73,7 @@ func (r *run) start(ctx context.Context, f *file, cmd command) (delivery, error)
 			r.warnOnce("%v", err)
 		}
 		// A scheduler that is not ready is still priming, and would keep the command waiting.
-		ready := func(d delivery) bool { return status(d.pod, d.container).Ready }
+		ready := func(d delivery) bool { return sidecar.Status(d.pod, d.container).Ready }
 		if i := slices.IndexFunc(all, ready); i > 0 {
 			all[0], all[i] = all[i], all[0]
 		}

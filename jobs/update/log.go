@@ -22,6 +22,8 @@ var (
 	beginning = regexp.MustCompile(`^Reconfiguration beginning \(smart=(True|False)(?:, tenants=(.*))?\)$`)
 )
 
+var errNoTenantList = &againError{"the log does not say which tenants smart-reconfigure reloaded"}
+
 // logReader tells the outcome of a command from the scheduler's log. It must be given the lines
 // from when the file was in place. Zuul's lines name no caller, but every reconfiguration
 // that begins after that moment reads our file, whoever asked for it.
@@ -37,6 +39,8 @@ type logReader struct {
 
 	// These describe the last reconfiguration to begin.
 	smart, partial bool
+	// source is the tenant file that it read, if the log says.
+	source string
 	// completed is true between a smart one's end and its list of tenants.
 	completed bool
 	// ended is true if the command's thread woke although no success was logged.
@@ -57,6 +61,9 @@ func (l *logReader) read(line string, now time.Time) {
 		level, message = m[1], m[3]
 		// Zuul's formatter repeats the level and logger on each line of a traceback. Python's own does not.
 		l.inTraceback = l.inTraceback && level == "ERROR" && m[2] == "zuul.Scheduler"
+		if source, ok := strings.CutPrefix(message, "Loading configuration from "); ok && m[2] == "zuul.ConfigLoader" && l.running && l.source == "" {
+			l.source = source
+		}
 		if m[2] != "zuul.Scheduler" {
 			return
 		}
@@ -92,7 +99,7 @@ func (l *logReader) begin(match []string) {
 	case l.running && l.traceback != nil:
 		l.fail() // they run one at a time, so the one before has ended without success
 	case l.completed:
-		l.decide(nil)
+		l.decide(errNoTenantList)
 	default:
 		*l = logReader{command: l.command, speaks: true, began: true, running: true, smart: match[1] == "True", partial: match[2] != "" && match[2] != "None"}
 	}
@@ -128,7 +135,7 @@ func (l *logReader) settle(now time.Time, late bool) {
 	quiet := now.Sub(l.last)
 	switch {
 	case l.completed && quiet > quietAfterException:
-		l.decide(&againError{"the log does not say which tenants smart-reconfigure reloaded"})
+		l.decide(errNoTenantList)
 	case !l.running || l.traceback == nil:
 	case late, (l.ours || l.ended) && quiet > quietAfterLine, !l.framed && quiet > quietAfterException:
 		l.fail()

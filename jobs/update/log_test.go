@@ -53,6 +53,7 @@ func TestLogVerdicts(t *testing.T) {
 		"another logger's exception":       {begin + strings.Replace(exception, "Scheduler", "Merger", 1) + ourFrames, false, "undecided"},
 		"quoted in another's message":      {"2027-01-02 INFO zuul.Gerrit: comment " + begin + complete + reloadedA, false, "undecided"},
 		"stored before, and never loaded":  {strings.Replace(success, "'a'", "", 1), false, "again"},
+		"no list of tenants":               {begin + complete + begin, false, "again"},
 		"another tenant only":              {strings.Replace(success, "'a'", "'ab'", 1), false, "again"},
 		"someone's smart before our full":  {success, true, "undecided"},
 		"someone's full does for smart":    {full, false, "loaded"},

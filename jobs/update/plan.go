@@ -40,15 +40,20 @@ type holding struct {
 func (r *run) plan(ctx context.Context, next *file, mode visitMode) (plan, error) {
 	var p plan
 	var held []holding
+	running := false
 	err := r.visit(ctx, mode, func(s scheduler) error {
+		h, err := r.inspect(ctx, s)
+		if err != nil {
+			return err
+		}
 		if s.agent == "" {
 			p.unadopted = append(p.unadopted, s)
 		}
-		h, err := r.inspect(ctx, s)
-		if err == nil && h.digest != "" {
+		if h.digest != "" {
 			held = append(held, h)
 		}
-		return err
+		running = running || s.runs(s.container)
+		return nil
 	})
 	if err != nil {
 		return p, err
@@ -67,10 +72,13 @@ func (r *run) plan(ctx context.Context, next *file, mode visitMode) (plan, error
 		if applied != "" && h.digest != applied && (pending == nil || h.digest != pending.Digest && h.digest != pending.Previous) {
 			foreign = true
 			r.warnOnce("%s in pod %s is not the last applied file: something else has written it", r.spec.Path, h.pod.Name)
+		} else if applied == "" && h.digest != held[0].digest {
+			r.warnOnce("%s in pod %s is not the same as in pod %s", r.spec.Path, h.pod.Name, held[0].pod.Name)
 		}
 	}
-	// After a crash or a foreign write, what Zuul has stored need not be what it has loaded.
-	p.command.full = r.Full || pending != nil || foreign || r.spec.Reconfigure == v1alpha1.ReconfigureFull
+	// Before the first run, and after a crash or a foreign write, what Zuul has stored need not be what it has loaded.
+	// A smart reconfiguration would pass over such tenants, and report success.
+	p.command.full = r.Full || applied == "" || pending != nil || foreign || r.spec.Reconfigure == v1alpha1.ReconfigureFull
 	if p.unchanged = applied == next.digest && pending == nil && !foreign && !r.Full; p.unchanged {
 		return p, nil
 	}
@@ -82,6 +90,9 @@ func (r *run) plan(ctx context.Context, next *file, mode visitMode) (plan, error
 	var live *tenants.File
 	if len(candidates) > 0 {
 		live = candidates[0].File
+	} else if running && !r.AllowRemovals {
+		return p, r.refuse(fmt.Errorf("no scheduler has a tenant file at %s that can be read, so nothing shows what Zuul would lose\n"+
+			"check that spec.path is tenant_config in zuul.conf; to go on with no file to go back to, pass --allow-removals", r.spec.Path))
 	}
 	changes := tenants.Diff(live, next.File)
 	if r.result.Changes == nil || r.result.Changes.Summary() != changes.Summary() {
@@ -90,12 +101,8 @@ func (r *run) plan(ctx context.Context, next *file, mode visitMode) (plan, error
 		}
 	}
 	for _, tenant := range changes.Tenants {
-		if live != nil {
-			p.command.tenants = append(p.command.tenants, tenant.Name)
-		}
+		p.command.tenants = append(p.command.tenants, tenant.Name)
 	}
-	// Zuul may have stored this very file and failed on it, and a smart reconfiguration would then say nothing.
-	p.command.full = p.command.full || applied == "" && len(p.command.tenants) == 0
 
 	for i, c := range candidates {
 		if i > 0 {
@@ -112,16 +119,17 @@ func (r *run) plan(ctx context.Context, next *file, mode visitMode) (plan, error
 }
 
 // candidates returns the files that Zuul may be running, the likeliest first.
+// Each pod's file is one, since whatever wrote it may have had that pod reconfigure.
 func (r *run) candidates(ctx context.Context, next *file, held []holding, applied string) ([]*file, error) {
-	isHeld := func(digest string) bool {
-		return slices.ContainsFunc(held, func(h holding) bool { return h.digest == digest })
-	}
 	var digests []string
 	if pending := r.record.Pending; pending != nil {
 		digests = append(digests, pending.Previous)
 	}
-	if len(held) > 0 && !isHeld(applied) {
-		digests = append(digests, held[0].digest)
+	if slices.ContainsFunc(held, func(h holding) bool { return h.digest == applied }) {
+		digests = append(digests, applied)
+	}
+	for _, h := range held {
+		digests = append(digests, h.digest)
 	}
 	digests = append(digests, applied)
 

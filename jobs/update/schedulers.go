@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,17 +26,22 @@ type scheduler struct {
 	agent string
 }
 
-// status returns a container's status, which is empty if the kubelet has given none.
-func status(pod *corev1.Pod, container string) corev1.ContainerStatus {
-	for _, s := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses, pod.Status.EphemeralContainerStatuses) {
-		if s.Name == container {
-			return s
-		}
-	}
-	return corev1.ContainerStatus{}
+func (s scheduler) runs(container string) bool {
+	return sidecar.Status(s.pod, container).State.Running != nil
 }
 
-func (s scheduler) runs(container string) bool { return status(s.pod, container).State.Running != nil }
+// holdUp returns what keeps a container from starting, if Kubernetes says.
+func holdUp(pod *corev1.Pod, container string) string {
+	for _, c := range pod.Status.Conditions {
+		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse {
+			return c.Reason + ": " + c.Message
+		}
+	}
+	if w := sidecar.Status(pod, container).State.Waiting; w != nil && w.Message != "" {
+		return w.Reason + ": " + w.Message
+	}
+	return ""
+}
 
 // schedulers lists the pods that run a scheduler or are about to. One that has no node yet
 // is left out, since it has not read the record either.
@@ -62,7 +65,7 @@ func (r *run) schedulers(ctx context.Context) ([]scheduler, error) {
 		if err != nil {
 			return nil, fmt.Errorf("pod %s: %w", pod.Name, err)
 		}
-		found = append(found, scheduler{pod, container.Name, sidecar.Agent(r.config, pod)})
+		found = append(found, scheduler{pod, container.Name, r.agentIn(pod)})
 	}
 	return found, nil
 }
@@ -152,18 +155,17 @@ func (r *run) visit(ctx context.Context, mode visitMode, do func(scheduler) erro
 
 // awaitAgent says whether to go on waiting for a pod whose agent is not running.
 func (r *run) awaitAgent(s scheduler, mode visitMode, late bool) (bool, error) {
-	uid := s.pod.UID
+	uid, reason := s.pod.UID, holdUp(s.pod, s.agent)
+	if reason != "" {
+		reason = ": " + reason
+	}
 	switch {
 	case mode == bestEffort, r.DryRun, r.stuck[uid] && !s.runs(s.container):
 		return false, nil
 	case !late:
-		r.printOnce("waiting for the agent in pod %s to start", s.pod.Name)
+		r.printOnce("waiting for the agent in pod %s to start%s", s.pod.Name, reason)
 		return true, nil
 	case s.runs(s.container):
-		var reason string
-		if waiting := status(s.pod, s.agent).State.Waiting; waiting != nil {
-			reason = strings.TrimSpace(": " + waiting.Reason + " " + waiting.Message)
-		}
 		return false, fmt.Errorf("pod %s runs a scheduler, but its agent did not start in %s%s", s.pod.Name, r.PodTimeout, reason)
 	}
 	// A replica that cannot start must not hold up those that serve.

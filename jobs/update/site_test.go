@@ -19,6 +19,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/exec"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
@@ -68,10 +69,14 @@ type site struct {
 	intercept func(pod string, req agentapi.Request, stdin *io.Reader) error
 }
 
+const specPath = "/var/lib/zuul/main.yaml"
+
 // sandbox is a pod's files, log and scheduler.
 type sandbox struct {
 	zuul.Scheduler
 	stop func()
+	// path is what spec.path means here. It is the scheduler's TenantFile unless a test says otherwise.
+	path string
 
 	mu  sync.Mutex
 	log []byte
@@ -81,7 +86,7 @@ type sandbox struct {
 func (b *sandbox) Write(data []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for line := range bytes.Lines(data) {
+	for line := range bytes.Lines(bytes.ReplaceAll(data, []byte(b.path), []byte(specPath))) {
 		b.log = fmt.Appendf(b.log, "%s %s", time.Now().Format(time.RFC3339Nano), line)
 	}
 	return len(data), nil
@@ -142,7 +147,7 @@ func (s *site) startPod(name, file string) {
 	dir, err := os.MkdirTemp("", "zuul") // a socket's path must be short
 	must.Do(t, err)
 	box := &sandbox{Scheduler: zuul.Scheduler{Name: name, TenantFile: filepath.Join(dir, "main.yaml"), Socket: filepath.Join(dir, "socket"), Cluster: s.zuulURL}}
-	box.Log = box
+	box.Log, box.path = box, box.TenantFile
 	must.Do(t, os.WriteFile(box.TenantFile, []byte(file), 0o644))
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
@@ -192,6 +197,14 @@ func (s *site) pod(name string) *sandbox {
 }
 
 func (s *site) Exec(ctx context.Context, pod *corev1.Pod, container string, argv []string, stdin io.Reader, stdout io.Writer) error {
+	if argv[0] == "cat" {
+		content, err := os.ReadFile(strings.Replace(argv[2], specPath, s.pod(pod.Name).path, 1))
+		if err != nil {
+			return exec.CodeExitError{Err: err, Code: 1}
+		}
+		_, err = stdout.Write(content)
+		return err
+	}
 	req, err := agentapi.Parse(argv[1], argv[2:])
 	if err == nil && s.intercept != nil {
 		err = s.intercept(pod.Name, req, &stdin)
@@ -205,7 +218,7 @@ func (s *site) Exec(ctx context.Context, pod *corev1.Pod, container string, argv
 	case box == nil || container != sidecar.Name:
 		return errors.New("container not found")
 	}
-	req.Path, req.Socket = box.TenantFile, box.Socket
+	req.Path, req.Socket = box.path, box.Socket
 	return (&agent.Agent{Stdin: stdin, Stdout: stdout}).Run(ctx, req)
 }
 

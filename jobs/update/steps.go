@@ -102,7 +102,9 @@ func (r *run) readCredentials(ctx context.Context) (gitrepo.Credentials, error) 
 			if err != nil {
 				return nil, fmt.Errorf("spec.webSecretRef: %w", err)
 			}
-			r.web.Token = strings.TrimSpace(string(secret.Data["token"]))
+			if r.web.Token = strings.TrimSpace(strings.TrimPrefix(string(secret.Data["token"]), "\ufeff")); r.web.Token == "" {
+				return nil, fmt.Errorf("spec.webSecretRef: Secret %s has no key token; put zuul-web's bearer token there", ref.Name)
+			}
 		}
 	}
 	if r.spec.Git.SecretRef == nil {

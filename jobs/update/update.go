@@ -30,12 +30,6 @@ import (
 // Helm writes a Job before a custom resource, so that Job could otherwise read the old spec, or none.
 const SettingsAnnotation = "inlay.dev/settings"
 
-// Reporter is told of progress.
-type Reporter interface {
-	Printf(format string, args ...any)
-	Warnf(format string, args ...any)
-}
-
 // Updater acts on one ZuulTenantConfig.
 type Updater struct {
 	Namespace, Name string
@@ -135,6 +129,7 @@ func (r Result) ExitCode() int {
 type run struct {
 	*Updater
 	Options
+	notices
 
 	config *v1alpha1.ZuulTenantConfig
 	spec   v1alpha1.ZuulTenantConfigSpec
@@ -146,8 +141,6 @@ type run struct {
 
 	// sent is true once a command may have reached Zuul.
 	sent bool
-	// told holds what has been said once, and need not be said again.
-	told map[string]bool
 	// stuck holds the pods that this run has given up waiting for.
 	stuck map[types.UID]bool
 	// adopted holds the agents that this run has added.
@@ -158,7 +151,7 @@ type run struct {
 func (u *Updater) Run(ctx context.Context, options Options) Result {
 	r := &run{
 		Updater: u, Options: options, result: Result{DryRun: options.DryRun},
-		told: map[string]bool{}, stuck: map[types.UID]bool{}, adopted: map[types.UID]string{},
+		notices: notices{u.Log, map[string]bool{}}, stuck: map[types.UID]bool{}, adopted: map[types.UID]string{},
 	}
 	if err := r.awaitConfig(ctx); err != nil {
 		return r.end(ctx, "", err)
@@ -227,20 +220,6 @@ func (r *run) end(ctx context.Context, message string, err error) Result {
 		r.result.Outcome = v1alpha1.OutcomeFailed
 	}
 	return r.result
-}
-
-func (r *run) printOnce(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !r.told[text] {
-		r.told[text] = true
-		r.Log.Printf("%s\n", text)
-	}
-}
-
-func (r *run) warnOnce(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !r.told[text] {
-		r.told[text] = true
-		r.Log.Warnf("%s", text)
-	}
 }
 
 // pollInterval is the time between two looks at pods that are expected to change soon.

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -110,7 +108,7 @@ func TestRollback(t *testing.T) {
 	s := newSite(t) // with nothing applied, only the schedulers have the file to go back to
 	s.commit("first", zuul.Poison)
 	for range 2 {
-		s.want(s.run(), v1alpha1.OutcomeRolledBack, "smart smart", "project poison cannot be loaded")
+		s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full", "project poison cannot be loaded")
 		s.wantLoaded("first")
 	}
 	s.wantConditions("Ready=False/RolledBack Stalled=True/RolledBack")
@@ -155,16 +153,16 @@ func TestUnconfirmedBadFileIsNotTheOneToGoBackTo(t *testing.T) {
 	s := newSite(t)
 	s.commit("first", zuul.Poison)
 	s.zuul.Behave(zuul.Behaviour{Silent: true})
-	s.want(s.run(impatient), v1alpha1.OutcomeUnconfirmed, "smart", "nothing shows")
+	s.want(s.run(impatient), v1alpha1.OutcomeUnconfirmed, "full", "nothing shows")
 	s.zuul.Behave(zuul.Behaviour{})
 	s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full")
 	s.wantLoaded("first")
 }
 
-// poison has Zuul store a bad file and fail on it, behind the Job's back.
-func (s *site) poison() *sandbox {
+// poison has Zuul store a bad file and fail on it, behind the Job's back. The file ends with rest.
+func (s *site) poison(rest string) *sandbox {
 	a := s.pods["a"]
-	must.Do(s.t, os.WriteFile(a.TenantFile, []byte(zuul.TenantFile("first", zuul.Poison)), 0o644))
+	must.Do(s.t, os.WriteFile(a.TenantFile, []byte(zuul.TenantFile("first", zuul.Poison)+rest), 0o644))
 	must.Do(s.t, a.Send("smart-reconfigure"))
 	kube.Eventually(s.t, func() error {
 		if !strings.Contains(string(a.logged()), "cannot be loaded") {
@@ -175,80 +173,14 @@ func (s *site) poison() *sandbox {
 	return a
 }
 
-func TestFirstRunDoesNotPassOnAFileThatZuulFailedOn(t *testing.T) {
-	s := newSite(t)
-	s.poison()
-	s.commit("first", zuul.Poison)
-	s.want(s.run(), v1alpha1.OutcomeFailed, "smart full", "cannot be loaded")
-}
-
 func TestSmartSuccessThatLoadedNothing(t *testing.T) {
 	s := applied(t)
 	// Only the file is put back.
-	a := s.poison()
+	a := s.poison("")
 	must.Do(t, os.WriteFile(a.TenantFile, []byte(zuul.TenantFile("first")), 0o644))
 	s.commit("first", zuul.Poison)
 	s.want(s.run(), v1alpha1.OutcomeRolledBack, "smart smart full smart", "passed over tenant")
 	s.wantLoaded("first")
-}
-
-func TestZuulWebConfirms(t *testing.T) {
-	s := applied(t)
-	s.edit(func(spec *v1alpha1.ZuulTenantConfigSpec) { spec.WebURL = s.zuulURL })
-	s.zuul.Behave(zuul.Behaviour{Silent: true})
-	s.commit("first", "missing")
-	s.want(s.run(), v1alpha1.OutcomeApplied, "smart", "zuul-web shows", `config errors of tenant "local" rose from 0 to 1`)
-	s.commit("first", zuul.Poison)
-	s.want(s.run(func(o *update.Options) { o.ConfirmTimeout = 0 }), v1alpha1.OutcomeUnconfirmed, "smart")
-}
-
-func TestAnotherReloadIsNotTakenForOurs(t *testing.T) {
-	s := applied(t)
-	s.edit(func(spec *v1alpha1.ZuulTenantConfigSpec) { spec.WebURL = s.zuulURL })
-	s.zuul.Behave(zuul.Behaviour{Deaf: true})
-	s.repo.Commit(map[string]string{"zuul/main.yaml": zuul.TenantFile("first: {include: []}")})
-	s.intercept = func(_ string, req agentapi.Request, _ *io.Reader) error {
-		if req.Command != agentapi.Reconfigure {
-			return nil
-		}
-		// The tenant is reloaded as it was, while our command waits its turn.
-		resp, err := http.Post(s.zuulURL+"/reconfigure/full", "", strings.NewReader(zuul.TenantFile("first")))
-		if err != nil {
-			return err
-		}
-		time.AfterFunc(3*time.Second, func() {
-			s.zuul.Behave(zuul.Behaviour{})
-			_ = s.pod("a").Send("smart-reconfigure")
-		})
-		return resp.Body.Close()
-	}
-	s.want(s.run(), v1alpha1.OutcomeApplied, "any", "log confirms")
-}
-
-func TestZuulWebsClockAloneProvesNothingWhileTheLogSpeaks(t *testing.T) {
-	s := applied(t)
-	// In a busy Zuul, changes inside repositories reconfigure a tenant all the time.
-	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.URL.Path, "/status") {
-			fmt.Fprintf(w, `{"last_reconfigured": %d}`, time.Now().UnixMilli())
-			return
-		}
-		s.zuul.Handler().ServeHTTP(w, r)
-	}))
-	defer web.Close()
-	s.edit(func(spec *v1alpha1.ZuulTenantConfigSpec) { spec.WebURL = web.URL })
-	s.zuul.Behave(zuul.Behaviour{Deaf: true})
-	s.intercept = func(pod string, req agentapi.Request, _ *io.Reader) error {
-		if req.Command == agentapi.Reconfigure {
-			fmt.Fprintln(s.pod(pod), "2027-01-02 09:21:12,192 INFO zuul.Scheduler: Tenant reconfiguration beginning for local")
-		}
-		return nil
-	}
-	s.want(s.run(func(o *update.Options) { o.Full, o.ConfirmTimeout = true, 3*time.Second }), v1alpha1.OutcomeUnconfirmed, "full")
-
-	s.intercept = nil
-	s.zuul.Behave(zuul.Behaviour{Silent: true})
-	s.want(s.run(impatient), v1alpha1.OutcomeApplied, "full", "zuul-web shows")
 }
 
 func TestFileWrittenBySomethingElse(t *testing.T) {
@@ -269,6 +201,12 @@ func TestFileWrittenBySomethingElse(t *testing.T) {
 	s.commit("first", zuul.Poison)
 	s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full")
 	s.wantLoaded("first")
+}
+
+func TestFileWrittenToOnePodIsGuardedToo(t *testing.T) {
+	s := applied(t)
+	must.Do(t, os.WriteFile(s.pods["b"].path, []byte(zuul.TenantFile("first")+"- tenant: {name: theirs, source: {}}\n"), 0o644))
+	s.want(s.run(), v1alpha1.OutcomeRefused, "", "pod b", `tenant "theirs" would be removed`)
 }
 
 func TestLostData(t *testing.T) {

@@ -66,11 +66,14 @@ func (c Client) names(ctx context.Context, path string) ([]string, error) {
 	list, err := get[[]struct {
 		Name string `json:"name"`
 	}](ctx, c, path)
+	if err != nil {
+		return nil, err // half a list would make the check refuse the other half
+	}
 	var names []string
 	for _, item := range list {
 		names = append(names, item.Name)
 	}
-	return names, err
+	return names, nil
 }
 
 func get[T any](ctx context.Context, c Client, path string) (reply T, err error) {

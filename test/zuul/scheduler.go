@@ -96,6 +96,7 @@ func (s Scheduler) obey(ctx context.Context, line string) error {
 	start := time.Now()
 	s.logf("INFO", "zuul.Scheduler", "Reconfiguration beginning (smart=%s, tenants=None)", smart)
 	noise()
+	s.logf("INFO", "zuul.ConfigLoader", "Loading configuration from %s", s.TenantFile)
 	file, _ := os.ReadFile(s.TenantFile)
 	var result outcome
 	if err := s.post(ctx, "/reconfigure/"+strings.TrimSuffix(line, "-reconfigure"), file, &result); err != nil {
