@@ -12,6 +12,7 @@ import (
 func adoptsRunningScheduler(t *testing.T, s *site) {
 	// The socket is on no volume, so the Job has to fall back to zuul-scheduler.
 	s.socket = "/tmp/scheduler.socket"
+	s.persist(t)
 	s.deploy(t, "", fmt.Sprintf(`{name: write, image: %s, command: [sh, -c, 'echo "$0" > %s', %q], volumeMounts: [{name: data, mountPath: /var/lib/zuul}],
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}`, busyboxImage, s.path, zuul.TenantFile("first")))
 	before := s.identities(t)
@@ -25,7 +26,7 @@ func adoptsRunningScheduler(t *testing.T, s *site) {
 	s.trigger(t).want(t, 0, "adopting pod zuul-scheduler-0", "zuul-scheduler was run instead")
 	s.commit("third")
 	s.run(t).want(t, 0)
-	s.wantCommands(t, "smart", "smart")
+	s.wantCommands(t, "full", "smart")
 	s.wantLoaded(t)
 	if after := s.identities(t); after != before {
 		t.Errorf("the scheduler was %s, and is %s", before, after)
@@ -33,6 +34,14 @@ func adoptsRunningScheduler(t *testing.T, s *site) {
 	if added := s.pods(t)[0].Spec.EphemeralContainers; len(added) != 1 {
 		t.Errorf("the pod has %d agents", len(added))
 	}
+
+	// The volume outlasts the pod, and the init container puts the first file back on it.
+	s.restart(t, "zuul-scheduler-0")
+	s.wantLoaded(t)
+	s.commit("fourth")
+	s.run(t).want(t, 0)
+	s.wantCommands(t, "smart")
+	s.wantLoaded(t)
 }
 
 func asksForOneRestart(t *testing.T, s *site) {

@@ -46,6 +46,19 @@ func convergesAfterKill(t *testing.T, s *site) {
 	}
 }
 
+func retriesDeletedPod(t *testing.T, s *site) {
+	_, release := s.zuul.Hold()
+	defer release()
+	s.commit("retried")
+	job := s.trigger(t)
+	job.await(t, "sent smart-reconfigure")
+	kubectl(t, "delete", "pods", "--selector=inlay.dev/config-update", "--field-selector=status.phase!=Succeeded", "--namespace", s.ns)
+	release()
+	job.want(t, 0, "tries again", "was not confirmed", "applied commit")
+	s.wantCommands(t, "smart", "full")
+	s.wantLoaded(t)
+}
+
 func survivesRestart(t *testing.T, s *site) {
 	// The first is the one that takes the command.
 	for _, pod := range []string{"zuul-scheduler-1", "zuul-scheduler-0"} {

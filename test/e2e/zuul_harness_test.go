@@ -3,17 +3,14 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -55,14 +52,18 @@ type site struct {
 	zuul                       *zuul.Cluster
 	// projects are those of the last commit.
 	projects []string
-	// kubeconfig is the Job's own ServiceAccount.
-	kubeconfig string
+	// data is the source of the volume at /var/lib/zuul, in YAML's flow style.
+	data string
+	// kubeconfig is the Job's own ServiceAccount, and ci one that has only the chart's Role for triggering.
+	kubeconfig, ci string
 }
 
 // newSite has a repository with one project, "first", and as yet no scheduler and no release.
 func newSite(t *testing.T, shape shape, image string, replicas int) *site {
 	s := &site{shape: shape, ns: namespace(t), image: image, replicas: replicas, socket: "/var/lib/zuul/scheduler.socket", repo: gitserver.New(t), zuul: &zuul.Cluster{}}
 	kubectl(t, "label", "namespace", s.ns, "pod-security.kubernetes.io/enforce=restricted")
+	kubectl(t, "create", "rolebinding", "ci", "--role=zuul-trigger", "--serviceaccount="+s.ns+":default", "--namespace", s.ns)
+	s.data, s.ci = "emptyDir: {}", s.logIn(t, "default")
 	s.commit("first")
 
 	serve := s.repo.HTTPS
@@ -113,16 +114,42 @@ job: {args: [--lease-duration=5s], resources: {requests: {cpu: 10m}}}
 `, s.labelKey, s.path, s.socket, s.gitURL), 0o600))
 	helm(t, "upgrade", "--install", "zuul", inCheckout("charts/inlay-zuul"), "--namespace", s.ns, "--values", values, "--set", strings.Join(set, ","))
 
+	s.kubeconfig = s.logIn(t, "zuul-config-update")
+}
+
+// logIn returns a kubeconfig for a ServiceAccount.
+func (s *site) logIn(t *testing.T, account string) string {
+	t.Helper()
 	config, err := clientcmd.LoadFromFile(cluster.Kubeconfig)
 	must.Do(t, err)
-	token := kubectl(t, "create", "token", "zuul-config-update", "--namespace", s.ns)
+	token := kubectl(t, "create", "token", account, "--namespace", s.ns)
 	for name := range config.AuthInfos {
 		config.AuthInfos[name] = &clientcmdapi.AuthInfo{Token: strings.TrimSpace(token)}
 	}
-	if s.kubeconfig == "" {
-		s.kubeconfig = filepath.Join(filepath.Dir(s.repo.Dir), "kubeconfig")
-	}
-	must.Do(t, clientcmd.WriteToFile(*config, s.kubeconfig))
+	path := filepath.Join(filepath.Dir(s.repo.Dir), account)
+	must.Do(t, clientcmd.WriteToFile(*config, path))
+	return path
+}
+
+// persist puts /var/lib/zuul on a PersistentVolume, for one replica.
+func (s *site) persist(t *testing.T) {
+	t.Helper()
+	apply(t, s.ns, fmt.Sprintf(`
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: %[1]s}
+spec:
+  capacity: {storage: 1Gi}
+  accessModes: [ReadWriteOnce]
+  local: {path: %[2]q}
+  nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: Exists}]}]}}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec: {volumeName: %[1]s, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+`, s.ns, t.TempDir()))
+	s.data = "persistentVolumeClaim: {claimName: data}"
 }
 
 // deploy starts the schedulers. labels and initContainers are in YAML's flow style.
@@ -149,8 +176,8 @@ spec:
           env: [{name: TENANT_CONFIG, value: %[8]s}, {name: COMMAND_SOCKET, value: %[9]s}, {name: ZUUL_CLUSTER, value: %[10]q}]
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
           volumeMounts: [{name: data, mountPath: /var/lib/zuul}, %[11]s]
-      volumes: [{name: data, emptyDir: {}}, %[12]s]
-`, s.replicas, s.labelKey, labels, s.uid, initContainers, s.container, s.image, s.path, s.socket, s.zuulURL, s.mounts, s.volumes))
+      volumes: [{name: data, %[13]s}, %[12]s]
+`, s.replicas, s.labelKey, labels, s.uid, initContainers, s.container, s.image, s.path, s.socket, s.zuulURL, s.mounts, s.volumes, s.data))
 }
 
 func (s *site) pods(t *testing.T) []corev1.Pod {
@@ -234,78 +261,4 @@ func (s *site) wantCommands(t *testing.T, want ...string) {
 	if !slices.Equal(got, want) {
 		t.Fatalf("the schedulers got the commands %q, want %q", got, want)
 	}
-}
-
-// process is a config-update that the test runs.
-type process struct {
-	cmd *exec.Cmd
-
-	mu     sync.Mutex
-	output bytes.Buffer
-	// killAt is text at which the process is killed.
-	killAt string
-}
-
-func (p *process) Write(data []byte) (int, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.output.Write(data); p.killAt != "" && strings.Contains(p.output.String(), p.killAt) {
-		_ = p.cmd.Process.Kill()
-	}
-	return len(data), nil
-}
-
-func (p *process) String() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.output.String()
-}
-
-func (s *site) start(t *testing.T, kubeconfig, killAt string, args ...string) *process {
-	t.Helper()
-	p := &process{killAt: killAt}
-	p.cmd = exec.CommandContext(t.Context(), inCheckout("bin/linux/config-update"), append(args, "--name=zuul", "--namespace="+s.ns, "--kubeconfig="+kubeconfig)...)
-	p.cmd.Stdout, p.cmd.Stderr = p, p
-	must.Do(t, p.cmd.Start())
-	return p
-}
-
-// run starts the Job's program with the Job's permissions, but outside a pod, which is quicker.
-func (s *site) run(t *testing.T, args ...string) *process {
-	t.Helper()
-	return s.start(t, s.kubeconfig, "", append([]string{"run", "--lease-duration=5s"}, args...)...)
-}
-
-// trigger starts the Job itself.
-func (s *site) trigger(t *testing.T, args ...string) *process {
-	t.Helper()
-	return s.start(t, cluster.Kubeconfig, "", append([]string{"trigger", "--wait"}, args...)...)
-}
-
-// await waits until the process has written text.
-func (p *process) await(t *testing.T, text string) {
-	t.Helper()
-	kube.Eventually(t, func() error {
-		if !strings.Contains(p.String(), text) {
-			return fmt.Errorf("no %q in:\n%s", text, p)
-		}
-		return nil
-	})
-}
-
-// want waits for the end, and checks the exit code and that each text was written.
-func (p *process) want(t *testing.T, code int, texts ...string) {
-	t.Helper()
-	if err := p.cmd.Wait(); p.cmd.ProcessState.ExitCode() != code {
-		t.Fatalf("ended with %v, want exit code %d:\n%s", err, code, p)
-	}
-	for _, text := range texts {
-		if !strings.Contains(p.String(), text) {
-			t.Fatalf("no %q in:\n%s", text, p)
-		}
-	}
-	if strings.Contains(p.String(), gitserver.Password) || strings.Contains(p.String(), "PRIVATE KEY") {
-		t.Fatalf("the output holds credentials:\n%s", p)
-	}
-	t.Logf("%s", p)
 }

@@ -45,6 +45,7 @@ func TestZuul(t *testing.T) {
 			{"two Jobs take turns", takesTurns},
 			{"Jobs out of order end on the newer commit", endsOnNewer},
 			{"a run killed at each step converges", convergesAfterKill},
+			{"a Job whose pod is deleted tries again", retriesDeletedPod},
 			{"schedulers restart during a run", survivesRestart},
 			{"a scheduler restarts while git is down", startsWithoutGit},
 		},

@@ -63,3 +63,25 @@ subjects:
   - kind: ServiceAccount
     name: {{ include "inlay-zuul.jobName" . | quote }}
     namespace: {{ .Release.Namespace | quote }}
+---
+# What `config-update trigger --wait` needs. It is bound to nobody, since whoever creates Jobs can use the namespace's Secrets.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: "{{ $name }}-trigger"
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "inlay-zuul.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [list]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [create, get]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
