@@ -48,7 +48,7 @@ var (
 	})
 )
 
-func countLayer(_ string, size int64) { promiseLayerBytes.Add(float64(size)) }
+func countLayer(size int64) { promiseLayerBytes.Add(float64(size)) }
 
 func countFindings(report *promise.Report) {
 	for _, f := range report.Findings {

@@ -4,9 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
-	"text/tabwriter"
+	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/spf13/cobra"
@@ -50,20 +49,29 @@ func (f *imageFlags) checker(cmd *cobra.Command, mode promise.Mode, objects prom
 		return nil, cli.Usagef("--registries: %v", err)
 	}
 	checker := &promise.Checker{Mode: mode, Objects: objects}
-	if f.none || hosts.None() {
-		return checker, nil
+	if !f.none && !hosts.None() {
+		fetcher := image.NewFetcher(image.Options{Hosts: hosts, Keychain: authn.DefaultKeychain})
+		checker.Images = &reportedImages{images: fetcher, messages: cli.Stderr(cmd), patience: 3 * time.Second}
 	}
-	var mu sync.Mutex
-	progress := func(reference string, size int64) {
-		const noticeable = 16 << 20
-		if size >= noticeable {
-			mu.Lock()
-			defer mu.Unlock()
-			cli.Stderr(cmd).Styled(cli.Faint, "reading a layer of %d MiB from %s\n", size>>20, reference)
-		}
-	}
-	checker.Images = image.NewFetcher(image.Options{Hosts: hosts, Keychain: authn.DefaultKeychain, OnScan: progress})
 	return checker, nil
+}
+
+// reportedImages says which image is keeping the user waiting, whether it is large or its registry silent.
+type reportedImages struct {
+	images   promise.Images
+	patience time.Duration
+
+	mu       sync.Mutex
+	messages *cli.Printer
+}
+
+func (r *reportedImages) Fetch(ctx context.Context, req image.Request) (*image.Image, error) {
+	defer time.AfterFunc(r.patience, func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.messages.Styled(cli.Faint, "still reading %s\n", req.Reference)
+	}).Stop()
+	return r.images.Fetch(ctx, req)
 }
 
 func addModeFlag(cmd *cobra.Command) *promise.Mode {
@@ -103,62 +111,4 @@ func (g givenObjects) Secret(_ context.Context, namespace, name string) (*corev1
 
 func isKratix(d manifest.Document, kind string) bool {
 	return d.Group() == promise.Kratix.Group && d.Kind == kind
-}
-
-// printReports writes the reports, and fails if any rejects.
-func printReports(cmd *cobra.Command, reports []*promise.Report, asJSON bool) error {
-	if err := cmd.Context().Err(); err != nil {
-		return err
-	}
-	out := cli.Stdout(cmd)
-	if asJSON {
-		if err := out.JSON(map[string][]*promise.Report{"reports": reports}); err != nil {
-			return err
-		}
-	} else {
-		printReportTable(out, reports)
-	}
-	rejected := 0
-	for _, r := range reports {
-		if r.Verdict == promise.Reject {
-			rejected++
-		}
-	}
-	if rejected > 0 {
-		return fmt.Errorf("%d of %d rejected", rejected, len(reports))
-	}
-	return nil
-}
-
-func printReportTable(out *cli.Printer, reports []*promise.Report) {
-	var table strings.Builder
-	w := tabwriter.NewWriter(&table, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(w, "KIND\tNAME\tVERDICT\tFINDINGS")
-	for _, r := range reports {
-		fmt.Fprintf(w, "%s\t%s\t%s\t%d\n", r.Kind, strings.Join(strings.Fields(r.Name), " "), r.Verdict, len(r.Findings))
-	}
-	_ = w.Flush() // It writes to memory.
-	out.Printf("%s", table.String())
-
-	styles := map[promise.Verdict]cli.Style{promise.Reject: cli.Red, promise.Warn: cli.Yellow}
-	var remedies []string
-	for _, r := range reports {
-		if len(r.Findings) == 0 {
-			continue
-		}
-		out.Styled(cli.Bold, "\n%s/%s\n", r.Kind, r.Name)
-		for _, f := range r.Findings {
-			out.Styled(styles[f.Verdict], "  %s: ", f.Verdict)
-			out.Printf("%s\n", strings.ReplaceAll(f.String(), "\n", " "))
-		}
-		if r.Allowed != "" {
-			out.Printf("  allowed by its annotation: %q\n", r.Allowed)
-		}
-		if r.Remedy != "" && !slices.Contains(remedies, r.Remedy) {
-			remedies = append(remedies, r.Remedy)
-		}
-	}
-	for _, remedy := range remedies {
-		out.Printf("\n%s\n", remedy)
-	}
 }

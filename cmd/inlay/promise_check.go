@@ -6,10 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/kratix"
 	"github.com/inlay-k8s/inlay/internal/manifest"
 	"github.com/inlay-k8s/inlay/internal/promise"
 )
@@ -79,43 +77,4 @@ func checkDocuments(cmd *cobra.Command, checker *promise.Checker, documents []ma
 		return nil, errors.New(message)
 	}
 	return reports, nil
-}
-
-func newPromiseAuditCommand() *cobra.Command {
-	var cluster cli.Cluster
-	var output cli.Output
-	var images imageFlags
-	cmd := &cobra.Command{
-		Use:   "audit",
-		Short: "Judge every Promise and PromiseRevision in a cluster, before a Kratix upgrade",
-		Long: `Audit checks the installed Promises and their revisions, and that each Promise with static dependencies
-has exactly one Work for them. It changes nothing, and Inlay need not be installed. It exits 1 if it rejects any.`,
-		Example: `  inlay promise audit
-  inlay promise audit --context platform --registries registry.example.org -o json`,
-		Args: cobra.NoArgs,
-	}
-	mode := addModeFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		config, _, err := cluster.Config()
-		if err != nil {
-			return err
-		}
-		reader, err := client.New(config, client.Options{})
-		if err != nil {
-			return err
-		}
-		checker, err := images.checker(cmd, *mode, kratix.Objects{Reader: reader})
-		if err != nil {
-			return err
-		}
-		reports, err := kratix.Audit(cmd.Context(), checker, reader)
-		if err != nil {
-			return err
-		}
-		return printReports(cmd, reports, output.JSON)
-	}
-	cluster.AddFlags(cmd)
-	output.AddFlag(cmd, "text")
-	images.add(cmd)
-	return cmd
 }

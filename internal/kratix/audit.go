@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,31 +22,53 @@ const (
 	staticWorkType   = "static-dependency"
 )
 
+// maxChecks is how many Promises are judged at once. Most of a check is waiting for a registry.
+const maxChecks = 4
+
 // Audit judges every Promise and PromiseRevision in a cluster, and checks that each Promise with static
 // dependencies has exactly one Work for them. It changes nothing.
 func Audit(ctx context.Context, c *promise.Checker, cluster client.Reader) ([]*promise.Report, error) {
+	checks, err := gather(ctx, c, cluster)
+	if err != nil {
+		return nil, err
+	}
+	reports := make([]*promise.Report, len(checks))
+	var group errgroup.Group
+	group.SetLimit(maxChecks)
+	for i, check := range checks {
+		group.Go(func() error {
+			reports[i] = check()
+			return ctx.Err()
+		})
+	}
+	return reports, group.Wait()
+}
+
+// gather reads the cluster, and returns the check of each object. None runs meanwhile:
+// images can take longer to read than the API server keeps a list's place.
+func gather(ctx context.Context, c *promise.Checker, cluster client.Reader) ([]func() *promise.Report, error) {
 	works, err := staticWorks(ctx, cluster)
 	if meta.IsNoMatchError(err) {
-		return nil, fmt.Errorf("the cluster does not serve %s: Kratix is not installed", promise.Kratix)
+		return nil, fmt.Errorf("the cluster does not have Kratix (it serves no Works of %s); choose another with --context", promise.Kratix)
 	} else if err != nil {
 		return nil, fmt.Errorf("listing Works: %w", err)
 	}
 
-	reports := []*promise.Report{}
+	var checks []func() *promise.Report
 	annotations := map[string]map[string]string{}
 	err = each(ctx, cluster, "Promise", func(name string, data []byte) {
 		p, err := promise.Decode(data)
 		if err != nil {
-			reports = append(reports, c.Unreadable("Promise", name, err))
+			checks = append(checks, func() *promise.Report { return c.Unreadable("Promise", name, err) })
 			return
 		}
+		p = p.Compact()
 		annotations[name] = p.Metadata.Annotations
-		report := c.Check(ctx, p)
-		if f, ok := checkWorks(p, works[name]); ok {
-			// Neither the mode nor the annotation makes a missing Work acceptable.
-			report.Findings, report.Verdict = append(report.Findings, f), promise.Reject
-		}
-		reports = append(reports, report)
+		checks = append(checks, func() *promise.Report {
+			report := c.Check(ctx, p)
+			checkWorks(report, c.Mode, p, works[name])
+			return report
+		})
 	})
 	if err != nil {
 		return nil, fmt.Errorf("listing Promises: %w", err)
@@ -54,16 +77,16 @@ func Audit(ctx context.Context, c *promise.Checker, cluster client.Reader) ([]*p
 	err = each(ctx, cluster, "PromiseRevision", func(name string, data []byte) {
 		r, err := promise.DecodeRevision(data)
 		if err != nil {
-			reports = append(reports, c.Unreadable("PromiseRevision", name, err))
+			checks = append(checks, func() *promise.Report { return c.Unreadable("PromiseRevision", name, err) })
 			return
 		}
 		r.Metadata.Annotations = annotations[r.Spec.PromiseRef.Name]
-		reports = append(reports, c.CheckRevision(ctx, r))
+		checks = append(checks, func() *promise.Report { return c.CheckRevision(ctx, r) })
 	})
 	if err != nil && !meta.IsNoMatchError(err) { // An older Kratix has no revisions.
 		return nil, fmt.Errorf("listing PromiseRevisions: %w", err)
 	}
-	return reports, ctx.Err()
+	return checks, nil
 }
 
 // each visits the objects of one of Kratix's kinds, a few at a time since each may be megabytes.
@@ -101,16 +124,21 @@ func staticWorks(ctx context.Context, cluster client.Reader) (map[string][]strin
 	return works, nil
 }
 
-func checkWorks(p *promise.Promise, works []string) (promise.Finding, bool) {
+// checkWorks adds a finding to the report unless the Promise has the Works that it needs.
+// The annotation excuses a reader, and so has no say here.
+func checkWorks(report *promise.Report, mode promise.Mode, p *promise.Promise, works []string) {
 	f := promise.Finding{Verdict: promise.Reject, Rule: promise.StaticWork}
+	if mode == promise.Lenient {
+		f.Verdict = promise.Warn
+	}
 	switch {
 	case len(p.Spec.Dependencies) == 0 || p.Metadata.DeletionTimestamp != "" || len(works) == 1:
-		return f, false
+		return
 	case len(works) == 0:
 		f.Message = fmt.Sprintf("no Work in %s schedules its static dependencies; Kratix v0.67 and later make one when they reconcile the Promise", promise.SystemNamespace)
 	default:
 		f.Message = fmt.Sprintf("%d Works in %s claim its static dependencies (%s); Kratix cannot reconcile it until all but one are deleted",
 			len(works), promise.SystemNamespace, strings.Join(slices.Sorted(slices.Values(works)), ", "))
 	}
-	return f, true
+	report.Findings, report.Verdict = append(report.Findings, f), f.Verdict
 }

@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"runtime"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -18,7 +16,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
-	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
 )
 
 const (
@@ -32,11 +31,6 @@ const (
 	maxScans = 2
 	// scanTimeout bounds the reading of one layer.
 	scanTimeout = 10 * time.Minute
-)
-
-var (
-	errNotAllowed = errors.New("its registry is not among those that may be contacted")
-	errTooSlow    = errors.New("the registry sent a layer too slowly")
 )
 
 // Request names an image.
@@ -53,7 +47,7 @@ type Options struct {
 	// Keychain, if set, is tried after a request's own credentials.
 	Keychain authn.Keychain
 	// OnScan, if set, is called as each layer that is not in the cache starts to be read.
-	OnScan func(reference string, size int64)
+	OnScan func(size int64)
 }
 
 // Fetcher reads images from registries, and caches them by digest. It is safe for concurrent use.
@@ -62,10 +56,8 @@ type Fetcher struct {
 	transport http.RoundTripper
 	configs   *cache[Config]
 	layers    *cache[*layer]
-	slots     chan struct{}
-
-	mu    sync.Mutex
-	scans map[string]*scan
+	slots     *semaphore.Weighted
+	scans     singleflight.Group
 }
 
 // NewFetcher returns a Fetcher with an empty cache.
@@ -75,14 +67,18 @@ func NewFetcher(o Options) *Fetcher {
 		transport: newTransport(),
 		configs:   newCache[Config](512 << 10),
 		layers:    newCache[*layer](maxIndex + 512<<10),
-		slots:     make(chan struct{}, maxScans),
-		scans:     map[string]*scan{},
+		slots:     semaphore.NewWeighted(maxScans),
 	}
 }
 
 // Fetch returns an image. The registry is always asked what the reference means now, and that the caller may pull it.
 // Fetch returns when ctx ends, but a layer that is being read is finished and cached, so that the next call gets further.
 func (f *Fetcher) Fetch(ctx context.Context, req Request) (*Image, error) {
+	im, err := f.fetch(ctx, req)
+	return im, withoutBody(err)
+}
+
+func (f *Fetcher) fetch(ctx context.Context, req Request) (*Image, error) {
 	ref, err := name.ParseReference(req.Reference)
 	if err != nil {
 		return nil, errors.New("its name is not a valid image reference")
@@ -105,7 +101,7 @@ func (f *Fetcher) Fetch(ctx context.Context, req Request) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	layers, err := f.allLayers(ctx, puller, ref, manifest.Layers)
+	layers, err := f.allLayers(ctx, puller, ref.Context(), manifest.Layers)
 	if err != nil {
 		return nil, err
 	}
@@ -132,33 +128,11 @@ func (f *Fetcher) logIn(ctx context.Context, ref name.Reference, credentials []C
 			return nil, nil, err
 		}
 		descriptor, err := puller.Get(ctx, ref)
-		refusal, answered := errors.AsType[*transport.Error](err)
-		switch {
-		case !answered:
+		// A busy registry has not refused the login, and its answer to the next would hide that.
+		if status, answered := errors.AsType[statusError](withoutBody(err)); !answered || IsTemporary(status) || i == len(logins)-1 {
 			return puller, descriptor, err
-		case i == len(logins)-1:
-			// The body is left out: the server may be no registry, but something that only Inlay can reach.
-			return nil, nil, statusError(refusal.StatusCode)
 		}
 	}
-}
-
-type statusError int
-
-func (s statusError) Error() string {
-	return fmt.Sprintf("the registry answered %d %s", int(s), http.StatusText(int(s)))
-}
-
-// IsTemporary reports whether a later Fetch may succeed where one failed with err: the registry was away or busy.
-func IsTemporary(err error) bool {
-	if status, ok := errors.AsType[statusError](err); ok {
-		return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
-	}
-	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
-		return !lookup.IsNotFound
-	}
-	_, ok := errors.AsType[*net.OpError](err)
-	return ok || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, errTooSlow)
 }
 
 // choosePlatform descends from an index to the Linux image for the architecture, or failing that for any.
@@ -228,9 +202,5 @@ func openBlob(ctx context.Context, puller *remote.Puller, digest name.Digest) (i
 	if err != nil {
 		return nil, err
 	}
-	content, err := blob.Compressed()
-	if refusal, ok := errors.AsType[*transport.Error](err); ok {
-		return nil, statusError(refusal.StatusCode)
-	}
-	return content, err
+	return blob.Compressed()
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/go-containerregistry/pkg/compression"
 	"github.com/google/go-containerregistry/pkg/name"
@@ -19,6 +20,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inlay-k8s/inlay/test/kratix"
+	"github.com/inlay-k8s/inlay/test/must"
 )
 
 func start(t *testing.T) (*kratix.Registry, *Fetcher) {
@@ -47,7 +49,7 @@ func TestAnImageIsReadOnceAndAMovedTagIsSeen(t *testing.T) {
 	req := Request{Reference: registry.Push(t, "a", withScript(t, "old"))}
 	var burst sync.WaitGroup
 	var layerReads atomic.Int32
-	f.OnScan = func(string, int64) { layerReads.Add(1) }
+	f.OnScan = func(int64) { layerReads.Add(1) }
 	for range 8 {
 		burst.Go(func() { script(t, f, req) })
 	}
@@ -85,7 +87,7 @@ func TestAScanOutlivesTheRequestThatStartedIt(t *testing.T) {
 	req := Request{Reference: registry.Push(t, "a", withScript(t, "text"))}
 	ctx, cancel := context.WithCancel(t.Context())
 	release, scans := make(chan struct{}), 0
-	f.OnScan = func(string, int64) { scans++; cancel(); <-release }
+	f.OnScan = func(int64) { scans++; cancel(); <-release }
 	if _, err := f.Fetch(ctx, req); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
@@ -157,6 +159,63 @@ func TestACredentialGoesOnlyToItsOwnRegistry(t *testing.T) {
 	if _, err := f.Fetch(t.Context(), Request{Reference: reference, Credentials: logins}); err == nil || err.Error() != "the registry answered 401 Unauthorized" || IsTemporary(err) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestABusyRegistryIsTriedAgainAndNeverQuoted(t *testing.T) {
+	for _, busyAt := range []string{"/manifests/v1", "/manifests/sha256:", "/blobs/"} {
+		registry, f := start(t)
+		reference := registry.Push(t, "a", mutate.AppendManifests(empty.Index, mutate.IndexAddendum{Add: withScript(t, "text")}))
+		registry.Intercept(func(w http.ResponseWriter, req *http.Request) bool {
+			switch _, password, _ := req.BasicAuth(); {
+			case password != "right":
+				w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
+				w.WriteHeader(http.StatusUnauthorized)
+			case strings.Contains(req.URL.Path, busyAt):
+				http.Error(w, "internal details", http.StatusServiceUnavailable)
+			default:
+				return false
+			}
+			return true
+		})
+		_, err := f.Fetch(t.Context(), Request{Reference: reference, Credentials: credentials(t, registry.Host, "right")})
+		if err == nil || err.Error() != "the registry answered 503 Service Unavailable" || !IsTemporary(err) {
+			t.Errorf("%s: got %v", busyAt, err)
+		}
+	}
+}
+
+func TestARegistryThatHangsUpIsTriedAgain(t *testing.T) {
+	registry, f := start(t)
+	reference := registry.Push(t, "a", withScript(t, "text"))
+	registry.Intercept(func(_ http.ResponseWriter, req *http.Request) bool {
+		if strings.Contains(req.URL.Path, "/manifests/") {
+			panic(http.ErrAbortHandler)
+		}
+		return false
+	})
+	if _, err := f.Fetch(t.Context(), Request{Reference: reference}); !IsTemporary(err) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestALayerIsStillReadWhenItsFirstAskerGivesUp(t *testing.T) {
+	registry, f := start(t)
+	req := Request{Reference: registry.Push(t, "a", withScript(t, "text"))}
+	must.Do(t, f.slots.Acquire(t.Context(), maxScans))
+	impatient, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	var first sync.WaitGroup
+	first.Go(func() {
+		defer f.slots.Release(maxScans)
+		if _, err := f.Fetch(impatient, req); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("got %v", err)
+		}
+	})
+	time.Sleep(100 * time.Millisecond) // Either order must work; this makes the harder one likely.
+	if got := script(t, f, req); got != "text" {
+		t.Errorf("got %q", got)
+	}
+	first.Wait()
 }
 
 func TestCredentialScopes(t *testing.T) {

@@ -2,6 +2,7 @@ package image
 
 import (
 	"context"
+	"errors"
 	"io"
 	"sync"
 	"time"
@@ -12,15 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// scan is the reading of one layer, which all who want that layer share.
-type scan struct {
-	done  chan struct{}
-	layer *layer
-	err   error
-}
-
 // allLayers returns the indexes of an image's layers, topmost first.
-func (f *Fetcher) allLayers(ctx context.Context, puller *remote.Puller, ref name.Reference, descriptors []v1.Descriptor) ([]*layer, error) {
+func (f *Fetcher) allLayers(ctx context.Context, puller *remote.Puller, repo name.Repository, descriptors []v1.Descriptor) ([]*layer, error) {
 	layers := make([]*layer, len(descriptors))
 	var mu sync.Mutex
 	weight := 0
@@ -28,7 +22,7 @@ func (f *Fetcher) allLayers(ctx context.Context, puller *remote.Puller, ref name
 	group.SetLimit(maxScans)
 	for i, d := range descriptors {
 		group.Go(func() error {
-			l, err := f.layer(ctx, puller, ref, d)
+			l, err := f.layer(ctx, puller, repo.Digest(d.Digest.String()), d.Size)
 			if err != nil {
 				return err
 			}
@@ -44,76 +38,53 @@ func (f *Fetcher) allLayers(ctx context.Context, puller *remote.Puller, ref name
 	return layers, group.Wait()
 }
 
-func (f *Fetcher) layer(ctx context.Context, puller *remote.Puller, ref name.Reference, d v1.Descriptor) (*layer, error) {
-	digest := d.Digest.String()
-	s := f.join(digest, nil)
-	if s == nil {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+// errAbandoned says that whoever asked first for a layer gave up before its turn came.
+var errAbandoned = errors.New("the scan was abandoned")
+
+// layer returns a layer's index. All who want the same layer share one scan, which outlives them once it has started.
+func (f *Fetcher) layer(ctx context.Context, puller *remote.Puller, digest name.Digest, size int64) (*layer, error) {
+	scan := func() (any, error) {
+		if l, ok := f.layers.get(digest.DigestStr()); ok {
+			return l, nil
 		}
+		if f.slots.Acquire(ctx, 1) != nil {
+			return nil, errAbandoned
+		}
+		defer f.slots.Release(1)
+		return f.read(context.WithoutCancel(ctx), puller, digest, size)
+	}
+	for ctx.Err() == nil {
 		select {
-		case f.slots <- struct{}{}:
+		case result := <-f.scans.DoChan(digest.DigestStr(), scan):
+			if !errors.Is(result.Err, errAbandoned) {
+				l, _ := result.Val.(*layer)
+				return l, result.Err
+			}
 		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-		mine := &scan{done: make(chan struct{})}
-		if s = f.join(digest, mine); s == mine {
-			go f.read(context.WithoutCancel(ctx), mine, puller, ref, d)
-		} else {
-			<-f.slots
 		}
 	}
-	select {
-	case <-s.done:
-		return s.layer, s.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return nil, ctx.Err()
 }
 
-// join returns the finished or running scan of a layer. If there is none it registers and returns next, which may be nil.
-func (f *Fetcher) join(digest string, next *scan) *scan {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if l, ok := f.layers.get(digest); ok {
-		s := &scan{done: make(chan struct{}), layer: l}
-		close(s.done)
-		return s
-	}
-	if s, ok := f.scans[digest]; ok {
-		return s
-	}
-	if next != nil {
-		f.scans[digest] = next
-	}
-	return next
-}
-
-// read runs a scan that holds a slot.
-func (f *Fetcher) read(ctx context.Context, s *scan, puller *remote.Puller, ref name.Reference, d v1.Descriptor) {
-	ctx, cancel := context.WithTimeout(context.WithValue(ctx, bodyLimit{}, d.Size), scanTimeout)
+// read scans a layer and caches its index.
+func (f *Fetcher) read(ctx context.Context, puller *remote.Puller, digest name.Digest, size int64) (l *layer, err error) {
+	ctx, cancel := context.WithTimeout(context.WithValue(ctx, bodyLimit{}, size), scanTimeout)
 	defer cancel()
 	if f.OnScan != nil {
-		f.OnScan(ref.String(), d.Size)
+		f.OnScan(size)
 	}
-	digest := d.Digest.String()
-	var blob io.ReadCloser
-	if blob, s.err = openBlob(ctx, puller, ref.Context().Digest(digest)); s.err == nil {
-		s.layer, s.err = scanLayer(newStallGuard(blob, cancel), maxUnpacked)
-		blob.Close()
+	blob, err := openBlob(ctx, puller, digest)
+	if err == nil {
+		defer blob.Close()
+		l, err = scanLayer(newStallGuard(blob, cancel), maxUnpacked)
 	}
-	if s.err != nil && ctx.Err() != nil {
-		s.err = errTooSlow
+	switch {
+	case err == nil:
+		f.layers.put(digest.DigestStr(), l, l.weight)
+	case ctx.Err() != nil:
+		err = errTooSlow
 	}
-
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if s.err == nil {
-		f.layers.put(digest, s.layer, s.layer.weight)
-	}
-	delete(f.scans, digest)
-	close(s.done)
-	<-f.slots
+	return l, err
 }
 
 // maxStall is how long a silent registry may keep a slot from other images.

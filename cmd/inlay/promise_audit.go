@@ -1,0 +1,48 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/kratix"
+)
+
+func newPromiseAuditCommand() *cobra.Command {
+	var cluster cli.Cluster
+	var output cli.Output
+	var images imageFlags
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "Judge every Promise and PromiseRevision in a cluster, before a Kratix upgrade",
+		Long: `Audit checks the installed Promises and their revisions, and that each Promise with static dependencies
+has exactly one Work for them. It changes nothing, and Inlay need not be installed. It exits 1 if it rejects any.`,
+		Example: `  inlay promise audit
+  inlay promise audit --context platform --registries registry.example.org -o json`,
+		Args: cobra.NoArgs,
+	}
+	mode := addModeFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		live, err := connect(cmd.Context(), &cluster)
+		if err != nil {
+			return err
+		}
+		checker, err := images.checker(cmd, *mode, kratix.Objects{Reader: live})
+		if err != nil {
+			return err
+		}
+		reports, err := kratix.Audit(cmd.Context(), checker, live)
+		if err != nil {
+			return err
+		}
+		if len(reports) == 0 && !output.JSON {
+			cli.Stderr(cmd).Printf("The cluster at %s has no Promises.\n", live.config.Host)
+			return nil
+		}
+		return printReports(cmd, reports, output.JSON)
+	}
+	cluster.AddFlags(cmd)
+	cmd.Flag("namespace").Hidden = true // Promises have none.
+	output.AddFlag(cmd, "text")
+	images.add(cmd)
+	return cmd
+}
