@@ -43,9 +43,7 @@ func TestPromiseCheck(t *testing.T) {
 	var got struct {
 		Reports []promise.Report `json:"reports"`
 	}
-	if err := json.Unmarshal([]byte(run.stdout), &got); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, json.Unmarshal([]byte(run.stdout), &got))
 	want := []promise.Finding{{
 		Verdict: promise.Reject, Rule: promise.ReadsFile, Workflow: "promise.configure", Pipeline: "main", Container: "step1",
 		Image: reference, File: "/job", Line: 2, Message: "cat reads " + kratix.StaticFile,
@@ -180,9 +178,7 @@ func TestPromiseMigrateChangesNoValue(t *testing.T) {
 		"spec:\n  api:\n    long: "+long+"\n    values: [0440, no, '1.10', 2026-01-01, 荻沼]\n    folded: >\n      a\n        b\n\n      c\n", 1)
 	api := func(text string) string {
 		documents, err := manifest.Parse("", []byte(text))
-		if err != nil {
-			t.Fatal(err)
-		}
+		must.Do(t, err)
 		before, _, _ := strings.Cut(string(documents[0].JSON), `"dependencies"`)
 		return before
 	}
@@ -212,13 +208,9 @@ func TestPromiseMigratePushesAnImageForBothArchitectures(t *testing.T) {
 	registry := kratix.StartRegistry(t, "127.0.0.1")
 	input := kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", readStatic))
 	p, err := promise.Decode([]byte(runOffline(t, input, "promise migrate -f - --no-images --push -o json --image "+registry.Host+"/deps").ok(t)))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, err)
 	pinned, err := name.NewDigest(p.Spec.Workflows.Promise.Configure[0].Spec.Containers[0].Image)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, err)
 	for _, architecture := range []string{"amd64", "arm64"} {
 		if _, err := remote.Image(pinned, remote.WithPlatform(v1.Platform{OS: "linux", Architecture: architecture})); err != nil {
 			t.Error(err)

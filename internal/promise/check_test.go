@@ -14,6 +14,7 @@ import (
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/internal/promise/image"
 	"github.com/inlay-k8s/inlay/test/kratix"
+	"github.com/inlay-k8s/inlay/test/must"
 )
 
 func inline(t testing.TB, scripts ...string) *promise.Promise {
@@ -169,9 +170,7 @@ func TestDecodeNamesAWrongField(t *testing.T) {
 func TestKratixsWriteBackChangesNothing(t *testing.T) {
 	read := func(text string) *promise.Promise {
 		p, err := promise.Decode([]byte(text))
-		if err != nil {
-			t.Fatal(err)
-		}
+		must.Do(t, err)
 		return p
 	}
 	written := read(`{"spec": {"workflows": {"promise": {"configure": [{"spec": {"containers": [{"name": "a"}]}}]}}}}`)
@@ -196,9 +195,7 @@ func TestKubernetesVariablesCannotDoubleForEver(t *testing.T) {
 func BenchmarkLargePromise(b *testing.B) {
 	text := kratix.Enlarged(kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", edit)), 1400<<10)
 	documents, err := manifest.Parse("promise.yaml", []byte(text))
-	if err != nil {
-		b.Fatal(err)
-	}
+	must.Do(b, err)
 	b.SetBytes(int64(len(documents[0].JSON)))
 	for b.Loop() {
 		p, err := promise.Decode(documents[0].JSON)

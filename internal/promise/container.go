@@ -19,13 +19,13 @@ import (
 
 // start puts a container together as Kratix and the kubelet would. im is nil if the image is not known.
 func (s *step) start(ctx context.Context, im *image.Image, objects *objectCache) shell.Container {
-	c := shell.Container{Dir: "/", OpenEnv: im == nil, OpenFiles: im == nil}
-	if im == nil {
+	c := shell.Container{OpenFiles: im == nil}
+	if c.OpenFiles {
 		im = &image.Image{}
 	}
-	c.Dir = path.Join(c.Dir, im.WorkingDir)
+	c.Dir = path.Join("/", im.WorkingDir)
 	env := s.environment(ctx, objects)
-	c.OpenEnv = c.OpenEnv || env.open
+	c.OpenEnv = c.OpenFiles || env.open
 	files := s.mount(ctx, im, env, objects)
 	c.Files, c.Provided = files, files.provides()
 	c.Argv = s.command(im.Config, !c.OpenFiles, env)

@@ -14,6 +14,7 @@ import (
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/internal/promise/image"
 	"github.com/inlay-k8s/inlay/test/kratix"
+	"github.com/inlay-k8s/inlay/test/must"
 )
 
 const (
@@ -64,13 +65,9 @@ func (configMaps) Secret(context.Context, string, string) (*corev1.Secret, error
 func decode(t testing.TB, text string) *promise.Promise {
 	t.Helper()
 	documents, err := manifest.Parse("promise.yaml", []byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, err)
 	p, err := promise.Decode(documents[0].JSON)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, err)
 	return p
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/promise/evidence"
 )
 
 // SystemNamespace is where Kratix keeps its Works, and runs promise pipelines unless told otherwise.
@@ -77,6 +79,35 @@ type Actions struct {
 	Delete    []Pipeline `json:"delete"`
 }
 
+// Workflow is one of a Promise's four lists of pipelines.
+type Workflow struct {
+	// Type is "promise" or "resource", and Action "configure" or "delete".
+	Type, Action string
+}
+
+func (w Workflow) String() string { return w.Type + "." + w.Action }
+
+// Pipelines yields every pipeline with its workflow.
+func (s *Spec) Pipelines() iter.Seq2[Workflow, *Pipeline] {
+	return func(yield func(Workflow, *Pipeline) bool) {
+		for _, list := range []struct {
+			Workflow
+			pipelines []Pipeline
+		}{
+			{Workflow{"promise", "configure"}, s.Workflows.Promise.Configure},
+			{Workflow{"promise", "delete"}, s.Workflows.Promise.Delete},
+			{Workflow{"resource", "configure"}, s.Workflows.Resource.Configure},
+			{Workflow{"resource", "delete"}, s.Workflows.Resource.Delete},
+		} {
+			for i := range list.pipelines {
+				if !yield(list.Workflow, &list.pipelines[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Pipeline is a list of containers that run in order, in one pod.
 type Pipeline struct {
 	Metadata struct {
@@ -100,6 +131,9 @@ type Container struct {
 	EnvFrom      []corev1.EnvFromSource `json:"envFrom"`
 	VolumeMounts []corev1.VolumeMount   `json:"volumeMounts"`
 }
+
+// IsEmitter reports whether this is the container that a migration adds.
+func (c *Container) IsEmitter() bool { return slices.Equal(c.Command, []string{evidence.Emitter}) }
 
 // asKratix reads keys as Kratix's decoder does: in any case, with dashes and underscores counting, the last of several winning.
 var asKratix = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true), jsontext.AllowDuplicateNames(true))
@@ -132,6 +166,11 @@ func describe(err error) error {
 // Namespace returns where the Promise's pipelines find their ConfigMaps and pull secrets.
 func (s *Spec) Namespace() string {
 	return cmp.Or(s.Workflows.Config.PipelineNamespace, SystemNamespace)
+}
+
+// Allowed returns the reason that the Promise gives for being admitted whatever it reads, if any.
+func (p *Promise) Allowed() string {
+	return strings.TrimSpace(p.Metadata.Annotations[v1alpha1.AllowStaticDependenciesAnnotation])
 }
 
 // JudgedAlike reports whether two versions of a Promise agree in all that the guard looks at. Missing and empty are alike.

@@ -3,9 +3,6 @@
 package e2e
 
 import (
-	"archive/tar"
-	"bytes"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +15,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
+	"github.com/inlay-k8s/inlay/test/kratix"
 	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/programs"
 )
@@ -34,14 +32,6 @@ func loadImage(t *testing.T, pkg, command string) string {
 	program, err := os.ReadFile(filepath.Join(dir, command))
 	must.Do(t, err)
 
-	var files bytes.Buffer
-	archive := tar.NewWriter(&files)
-	must.Do(t, archive.WriteHeader(&tar.Header{Name: "bin/" + command, Mode: 0o755, Size: int64(len(program))}))
-	_, err = archive.Write(program)
-	must.Do(t, err)
-	must.Do(t, archive.Close())
-	top, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files.Bytes())), nil })
-	must.Do(t, err)
 	busybox, err := tarball.LayerFromFile(filepath.Join(os.Getenv("NODE_CLUSTER"), "image", "layer.tar"))
 	must.Do(t, err)
 
@@ -50,10 +40,9 @@ func loadImage(t *testing.T, pkg, command string) string {
 		Config: v1.Config{Env: []string{"PATH=/bin"}, Cmd: []string{command}},
 	})
 	must.Do(t, err)
-	image, err = mutate.AppendLayers(image, busybox, top)
+	image, err = mutate.AppendLayers(image, busybox, kratix.Files{"bin/" + command: string(program)}.Layer(t))
 	must.Do(t, err)
-	// Without a port, the library would take localhost for a user's name at a public registry.
-	tag, err := name.NewTag("localhost:5000/" + command + ":test")
+	tag, err := name.NewTag("localhost/" + command + ":test")
 	must.Do(t, err)
 	must.Do(t, tarball.WriteToFile(filepath.Join(dir, "image.tar"), tag, image))
 	must.Do(t, nodeCluster(t.Context(), "load", filepath.Join(dir, "image.tar")))

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/internal/manifest"
+	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
@@ -15,7 +16,7 @@ import (
 func RealPromises(t testing.TB) []manifest.Document {
 	t.Helper()
 	documents, err := manifest.Load([]string{shareddata.Path(t, "kratix/promises")}, nil)
-	check(t, err)
+	must.Do(t, err)
 	if len(documents) < 30 {
 		t.Fatalf("found only %d Promises", len(documents))
 	}
@@ -27,7 +28,7 @@ func AdmitRealPromises(t testing.TB, cluster client.Writer) {
 	t.Helper()
 	for _, d := range RealPromises(t) {
 		var promise unstructured.Unstructured
-		check(t, promise.UnmarshalJSON(d.JSON))
+		must.Do(t, promise.UnmarshalJSON(d.JSON))
 		promise.SetName(cmp.Or(d.Name, "template"))
 		promise.SetNamespace("")
 		if err := cluster.Create(t.Context(), &promise, client.DryRunAll); err != nil {

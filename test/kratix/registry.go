@@ -22,6 +22,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
+
+	"github.com/inlay-k8s/inlay/test/must"
 )
 
 // Registry is an image registry that lasts until the test ends.
@@ -38,7 +40,7 @@ type Registry struct {
 func StartRegistry(t testing.TB, address string) *Registry {
 	t.Helper()
 	listener, err := net.Listen("tcp", net.JoinHostPort(address, "0"))
-	check(t, err)
+	must.Do(t, err)
 	r := &Registry{Host: listener.Addr().String()}
 	quiet := log.New(io.Discard, "", 0)
 	store := registry.New(registry.Logger(quiet))
@@ -71,8 +73,8 @@ func (r *Registry) Intercept(f func(http.ResponseWriter, *http.Request) bool) { 
 func (r *Registry) Push(t testing.TB, repository string, image remote.Taggable) string {
 	t.Helper()
 	tag, err := name.NewTag(r.Host + "/" + repository + ":v1")
-	check(t, err)
-	check(t, remote.Push(tag, image))
+	must.Do(t, err)
+	must.Do(t, remote.Push(tag, image))
 	return tag.String()
 }
 
@@ -93,11 +95,11 @@ func (f Files) Tar(t testing.TB) []byte {
 			header.Typeflag, header.Linkname, content = tar.TypeLink, content[3:], ""
 		}
 		header.Size = int64(len(content))
-		check(t, w.WriteHeader(header))
+		must.Do(t, w.WriteHeader(header))
 		_, err := io.WriteString(w, content)
-		check(t, err)
+		must.Do(t, err)
 	}
-	check(t, w.Close())
+	must.Do(t, w.Close())
 	return archive.Bytes()
 }
 
@@ -107,7 +109,7 @@ func (f Files) Layer(t testing.TB, options ...tarball.LayerOption) v1.Layer {
 	data := f.Tar(t)
 	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
 	layer, err := tarball.LayerFromOpener(open, append(options, tarball.WithCompressedCaching)...)
-	check(t, err)
+	must.Do(t, err)
 	return layer
 }
 
@@ -115,17 +117,10 @@ func (f Files) Layer(t testing.TB, options ...tarball.LayerOption) v1.Layer {
 func Image(t testing.TB, config v1.Config, layers ...Files) v1.Image {
 	t.Helper()
 	image, err := mutate.Config(empty.Image, config)
-	check(t, err)
+	must.Do(t, err)
 	for _, files := range layers {
 		image, err = mutate.AppendLayers(image, files.Layer(t))
-		check(t, err)
+		must.Do(t, err)
 	}
 	return image
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

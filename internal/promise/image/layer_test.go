@@ -13,6 +13,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/internal/promise/evidence"
 	"github.com/inlay-k8s/inlay/test/kratix"
+	"github.com/inlay-k8s/inlay/test/must"
 )
 
 func gzipped(t testing.TB, files kratix.Files) []byte {
@@ -27,9 +28,7 @@ func gzipped(t testing.TB, files kratix.Files) []byte {
 func scanned(t *testing.T, files kratix.Files) *Image {
 	t.Helper()
 	l, err := scanLayer(bytes.NewReader(files.Tar(t)), maxUnpacked)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, err)
 	return &Image{layers: []*layer{l}}
 }
 
@@ -107,9 +106,7 @@ func FuzzLayer(f *testing.F) {
 // BenchmarkScan compares a scan with the standard library's decompression alone, on a layer that holds this program.
 func BenchmarkScan(b *testing.B) {
 	program, err := os.ReadFile(os.Args[0])
-	if err != nil {
-		b.Fatal(err)
-	}
+	must.Do(b, err)
 	blob := gzipped(b, kratix.Files{"/bin/program": string(program)})
 	for name, read := range map[string]func(io.Reader) error{
 		"scan": func(r io.Reader) error {

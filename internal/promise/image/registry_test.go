@@ -69,9 +69,7 @@ func TestIndexesAndZstd(t *testing.T) {
 	var index v1.ImageIndex = empty.Index
 	for _, platform := range []v1.Platform{{OS: "unknown", Architecture: "unknown"}, {OS: "linux", Architecture: "s390x"}, {OS: "linux", Architecture: "riscv64"}} {
 		im, err := mutate.AppendLayers(empty.Image, kratix.Files{"/run": platform.Architecture}.Layer(t, tarball.WithCompression(compression.ZStd)))
-		if err != nil {
-			t.Fatal(err)
-		}
+		must.Do(t, err)
 		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: im, Descriptor: v1.Descriptor{Platform: &platform}})
 	}
 	reference := registry.Push(t, "a", index)
@@ -119,9 +117,7 @@ func credentials(t *testing.T, scope, password string) []Credential {
 	t.Helper()
 	config := fmt.Sprintf(`{"auths": {%q: {"username": "u", "password": %q}}}`, scope, password)
 	found, err := Credentials(&corev1.Secret{Data: map[string][]byte{corev1.DockerConfigJsonKey: []byte(config)}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, err)
 	return found
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
@@ -24,9 +25,7 @@ func TestEmitter(t *testing.T) {
 				argv = []string{emulator, program}
 			}
 			write := func(path, content string, mode os.FileMode) {
-				if err := os.WriteFile(path, []byte(content), mode); err != nil {
-					t.Fatal(err)
-				}
+				must.Do(t, os.WriteFile(path, []byte(content), mode))
 			}
 			run := func() (string, error) {
 				out, err := exec.CommandContext(t.Context(), argv[0], argv[1:]...).CombinedOutput()

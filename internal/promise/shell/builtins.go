@@ -1,12 +1,10 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/inlay-k8s/inlay/internal/promise/evidence"
@@ -249,54 +247,5 @@ func (p *process) readInto(s *state, c *call) {
 		default:
 			s.setList(name.text, lines)
 		}
-	}
-}
-
-// operands returns args from the first that is not an option. The valued options take the next argument.
-func operands(args []word, valued ...string) []word {
-	for len(args) > 0 && strings.HasPrefix(args[0].text, "-") && args[0].text != "-" {
-		option := args[0].text
-		if args = args[1:]; option == "--" {
-			break
-		}
-		if len(args) > 0 && slices.Contains(valued, option) {
-			args = args[1:]
-		}
-	}
-	return args
-}
-
-// wideField matches a verb that could pad its value without bound.
-var wideField = regexp.MustCompile(`%[^a-zA-Z%]*[0-9]{3}`)
-
-func (p *process) printf(s *state, c *call) {
-	args, into := c.argv[1:], ""
-	if len(args) > 2 && args[0].text == "-v" {
-		into, args = args[1].text, args[2:]
-	}
-	if args = operands(args); len(args) == 0 {
-		return
-	}
-	out := new(output)
-	format, values := args[0].text, texts(args[1:])
-	for {
-		p.charge(len(format))
-		if wideField.MatchString(format) {
-			out.print(evidence.Unknown)
-			break
-		}
-		text, used, err := expand.Format(&expand.Config{}, format, values)
-		if err != nil {
-			text = evidence.Unknown
-		}
-		out.print(text)
-		if values = values[min(used, len(values)):]; used == 0 || len(values) == 0 {
-			break
-		}
-	}
-	if into != "" {
-		s.set(into, word{text: out.String(), guess: true})
-	} else {
-		c.out.print(out.String())
 	}
 }

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -168,11 +167,4 @@ func (p *process) matchRegexp(s *state, subject, expr string) outcome {
 		return either(s)
 	}
 	return decided(s, matched)
-}
-
-// isGlobFor reports whether a pattern of find's matches name.
-func isGlobFor(glob, name string) bool {
-	// find's wildcards match slashes too.
-	ok, _ := path.Match(strings.ReplaceAll(glob, "/", "|"), strings.ReplaceAll(name, "/", "|"))
-	return ok
 }

@@ -57,3 +57,32 @@ func (p *process) writeThroughGlob(resolved string) {
 		p.trace.BlindSpot = true
 	}
 }
+
+// outputOptions separates the options that name an output, by convention, from the other arguments.
+func (p *process) outputOptions(s *state, args []word) (rest []word, writes evidence.Written) {
+	for i := 0; i < len(args); i++ {
+		name, value, attached := strings.Cut(args[i].text, "=")
+		if !outputOption.MatchString(name) || !attached && i == len(args)-1 {
+			rest = append(rest, args[i])
+			continue
+		}
+		if !attached {
+			value = args[i+1].text
+		}
+		resolved := p.resolve(s, value)
+		if evidence.Writing(resolved) == evidence.Nothing || !strings.Contains(value, "/") && path.Ext(value) == "" {
+			continue // a format, as in -o yaml
+		}
+		if !attached {
+			i++
+		}
+		if resolved == evidence.StaticDir {
+			resolved = evidence.StaticFile
+		}
+		writes = max(writes, evidence.Writing(resolved))
+	}
+	return rest, writes
+}
+
+// outputOption also matches -o at the end of a group, as in curl -sSLo.
+var outputOption = regexp.MustCompile(`^(-[a-zA-Z]{0,5}[oO]|of|--?(out|output|dest|destination|target)(-?(files?|dir|document|path))?|--untardir)$`)

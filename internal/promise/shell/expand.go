@@ -2,7 +2,6 @@ package shell
 
 import (
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -124,7 +123,6 @@ func (p *process) expander(s *state, f frame, w *syntax.Word) (*expand.Config, *
 	return &expand.Config{
 		Env: e,
 		CmdSubst: func(out io.Writer, c *syntax.CmdSubst) error {
-
 			before := p.guesses
 			_, err := io.WriteString(out, capture(c.Stmts))
 			e.guess = e.guess || p.guesses != before
@@ -195,89 +193,4 @@ func (p *process) literal(s *state, f frame, w *syntax.Word) word {
 
 func (p *process) pattern(s *state, f frame, w *syntax.Word) word {
 	return p.expandWith(expand.Pattern, s, f, w)
-}
-
-func (p *process) assign(s *state, f frame, a *syntax.Assign) {
-	name := a.Name.Value
-	old := s.vars[name]
-	switch {
-	case a.Array != nil && old.Kind == expand.Associative:
-		for _, element := range a.Array.Elems {
-			p.assignKey(s, f, name, element.Index, element.Value)
-		}
-	case a.Index != nil && old.Kind == expand.Associative:
-		p.assignKey(s, f, name, a.Index, a.Value)
-	case a.Array != nil:
-		var items []word
-		if a.Append {
-			items = s.list(name)
-		}
-		for _, element := range a.Array.Elems {
-			if element.Value != nil {
-				items = append(items, p.fields(s, f, []*syntax.Word{element.Value})...)
-			}
-		}
-		p.charge(16 * len(items))
-		s.setList(name, items)
-	case a.Index != nil:
-		item := p.literal(s, f, a.Value)
-		item.guess = true // It is appended, whatever its index.
-		p.charge(16 * len(old.List))
-		s.setList(name, append(s.list(name), item))
-	default:
-		value := p.literal(s, f, a.Value)
-		if a.Append {
-			p.charge(len(old.Str))
-			value.text, value.guess = old.Str+value.text, value.guess || old.guess
-		}
-		s.set(name, value)
-	}
-	if p.exportAll {
-		s.export(name)
-	}
-}
-
-func (p *process) assignKey(s *state, f frame, name string, index syntax.ArithmExpr, value *syntax.Word) {
-	keyWord, _ := index.(*syntax.Word)
-	key, item := p.literal(s, f, keyWord), p.literal(s, f, value)
-	v := s.vars[name]
-	p.charge(16 * len(v.Map))
-	entries := map[string]string{}
-	maps.Copy(entries, v.Map)
-	entries[key.text] = item.text
-	v.Set, v.Map, v.guess = true, entries, true
-	s.vars[name] = v
-}
-
-// declare follows export, local, declare and readonly.
-func (p *process) declare(s *state, f frame, c *syntax.DeclClause) {
-	variant, options := c.Variant.Value, ""
-	for _, a := range c.Args {
-		if a.Name == nil {
-			for _, w := range p.fields(s, f, []*syntax.Word{a.Value}) {
-				if name, value, ok := strings.Cut(w.text, "="); ok {
-					s.set(name, word{text: value, guess: w.guess})
-					s.export(name)
-				} else {
-					options += w.text
-				}
-			}
-			continue
-		}
-		name := a.Name.Value
-		if f.locals != nil && variant != "export" && variant != "readonly" && !strings.Contains(options, "g") {
-			if _, saved := f.locals[name]; !saved {
-				f.locals[name] = s.vars[name]
-			}
-		}
-		if strings.Contains(options, "A") {
-			s.vars[name] = variable{Variable: expand.Variable{Kind: expand.Associative}}
-		}
-		if !a.Naked {
-			p.assign(s, f, a)
-		}
-		if _, ok := s.vars[name]; ok && (variant == "export" || strings.Contains(options, "x")) {
-			s.export(name)
-		}
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -44,6 +43,13 @@ func (p *process) execute(s *state, c *call) outcome {
 	}
 	p.opaque(s, c, file, at, found)
 	return either(s)
+}
+
+// aside follows a command that a tool runs, whose success decides nothing.
+func (p *process) aside(s *state, c *call) {
+	if end := p.settle(p.execute(s, c)); end != nil {
+		*s = *end
+	}
 }
 
 func (p *process) lookPath(s *state, name string) (evidence.File, evidence.Position, bool) {
@@ -194,40 +200,3 @@ func (p *process) mentioned(s *state, at evidence.Position) {
 	at.Line = 0
 	p.sight(s, &call{argv: []word{{text: at.File}}, at: at}, evidence.StaticFile, evidence.Unclear)
 }
-
-// optionValue returns the path in --file=path, if=path and @path, and any other argument as it is.
-func optionValue(arg string) string {
-	if name, value, ok := strings.Cut(arg, "="); ok && !strings.ContainsAny(name, "/ ") {
-		arg = value[strings.LastIndexByte(value, '=')+1:]
-	}
-	return strings.TrimPrefix(arg, "@")
-}
-
-// outputOptions separates the options that name an output, by convention, from the other arguments.
-func (p *process) outputOptions(s *state, args []word) (rest []word, writes evidence.Written) {
-	for i := 0; i < len(args); i++ {
-		name, value, attached := strings.Cut(args[i].text, "=")
-		if !outputOption.MatchString(name) || !attached && i == len(args)-1 {
-			rest = append(rest, args[i])
-			continue
-		}
-		if !attached {
-			value = args[i+1].text
-		}
-		resolved := p.resolve(s, value)
-		if evidence.Writing(resolved) == evidence.Nothing || !strings.Contains(value, "/") && path.Ext(value) == "" {
-			continue // a format, as in -o yaml
-		}
-		if !attached {
-			i++
-		}
-		if resolved == evidence.StaticDir {
-			resolved = evidence.StaticFile
-		}
-		writes = max(writes, evidence.Writing(resolved))
-	}
-	return rest, writes
-}
-
-// outputOption also matches -o at the end of a group, as in curl -sSLo.
-var outputOption = regexp.MustCompile(`^(-[a-zA-Z]{0,5}[oO]|of|--?(out|output|dest|destination|target)(-?(files?|dir|document|path))?|--untardir)$`)

@@ -184,21 +184,3 @@ func (s *state) export(name string) {
 	v.Exported = true
 	s.vars[name] = v
 }
-
-// output gathers what a command prints.
-type output struct {
-	text []byte
-	// discarded marks /dev/null.
-	discarded bool
-	// isLog marks the container's own output, which no command reads.
-	isLog bool
-}
-
-func (o *output) print(text string) {
-	if len(o.text)+len(text) > maxText {
-		text = evidence.Unknown
-	}
-	o.text = append(o.text, text...)
-}
-
-func (o *output) String() string { return string(o.text) }

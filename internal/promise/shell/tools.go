@@ -2,7 +2,6 @@ package shell
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -179,60 +178,6 @@ func (p *process) reader(s *state, c *call, name string) {
 	p.achieve(s, writes)
 }
 
-// filter follows sed, grep and awk, whose first operand is a program and no file.
-func (p *process) filter(s *state, c *call, name string) {
-	var files []word
-	hasProgram := false
-	for args := c.argv[1:]; len(args) > 0; args = args[1:] {
-		switch arg := args[0].text; {
-		case len(args) > 1 && (arg == "-e" || arg == "-f" || arg == "--expression" || arg == "--regexp"):
-			args, hasProgram = args[1:], true
-			p.filterProgram(s, c, name, args[0].text)
-			if arg == "-f" {
-				p.filterProgram(s, c, name, p.read(s, c, args[0].text))
-			}
-		case len(args) > 1 && strings.HasSuffix(name, "awk") && (arg == "-v" || arg == "-F"),
-			len(args) > 1 && strings.HasSuffix(name, "grep") && slices.Contains([]string{"-A", "-B", "-C", "-m"}, arg):
-			args = args[1:]
-		case strings.HasPrefix(arg, "-") && arg != "-":
-			hasProgram = hasProgram || strings.HasPrefix(arg, "--expression=") || strings.HasPrefix(arg, "--regexp=")
-		case !hasProgram:
-			hasProgram = true
-			p.filterProgram(s, c, name, arg)
-		default:
-			files = append(files, args[0])
-		}
-	}
-	p.pass(s, c, files, true)
-}
-
-// grepStatus decides whether a plain word is found in known input, as in echo $KRATIX_WORKFLOW_TYPE | grep -q resource.
-func (p *process) grepStatus(s *state, c *call) outcome {
-	args := slices.DeleteFunc(slices.Clone(c.argv[1:]), func(w word) bool { return strings.Trim(w.text, "-qEFs") == "" })
-	line := word{text: strings.TrimSpace(c.stdin)}
-	// Only Kratix's own words are trusted to be the whole input: other text may be one branch's output.
-	if len(args) != 1 || !args[0].certain() || line.text != "promise" && line.text != "resource" || strings.Trim(args[0].text, "^$abcdefghijklmnopqrstuvwxyz") != "" {
-		return either(s)
-	}
-	return p.matchRegexp(s, line.text, args[0].text)
-}
-
-// sedRead matches sed's r command, after an address or at the start of a command.
-var sedRead = regexp.MustCompile(`(?m)(?:^|[/$0-9;{]) *r +(\S+)$`)
-
-// filterProgram finds the files that a sed or awk program reads by itself.
-func (p *process) filterProgram(s *state, c *call, name, program string) {
-	p.charge(len(program))
-	switch {
-	case strings.HasSuffix(name, "sed"):
-		if match := sedRead.FindStringSubmatch(program); match != nil {
-			p.read(s, c, match[1])
-		}
-	case strings.HasSuffix(name, "awk") && strings.Contains(program, "getline") && evidence.Mentions([]byte(program)):
-		p.sight(s, c, evidence.StaticFile, evidence.Unclear)
-	}
-}
-
 // listing follows ls and stat. With their output thrown away they are tests for a file.
 func (p *process) listing(s *state, c *call) outcome {
 	names := slices.DeleteFunc(texts(c.argv[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-") })
@@ -305,12 +250,4 @@ func (p *process) tee(s *state, c *call, name string) {
 
 func isAppendOption(arg string) bool {
 	return arg == "--append" || strings.Contains(arg, "a") && strings.TrimRight(arg, "aip") == "-"
-}
-
-func (p *process) echo(c *call) {
-	args := c.argv[1:]
-	for len(args) > 0 && slices.Contains([]string{"-n", "-e", "-E", "-ne", "-en"}, args[0].text) {
-		args = args[1:]
-	}
-	c.out.print(strings.Join(texts(args), " ") + "\n")
 }
