@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	admissionv1 "k8s.io/api/admission/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -18,7 +17,7 @@ import (
 	"github.com/inlay-k8s/inlay/internal/survey"
 )
 
-func (in *Injector) validateConfig(ctx context.Context, req *request[jsontext.Value]) verdict {
+func (in *Injector) validateConfig(ctx context.Context, req *request[span]) verdict {
 	if req.Operation != admissionv1.Create && req.Operation != admissionv1.Update {
 		return verdict{}
 	}
@@ -29,7 +28,7 @@ func (in *Injector) validateConfig(ctx context.Context, req *request[jsontext.Va
 	return verdict{refusal: findings.Refusal(), warnings: findings.Warnings()}
 }
 
-func (in *Injector) judgeConfig(ctx context.Context, req *request[jsontext.Value]) (plan.Findings, error) {
+func (in *Injector) judgeConfig(ctx context.Context, req *request[span]) (plan.Findings, error) {
 	switch req.Kind.Kind {
 	case v1alpha1.ConfigSchemaKind:
 		config, _, err := objects[v1alpha1.ConfigSchema](req)
@@ -69,15 +68,15 @@ func (in *Injector) judgeSchema(ctx context.Context, config *v1alpha1.ConfigSche
 }
 
 // objects decodes the object, and the old one if this is an update.
-func objects[T any](req *request[jsontext.Value]) (object, old *T, err error) {
+func objects[T any](req *request[span]) (object, old *T, err error) {
 	object = new(T)
-	if err = k8sjson.Unmarshal(req.Object, object); err == nil && req.Operation == admissionv1.Update {
-		err = k8sjson.Unmarshal(req.OldObject, &old)
+	if err = k8sjson.Unmarshal(req.text(req.Object), object); err == nil && req.Operation == admissionv1.Update {
+		err = k8sjson.Unmarshal(req.text(req.OldObject), &old)
 	}
 	return object, old, err
 }
 
-func (in *Injector) judgeWrite(ctx context.Context, req *request[jsontext.Value], c *plan.Config, enabled bool) (plan.Findings, error) {
+func (in *Injector) judgeWrite(ctx context.Context, req *request[span], c *plan.Config, enabled bool) (plan.Findings, error) {
 	var findings plan.Findings
 	why := in.Scope.Excludes(req.Namespace)
 	if !enabled {
@@ -89,7 +88,7 @@ func (in *Injector) judgeWrite(ctx context.Context, req *request[jsontext.Value]
 	}
 
 	var user authenticationv1.UserInfo
-	if err := json.Unmarshal(req.UserInfo, &user); err != nil {
+	if err := json.Unmarshal(req.text(req.UserInfo), &user); err != nil {
 		return findings, fmt.Errorf("decoding the review's userInfo: %w", err)
 	}
 	if allowed, err := in.mayCreatePods(ctx, &user, req.Namespace); !allowed {

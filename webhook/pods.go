@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,48 +15,50 @@ import (
 	"github.com/inlay-k8s/inlay/internal/revision"
 )
 
-func (in *Injector) mutatePod(ctx context.Context, req *request[plan.Pod]) verdict {
+// reviewedPod leaves the spec as text, because most pods' specs need no decoding.
+type reviewedPod struct {
+	Metadata plan.Metadata `json:"metadata"`
+	Spec     span          `json:"spec"`
+}
+
+func (in *Injector) mutatePod(ctx context.Context, req *request[reviewedPod]) verdict {
 	// A running pod's volumes and containers cannot change, so only its creation is of interest.
 	if req.Operation != admissionv1.Create || req.Kind.Kind != "Pod" || in.Scope.Excludes(req.Namespace) != "" {
 		return verdict{}
 	}
-	view := in.Cache.PodView(ctx, req.Namespace)
-	defer view.Done()
-	view.Anticipate(&req.Object, in.Options)
-	configs, err := view.ConfigsFor(&req.Object)
-	if err != nil {
-		return in.failed(ctx, req, in.lastKnown(ctx, req.Namespace), err)
+	pod := plan.NewOutline(req.Object.Metadata, req.text(req.Object.Spec))
+	answer, err := in.Cache.Admit(ctx, req.Namespace, pod, in.Options, req.DryRun)
+	switch {
+	case errors.Is(err, plan.ErrMisshapen):
+		return verdict{unreadable: err}
+	case err != nil:
+		return in.failed(ctx, req, err)
 	}
-	outcome, err := in.Cache.Plan(&req.Object, configs, view, in.Options)
-	if err != nil {
-		return in.failed(ctx, req, configs, err)
-	}
-	if outcome.Findings.Refused() {
-		return verdict{refusal: outcome.Findings.Refusal()}
-	}
-	if err := view.Keep(outcome, req.DryRun); err != nil {
-		return in.failed(ctx, req, configs, err)
-	}
-	return verdict{patch: outcome.Patch(), warnings: outcome.Findings.Warnings()}
+	return verdict{refusal: answer.Refusal, warnings: answer.Warnings, patch: answer.Patch}
 }
 
-// lastKnown returns a namespace's configs as the informers have them, or none.
-func (in *Injector) lastKnown(ctx context.Context, namespace string) *plan.Configs {
-	configs, err := revision.ListConfigs(ctx, in.Watched, namespace, in.Cache.Kinds)
-	if err != nil {
-		return plan.NewConfigs()
+// lastKnown returns the configs that choose a pod, as far as the cache or else the informers can tell.
+func (in *Injector) lastKnown(ctx context.Context, req *request[reviewedPod]) []*plan.Config {
+	choosing := func(configs *plan.Configs) []*plan.Config {
+		return slices.DeleteFunc(configs.Matching(req.Object.Metadata.Labels), (*plan.Config).Preview)
 	}
-	return configs
+	if known := choosing(in.Cache.Known(req.Namespace)); len(known) > 0 {
+		return known
+	}
+	watched, err := revision.ListConfigs(ctx, in.Watched, req.Namespace, in.Cache.Kinds)
+	if err != nil {
+		return nil
+	}
+	return choosing(watched)
 }
 
 // failed answers when the API server did not. Only a pod that is meant to get a config is refused.
-func (in *Injector) failed(ctx context.Context, req *request[plan.Pod], configs *plan.Configs, err error) verdict {
-	podLabels := req.Object.Metadata.Labels
+func (in *Injector) failed(ctx context.Context, req *request[reviewedPod], err error) verdict {
 	var names []string
-	for _, c := range slices.DeleteFunc(configs.Matching(podLabels), (*plan.Config).Preview) {
+	for _, c := range in.lastKnown(ctx, req) {
 		names = append(names, plan.Describe(c.ID))
 	}
-	if required := podLabels[v1alpha1.RequireLabel]; len(names) == 0 && required != "" {
+	if required := req.Object.Metadata.Labels[v1alpha1.RequireLabel]; len(names) == 0 && required != "" {
 		names = append(names, plan.Describe(required))
 	}
 	if len(names) == 0 {

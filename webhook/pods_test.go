@@ -37,9 +37,11 @@ func (oneConfig) List(_ context.Context, list client.ObjectList, _ ...client.Lis
 	return nil
 }
 
-func postPod(body string) *httptest.ResponseRecorder {
+func postPod(body string) *httptest.ResponseRecorder { return postPodTo(silentAPI{}, body) }
+
+func postPodTo(api client.Client, body string) *httptest.ResponseRecorder {
 	in := &Injector{
-		Cache: revision.NewCache(silentAPI{}, revision.Kinds{PodConfigs: true}), Watched: oneConfig{},
+		Cache: revision.NewCache(api, revision.Kinds{PodConfigs: true}), Watched: oneConfig{},
 		Options: &plan.Options{}, Scope: &survey.Scope{},
 	}
 	recorder := httptest.NewRecorder()
@@ -87,6 +89,25 @@ func TestUnreadableReviewIsAnErrorAndNotARefusal(t *testing.T) {
 	} {
 		if got := postPod(body).Code; got != want {
 			t.Errorf("%.40q: status %d, want %d", body, got, want)
+		}
+	}
+}
+
+// oneConfigAPI is an API server that has oneConfig's PodConfig.
+type oneConfigAPI struct{ client.Client }
+
+func (oneConfigAPI) List(ctx context.Context, list client.ObjectList, _ ...client.ListOption) error {
+	if _, whole := list.(*v1alpha1.PodConfigList); !whole {
+		return errors.New("only the first list is answered")
+	}
+	return oneConfig{}.List(ctx, list)
+}
+
+func TestMisshapenSpecIsAnErrorForAPodThatAConfigSelects(t *testing.T) {
+	for app, want := range map[string]int{"x": http.StatusBadRequest, "y": http.StatusOK} {
+		review := strings.Replace(podReview(`"app":"`+app+`"`), `"metadata"`, `"spec":{"containers":1},"metadata"`, 1)
+		if got := postPodTo(oneConfigAPI{}, review).Code; got != want {
+			t.Errorf("app=%s: status %d, want %d", app, got, want)
 		}
 	}
 }

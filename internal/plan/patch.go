@@ -285,7 +285,7 @@ func (w *patcher) pullSecrets() {
 func (w *patcher) annotation() {
 	const pointer = "/metadata/annotations"
 	const key = "/inlay.dev~1revisions"
-	had := w.pod.Annotation()
+	had := w.pod.Metadata.Annotation()
 	if len(w.Gifts) == 0 && w.Zuul == nil {
 		if had != "" {
 			w.op("remove", pointer, key, nil)

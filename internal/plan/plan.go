@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/render"
 )
 
@@ -67,7 +66,7 @@ type Gift struct {
 // New plans a pod. An error is a failure to read an input; what is wrong with a config is among the findings.
 func New(pod *Pod, configs *Configs, in Inputs, options *Options) (*Plan, error) {
 	p := &Plan{pod: pod, options: options}
-	if pod.mirror() || pod.Metadata.Labels[v1alpha1.IgnoreLabel] == "true" {
+	if pod.Metadata.exempt() {
 		p.pod = new(Pod)
 		return p, nil
 	}
@@ -77,7 +76,7 @@ func New(pod *Pod, configs *Configs, in Inputs, options *Options) (*Plan, error)
 	for _, c := range p.Configs {
 		p.Findings.Add(c.Check(options)...)
 	}
-	p.Had = ParseRecord(pod.Annotation())
+	p.Had = ParseRecord(pod.Metadata.Annotation())
 	if p.Findings.Refused() || len(p.Configs) == 0 && p.Zuul == nil && p.Had == nil {
 		return p, nil
 	}

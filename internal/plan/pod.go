@@ -5,21 +5,16 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
 )
 
 // Pod is the part of a pod, or of a pod template, that planning reads. Only patches go back to the
 // API server, so a field that is not here cannot be lost. Types that do get copied, into a patch or
 // the record, keep the members that they do not know in Other.
 type Pod struct {
-	Metadata struct {
-		Labels      map[string]string `json:"labels"`
-		Annotations *struct {
-			Record string  `json:"inlay.dev/revisions"`
-			Mirror *string `json:"kubernetes.io/config.mirror"`
-		} `json:"annotations"`
-		ManagedFields skipped `json:"managedFields"`
-	} `json:"metadata"`
-	Spec struct {
+	Metadata Metadata `json:"metadata"`
+	Spec     struct {
 		InitContainers   []container    `json:"initContainers"`
 		Containers       []container    `json:"containers"`
 		Volumes          []volume       `json:"volumes"`
@@ -36,17 +31,27 @@ type Pod struct {
 	} `json:"spec"`
 }
 
-// Annotation returns the text of the pod's record, or "".
-func (p *Pod) Annotation() string {
-	if p.Metadata.Annotations == nil {
-		return ""
-	}
-	return p.Metadata.Annotations.Record
+// Metadata is the part of a pod's metadata that planning reads.
+type Metadata struct {
+	Labels      map[string]string `json:"labels"`
+	Annotations *struct {
+		Record string  `json:"inlay.dev/revisions"`
+		Mirror *string `json:"kubernetes.io/config.mirror"`
+	} `json:"annotations"`
+	ManagedFields skipped `json:"managedFields"`
 }
 
-// mirror says that the pod only stands for a static one, which the kubelet runs from a file.
-func (p *Pod) mirror() bool {
-	return p.Metadata.Annotations != nil && p.Metadata.Annotations.Mirror != nil
+// Annotation returns the text of the pod's record, or "".
+func (m *Metadata) Annotation() string {
+	if m.Annotations == nil {
+		return ""
+	}
+	return m.Annotations.Record
+}
+
+// exempt says that the pod asks to be left alone, or only stands for a static one, which the kubelet runs from a file.
+func (m *Metadata) exempt() bool {
+	return m.Labels[v1alpha1.IgnoreLabel] == "true" || m.Annotations != nil && m.Annotations.Mirror != nil
 }
 
 type localName struct {

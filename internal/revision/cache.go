@@ -37,15 +37,16 @@ type Cache struct {
 	counts table[int]
 	specs  table[string]
 
-	bursts sync.Map // by namespace
-	writes singleflight.Group
+	precedents precedents
+	bursts     sync.Map // by namespace
+	writes     singleflight.Group
 }
 
 // NewCache returns a cache over a client that reads from the API server itself.
 func NewCache(live client.Client, kinds Kinds) *Cache {
 	c := &Cache{client: live, Kinds: kinds}
-	c.configs.load = c.loadConfigs
-	c.counts.load = c.loadCount
+	c.configs.load, c.configs.listed = c.loadConfigs, true
+	c.counts.load, c.counts.listed = c.loadCount, true
 	c.specs.load = c.loadSpecVersion
 	c.secrets.load = loader(live, SecretKind, SecretObject)
 	c.configMaps.load = loader(live, ConfigMapKind, ConfigMapObject)
@@ -77,18 +78,6 @@ func (c *Cache) View(ctx context.Context, namespace string) *View {
 	return &View{Cache: c, ctx: ctx, namespace: namespace, burst: b.(*burst), began: now()}
 }
 
-// PodView is View for admitting a pod. The pods of a burst share their checks. Call Done afterwards.
-func (c *Cache) PodView(ctx context.Context, namespace string) *View {
-	v := c.View(ctx, namespace)
-	if v.burst.arrive(v.began) {
-		v.maxAge = sharedFor
-	}
-	return v
-}
-
-// Done says that the pod has its answer. The time that it waited is then no gap in the burst.
-func (v *View) Done() { v.burst.last.Store(int64(now())) }
-
 // sharing returns the view with checks shared for that long, if they are shared at all.
 func (v *View) sharing(maxAge time.Duration) *View {
 	longer := *v
@@ -96,25 +85,6 @@ func (v *View) sharing(maxAge time.Duration) *View {
 		longer.maxAge = maxAge
 	}
 	return &longer
-}
-
-// Anticipate starts all at once the checks that planning the pod would wait for one after another.
-// It learns which they are by planning with what the cache holds, and throws that plan away.
-func (v *View) Anticipate(pod *plan.Pod, options *plan.Options) {
-	if v.maxAge > 0 {
-		return // A burst renews its checks ahead of time.
-	}
-	guess := *v
-	guess.guessing = true
-	configs, err := guess.Configs()
-	if err != nil {
-		return
-	}
-	if o, err := v.Plan(pod, configs, &guess, options); err == nil {
-		for _, rev := range o.Revisions {
-			_, _ = v.revisions.get(&guess, v.key(rev.Name)) // It is read again by Keep.
-		}
-	}
 }
 
 func (v *View) key(name string) types.NamespacedName {
@@ -187,6 +157,7 @@ func (c *Cache) Start(ctx context.Context) error {
 func (*Cache) NeedLeaderElection() bool { return false }
 
 func (c *Cache) forget(before time.Duration) {
+	c.precedents.forget()
 	c.Renderer.forget(before)
 	c.configs.forget(before)
 	c.counts.forget(before)

@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,10 +21,12 @@ import (
 	"github.com/inlay-k8s/inlay/internal/plan"
 )
 
-// configAPI is an API server with no watch, whose lists take longer the more they hold. Every Secret exists in it.
+// configAPI is an API server with no watch, whose lists take longer the more they hold. Every Secret exists in it, but no revision.
 type configAPI struct {
 	client.Client
 	cache *Cache
+	// throttled makes lists wait as they do on a busy cluster with a current etcd.
+	throttled bool
 
 	mu      sync.Mutex
 	configs map[string]v1alpha1.PodConfig
@@ -31,7 +34,10 @@ type configAPI struct {
 	lists, wholes int
 }
 
-const listingEach = 150 * time.Microsecond
+const (
+	listingEach    = 150 * time.Microsecond
+	progressPeriod = 100 * time.Millisecond
+)
 
 // withConfigs runs a test with n PodConfigs, of which only config-0 selects the pod.
 func withConfigs(t *testing.T, n int, test func(*testing.T, *configAPI)) {
@@ -48,11 +54,13 @@ func withConfigs(t *testing.T, n int, test func(*testing.T, *configAPI)) {
 func (a *configAPI) put(name, app string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	generation := a.configs[name].Generation + 1
 	a.configs[name] = v1alpha1.PodConfig{
-		ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name), Generation: a.configs[name].Generation + 1},
+		ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name), Generation: generation},
 		Spec: v1alpha1.PodConfigSpec{
 			Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": app}},
 			Files:    map[string]v1alpha1.File{"a": {Path: "/a"}, "b": {Path: "/b"}},
+			Env:      []v1alpha1.EnvVar{{EnvVar: corev1.EnvVar{Name: name, Value: fmt.Sprint(name, "@", generation)}}},
 		},
 	}
 }
@@ -77,7 +85,7 @@ func (a *configAPI) Get(_ context.Context, key client.ObjectKey, into client.Obj
 	config, found := a.configs[key.Name]
 	switch into := into.(type) {
 	case *corev1.Secret:
-		into.ResourceVersion, into.Data, found = "1", map[string][]byte{"key": nil}, true
+		into.ResourceVersion, into.Data, found = "1", map[string][]byte{"key": nil}, !strings.HasPrefix(key.Name, plan.Prefix)
 	case *v1alpha1.PodConfig:
 		*into = config
 		a.wholes++
@@ -92,6 +100,9 @@ func (a *configAPI) Get(_ context.Context, key client.ObjectKey, into client.Obj
 }
 
 func (a *configAPI) List(_ context.Context, list client.ObjectList, options ...client.ListOption) error {
+	if a.throttled {
+		time.Sleep(time.Until(time.Now().Truncate(progressPeriod).Add(progressPeriod)))
+	}
 	a.mu.Lock()
 	items := slices.Collect(maps.Values(a.configs))
 	if limit := int(new(client.ListOptions).ApplyOptions(options).Limit); limit > 0 {
@@ -117,29 +128,22 @@ func (a *configAPI) List(_ context.Context, list client.ObjectList, options ...c
 // admit returns the configs that a pod gets, each with its generation, and how long the pod waits.
 func (a *configAPI) admit(t *testing.T) (got string, waited time.Duration) {
 	t.Helper()
-	var pod plan.Pod
-	if err := json.Unmarshal([]byte(`{"metadata": {"labels": {"app": "0"}}, "spec": {
+	pod := plan.NewOutline(plan.Metadata{Labels: map[string]string{"app": "0"}}, []byte(`{
 		"containers": [{"name": "c", "volumeMounts": [{"name": "a", "mountPath": "/a", "subPath": "key"}, {"name": "b", "mountPath": "/b", "subPath": "key"}]}],
-		"volumes": [{"name": "a", "secret": {"secretName": "a"}}, {"name": "b", "secret": {"secretName": "b"}}]}}`), &pod); err != nil {
-		t.Fatal(err)
-	}
+		"volumes": [{"name": "a", "secret": {"secretName": "a"}}, {"name": "b", "secret": {"secretName": "b"}}]}`))
 	time.Sleep(10 * time.Millisecond)
-	start, view := time.Now(), a.cache.PodView(t.Context(), "ns")
-	defer view.Done()
-	time.Sleep(time.Nanosecond) // A check counts only if it began later.
-	view.Anticipate(&pod, &plan.Options{})
-	configs, err := view.ConfigsFor(&pod)
-	if err != nil {
-		t.Fatal(err)
+	start := time.Now()
+	answer, err := a.cache.Admit(t.Context(), "ns", pod, &plan.Options{}, true)
+	if err != nil || answer.Refusal != "" {
+		t.Fatal(answer.Refusal, err)
 	}
-	o, err := view.Plan(&pod, configs, view, &plan.Options{})
-	if err != nil {
-		t.Fatal(err)
+	gifts := regexp.MustCompile(`"value":"([^"]+@\d+)"`).FindAllSubmatch(answer.Patch, -1)
+	var names []string
+	for _, gift := range gifts {
+		names = append(names, string(gift[1])+" ")
 	}
-	for _, c := range o.Configs {
-		got += fmt.Sprintf("%s@%d ", c.ID, c.Meta.Generation)
-	}
-	return got, time.Since(start) - time.Nanosecond
+	slices.Sort(names)
+	return strings.Join(names, ""), time.Since(start)
 }
 
 func (a *configAPI) startBurst(t *testing.T) {
@@ -150,8 +154,8 @@ func (a *configAPI) startBurst(t *testing.T) {
 
 func TestALonePodWaitsForItsChecksAllAtOnce(t *testing.T) {
 	withConfigs(t, 1, func(t *testing.T, api *configAPI) {
-		if _, waited := api.admit(t); waited != 3*latency {
-			t.Errorf("the first pod waited %v, want a list and two Secrets in turn", waited)
+		if _, waited := api.admit(t); waited != 5*latency {
+			t.Errorf("the first pod waited %v, want a list, two Secrets and two revisions in turn", waited)
 		}
 		if _, waited := api.admit(t); waited != latency {
 			t.Errorf("the second pod waited %v, want %v", waited, latency)
@@ -173,6 +177,38 @@ func TestOnlyChangedConfigsAreReadAgain(t *testing.T) {
 		api.delete("new")
 		if got, _ := api.admit(t); got != "config-0@2 " {
 			t.Errorf("after a deletion: got %q", got)
+		}
+	})
+}
+
+func TestABurstDoesNotWaitForThrottledLists(t *testing.T) {
+	withConfigs(t, 1, func(t *testing.T, api *configAPI) {
+		api.throttled = true
+		for range slowBurstAfter {
+			api.admit(t)
+		}
+		var total time.Duration
+		for range 100 {
+			_, waited := api.admit(t)
+			total += waited
+		}
+		if total > 100*latency {
+			t.Errorf("100 pods waited %v in all", total)
+		}
+	})
+}
+
+func TestSlowChecksMakeNoBurstOfPodsThatEachFollowAWrite(t *testing.T) {
+	withConfigs(t, 1, func(t *testing.T, api *configAPI) {
+		api.throttled = true
+		api.admit(t)
+		for generation := 2; generation < 50; generation++ {
+			api.put("config-0", "0")
+			for range slowBurstAfter {
+				if got, _ := api.admit(t); got != fmt.Sprintf("config-0@%d ", generation) {
+					t.Fatalf("got %q after write %d", got, generation)
+				}
+			}
 		}
 	})
 }

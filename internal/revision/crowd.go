@@ -20,10 +20,10 @@ const (
 	crowdListedFor = 5 * time.Second
 )
 
-// ConfigsFor is Configs for admitting a pod. In a burst it checks a crowd of configs only by their
+// configsFor is Configs for admitting a pod. In a burst it checks a crowd of configs only by their
 // number and by those that choose the pod. Any other change takes its watch event, or crowdListedFor.
-func (v *View) ConfigsFor(pod *plan.Pod) (*plan.Configs, error) {
-	if known, ok := v.configs.peek(v.key("")); !ok || v.maxAge == 0 || len(known.All()) <= crowd {
+func (v *View) configsFor(podLabels map[string]string) (*plan.Configs, error) {
+	if v.maxAge == 0 || len(v.Known(v.namespace).All()) <= crowd {
 		return v.Configs()
 	}
 	configs, err := v.sharing(crowdListedFor).Configs()
@@ -34,7 +34,7 @@ func (v *View) ConfigsFor(pod *plan.Pod) (*plan.Configs, error) {
 	if count, err := v.counts.get(v, v.key("")); err != nil || count != len(configs.All()) {
 		return v.Configs()
 	}
-	for _, c := range configs.Matching(pod.Metadata.Labels) {
+	for _, c := range configs.Matching(podLabels) {
 		if version, err := v.specs.get(v, v.key(c.ID)); err != nil || version != specVersion(c.Meta) {
 			return v.Configs()
 		}

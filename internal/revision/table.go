@@ -11,40 +11,12 @@ import (
 )
 
 const (
-	// sharedFor is how long the pods of a burst may share one check.
-	sharedFor = 100 * time.Millisecond
 	// renewAt is the percentage of its life at which a shared check is renewed, so that nobody has to wait for that.
-	renewAt = 70
-	// burstAfter is how many pods in quick succession, with no input changing, make a burst.
-	burstAfter = 16
-
+	renewAt      = 70
 	renewTimeout = 10 * time.Second
 )
 
 var errNoGuess = errors.New("not in the cache")
-
-var epoch = time.Now()
-
-// now is a monotonic clock whose readings fit an atomic.
-func now() time.Duration { return time.Since(epoch) }
-
-// burst tells when the pods of a namespace are coming thick and fast.
-//
-// Outside a burst each pod waits for a check that starts after it arrived, so it sees every earlier
-// write. Inside one, a write takes effect with its watch event, or after sharedFor if that is sooner.
-type burst struct {
-	last  atomic.Int64
-	count atomic.Int64
-}
-
-func (b *burst) arrive(at time.Duration) (shared bool) {
-	if at-time.Duration(b.last.Swap(int64(at))) > sharedFor {
-		b.end()
-	}
-	return b.count.Add(1) > burstAfter
-}
-
-func (b *burst) end() { b.count.Store(0) }
 
 // versioned is an object's value at one version. The version of one that does not exist is "".
 type versioned[T any] struct {
@@ -56,6 +28,9 @@ type versioned[T any] struct {
 type table[T any] struct {
 	// load returns old if that is still current. Old is nil the first time.
 	load func(ctx context.Context, key types.NamespacedName, old *versioned[T]) (*versioned[T], error)
+	// listed says that load lists. The API server answers a list from its own cache once etcd has confirmed
+	// that, which it asks for ten times a second at most. So a list may wait 100 ms, and is read after the wait.
+	listed bool
 
 	mu   sync.RWMutex
 	rows map[types.NamespacedName]*row[T]
@@ -67,12 +42,20 @@ type row[T any] struct {
 	current atomic.Pointer[versioned[T]]
 	// checked is when the check that last confirmed current began. One from before doubted does not count.
 	checked, doubted atomic.Int64
-	renewing         atomic.Bool
+	// read is when a list was answered, from which a burst counts its age.
+	read     atomic.Int64
+	renewing atomic.Bool
 }
 
-func (r *row[T]) freshSince(since time.Duration) bool {
+// need is how recent a check has to be.
+type need struct {
+	since  time.Duration
+	shared bool
+}
+
+func (r *row[T]) meets(n need) bool {
 	checked := r.checked.Load()
-	return checked > int64(since) && checked > r.doubted.Load()
+	return checked > r.doubted.Load() && (checked > int64(n.since) || n.shared && r.read.Load() > int64(n.since))
 }
 
 func (t *table[T]) find(key types.NamespacedName) *row[T] {
@@ -99,8 +82,9 @@ func (t *table[T]) row(key types.NamespacedName) *row[T] {
 // get returns the value as it was at some time since the view began.
 func (t *table[T]) get(v *View, key types.NamespacedName) (value T, err error) {
 	r := t.row(key)
-	since, due := v.began-v.maxAge, v.began-v.maxAge*renewAt/100
-	switch fresh := r.freshSince(since); {
+	shared := v.maxAge > 0
+	since, due := need{v.began - v.maxAge, shared}, need{v.began - v.maxAge*renewAt/100, shared}
+	switch fresh := r.meets(since); {
 	case !fresh && v.guessing:
 		ctx, b := v.ctx, v.burst
 		go func() { _ = t.check(ctx, key, r, since, b) }() // Whoever needs the row checks again, and reports.
@@ -111,27 +95,27 @@ func (t *table[T]) get(v *View, key types.NamespacedName) (value T, err error) {
 		if err := t.check(v.ctx, key, r, since, v.burst); err != nil {
 			return value, err
 		}
-	case v.maxAge > 0 && !r.freshSince(due) && r.renewing.CompareAndSwap(false, true):
+	case shared && !r.meets(due) && r.renewing.CompareAndSwap(false, true):
 		go t.renew(key, r, due, v.burst)
 	}
 	return r.current.Load().value, nil
 }
 
-func (t *table[T]) renew(key types.NamespacedName, r *row[T], since time.Duration, b *burst) {
+func (t *table[T]) renew(key types.NamespacedName, r *row[T], since need, b *burst) {
 	defer r.renewing.Store(false)
 	ctx, cancel := context.WithTimeout(context.Background(), renewTimeout)
 	defer cancel()
 	_ = t.check(ctx, key, r, since, b) // The next pod to find the row too old checks again, and reports.
 }
 
-func (t *table[T]) check(ctx context.Context, key types.NamespacedName, r *row[T], since time.Duration, b *burst) error {
+func (t *table[T]) check(ctx context.Context, key types.NamespacedName, r *row[T], since need, b *burst) error {
 	select {
 	case r.turn <- struct{}{}:
 		defer func() { <-r.turn }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if r.freshSince(since) {
+	if r.meets(since) {
 		return nil
 	}
 	began, old := now(), r.current.Load()
@@ -144,6 +128,9 @@ func (t *table[T]) check(ctx context.Context, key types.NamespacedName, r *row[T
 	}
 	r.current.Store(current)
 	r.checked.Store(int64(began))
+	if t.listed {
+		r.read.Store(int64(min(now(), began+sharedFor)))
+	}
 	return nil
 }
 

@@ -23,9 +23,11 @@ type slowSecret struct {
 
 const latency = 2 * time.Millisecond
 
-// A bubble's clock starts in the year 2000, which must come after the epoch.
+// A bubble's clock starts in the year 2000, and stands still while code runs. Here no two readings are equal.
 func TestMain(m *testing.M) {
-	epoch = time.Date(1999, time.December, 31, 0, 0, 0, 0, time.UTC)
+	start := time.Date(1999, time.December, 31, 0, 0, 0, 0, time.UTC)
+	var readings atomic.Int64
+	now = func() time.Duration { return time.Since(start) + time.Duration(readings.Add(1)) }
 	m.Run()
 }
 
@@ -46,9 +48,8 @@ func inBubble(t *testing.T, test func(*testing.T, *slowSecret)) {
 
 // admit returns whether a pod that arrives now sees the latest write, and how long it waits.
 func (s *slowSecret) admit(t *testing.T) (fresh bool, waited time.Duration) {
-	time.Sleep(time.Microsecond)
 	start, latest := time.Now(), fmt.Sprint(s.version.Load())
-	object, err := s.PodView(t.Context(), "ns").Object(render.Secret, "s")
+	object, err := s.podView(t.Context(), "ns").Object(render.Secret, "s")
 	if err != nil {
 		t.Error(err)
 		return false, 0

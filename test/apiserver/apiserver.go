@@ -31,8 +31,17 @@ type Server struct {
 	env *envtest.Environment
 }
 
-// Start starts a server. Each of flags is a name and a value for kube-apiserver.
-func Start(ctx context.Context, flags ...[2]string) (_ *Server, err error) {
+// Start starts a server on the etcd that is quickest to get. Each of flags is a name and a value for kube-apiserver.
+func Start(ctx context.Context, flags ...[2]string) (*Server, error) {
+	etcd, err := programs.Find(ctx, "etcd")
+	if err != nil {
+		return nil, err
+	}
+	return StartOn(ctx, etcd, flags...)
+}
+
+// StartOn is Start on the etcd at a path.
+func StartOn(ctx context.Context, etcd string, flags ...[2]string) (_ *Server, err error) {
 	log.SetLogger(logr.Discard())
 	s := &Server{env: &envtest.Environment{
 		UseExistingCluster:       new(false),
@@ -53,12 +62,12 @@ func Start(ctx context.Context, flags ...[2]string) (_ *Server, err error) {
 	s.Binary = sync.OnceValues(func() (string, error) { return programs.Build(context.WithoutCancel(ctx), "./cmd/inlay", s.Dir) })
 
 	apiServer := s.env.ControlPlane.GetAPIServer()
-	for name, path := range map[string]*string{"etcd": &s.env.ControlPlane.Etcd.Path, "kube-apiserver": &apiServer.Path} {
-		program, err := programs.Find(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		if *path, err = programs.Tether(program, s.Dir); err != nil {
+	if apiServer.Path, err = programs.Find(ctx, "kube-apiserver"); err != nil {
+		return nil, err
+	}
+	s.env.ControlPlane.Etcd.Path = etcd
+	for _, path := range []*string{&s.env.ControlPlane.Etcd.Path, &apiServer.Path} {
+		if *path, err = programs.Tether(*path, s.Dir); err != nil {
 			return nil, err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/inlay-k8s/inlay/test/apiserver"
+	"github.com/inlay-k8s/inlay/test/programs"
 )
 
 // All tests share one API server and one install of two replicas. Those that stop a replica or call
@@ -28,7 +29,11 @@ func TestMain(m *testing.M) {
 
 func run(m *testing.M) (err error) {
 	ctx := context.Background()
-	if cluster, err = apiserver.Start(ctx); err != nil {
+	etcd, err := programs.CurrentEtcd(ctx)
+	if err != nil {
+		return err
+	}
+	if cluster, err = apiserver.StartOn(ctx, etcd); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()

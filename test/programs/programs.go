@@ -115,6 +115,15 @@ func (b bundle) withConda(ctx context.Context, prefix string) error {
 	return errors.New("neither micromamba nor conda is installed")
 }
 
+// CurrentEtcd builds test/etcd into the checkout's bin directory, and returns its path.
+func CurrentEtcd(ctx context.Context) (string, error) {
+	path := filepath.Join(shareddata.Root(), "bin", "etcd")
+	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path)
+	cmd.Dir, cmd.Env = filepath.Join(shareddata.Root(), "test", "etcd"), append(os.Environ(), "CGO_ENABLED=0")
+	_, err := Output(cmd)
+	return path, err
+}
+
 // Build compiles a main package of the checkout, such as ./cmd/inlay, into dir and returns its path.
 // It has the race detector if the caller has.
 func Build(ctx context.Context, pkg, dir string) (string, error) {
