@@ -70,6 +70,14 @@ const (
 	FormatRaw     Format = "raw"
 )
 
+// Formats returns the name of each format. The last, raw, is the only one that has no options.
+func Formats() []string {
+	return []string{
+		string(FormatOslo), string(FormatINI), string(FormatPaste), string(FormatLogging),
+		string(FormatPolicy), string(FormatYAML), string(FormatJSON), string(FormatRaw),
+	}
+}
+
 // Comments says which options of a rendered file get their help text.
 //
 // +kubebuilder:validation:Enum=All;Set;None

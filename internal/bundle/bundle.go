@@ -39,6 +39,8 @@ type Options struct {
 type Bundle struct {
 	// Workloads are the pods and the objects that make pods, in the order given.
 	Workloads []*Workload
+	// SchemaDocuments are the ConfigSchemas, in the order given.
+	SchemaDocuments []manifest.Document
 	// Notes are warnings about the documents themselves.
 	Notes []string
 
@@ -140,25 +142,28 @@ func (b *Bundle) addInlay(d manifest.Document) error {
 	if b.schemas[d.Name], err = schema.Load(&stored); err != nil {
 		return d.Errorf("%v", err)
 	}
+	b.SchemaDocuments = append(b.SchemaDocuments, d)
 	return nil
 }
 
 func compile(d manifest.Document) (*plan.Config, error) {
+	var compiled *plan.Config
 	if d.Kind == v1alpha1.ZuulTenantConfigKind {
 		var config v1alpha1.ZuulTenantConfig
 		if err := d.Decode(&config); err != nil {
 			return nil, err
 		}
 		config.Namespace = d.Namespace
-		return plan.CompileZuul(&config), nil
+		compiled = plan.CompileZuul(&config)
+	} else {
+		var config v1alpha1.PodConfig
+		if err := d.Decode(&config); err != nil {
+			return nil, err
+		}
+		config.Namespace = d.Namespace
+		compiled = plan.Compile(&config)
 	}
-	var config v1alpha1.PodConfig
-	if err := d.Decode(&config); err != nil {
-		return nil, err
-	}
-	config.Namespace = d.Namespace
-	compiled := plan.Compile(&config)
-	applyCRD(compiled)
+	applyCRD(compiled, d)
 	return compiled, nil
 }
 

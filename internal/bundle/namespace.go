@@ -36,13 +36,16 @@ func (n *Namespace) addObject(object *plan.Object) {
 	n.objects[objectID{object.Kind, object.Name}] = object
 }
 
+// Document returns the document of one of the configs, with any --set values in its JSON.
+func (n *Namespace) Document(config *plan.Config) manifest.Document { return n.documents[config.ID] }
+
 // Active returns the configs, with each preview as it would be if it were not one.
 func (n *Namespace) Active() []*plan.Config {
 	active := slices.Clone(n.Configs)
 	for i, config := range active {
 		if config.Preview() {
 			active[i] = config.Active()
-			applyCRD(active[i])
+			applyCRD(active[i], n.Document(config))
 		}
 	}
 	return active

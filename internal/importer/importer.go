@@ -17,7 +17,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/bundle"
 	"github.com/inlay-k8s/inlay/internal/render"
 	"github.com/inlay-k8s/inlay/internal/suggest"
 )
@@ -112,8 +111,8 @@ func (im *Importer) describe(target string) (key string, file v1alpha1.File, gue
 		file.Format = v1alpha1.FormatOslo
 	case file.Format == "":
 		file.Format, guessed = formatOf(file.Path), true
-	case !slices.Contains(bundle.Formats, string(file.Format)):
-		err = fmt.Errorf("%q is not a format; use one of %s", file.Format, strings.Join(bundle.Formats, ", "))
+	case !slices.Contains(v1alpha1.Formats(), string(file.Format)):
+		err = fmt.Errorf("%q is not a format; use one of %s", file.Format, strings.Join(v1alpha1.Formats(), ", "))
 	}
 	return key, file, guessed, err
 }

@@ -5,6 +5,7 @@ package render
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/schema"
@@ -144,7 +145,7 @@ func (r *renderer) write(result *Result, bottom source, layers []layer) {
 	}
 }
 
-const optionFormats = "oslo, ini, paste, logging, policy, yaml, json"
+var optionFormats = strings.TrimSuffix(strings.Join(v1alpha1.Formats(), ", "), ", "+string(v1alpha1.FormatRaw))
 
 func (r *renderer) format() v1alpha1.Format {
 	if r.Schema == nil {

@@ -72,7 +72,7 @@ func Import(name string, generatorOutput []byte) (*v1alpha1.ConfigSchema, error)
 		return nil, fmt.Errorf("the schema cannot be stored: %w", err)
 	}
 	return &v1alpha1.ConfigSchema{
-		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "ConfigSchema"},
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.ConfigSchemaKind},
 		ObjectMeta: metav1.ObjectMeta{Name: name},
 		Spec:       v1alpha1.ConfigSchemaSpec{Options: int32(count), Data: data},
 	}, nil
