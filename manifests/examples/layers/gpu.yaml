@@ -1,4 +1,4 @@
-# A layer on top of ../nova/podconfig.yaml, for the compute pods on nodes with a GPU.
+# A layer on top of any other PodConfig for nova.conf, for the compute pods on nodes with a GPU.
 apiVersion: inlay.dev/v1alpha1
 kind: PodConfig
 metadata:
@@ -9,15 +9,18 @@ spec:
   nodeSelector: {example.org/gpu: "true"}
   priority: 10
   files:
-    nova_conf: {path: /etc/nova/nova.conf}
+    nova_conf: {path: /etc/nova/nova.conf, format: oslo}
   conf:
     nova_conf:
       default:
         debug: false
       pci:
+        # One line an item. Where the file has a schema, a plain list does the same.
         alias:
-          - '{"name": "t4", "vendor_id": "10de", "product_id": "1eb8"}'
-          - '{"name": "a100", "vendor_id": "10de", "product_id": "20b0"}'
+          type: multistring
+          values:
+            - '{"name": "t4", "vendor_id": "10de", "product_id": "1eb8"}'
+            - '{"name": "a100", "vendor_id": "10de", "product_id": "20b0"}'
   env:
     - name: OS_DEFAULT__MY_IP
       valueFrom:
