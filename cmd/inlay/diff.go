@@ -21,12 +21,15 @@ func newDiffCommand() *cobra.Command {
 		Short: "Show which options would change in the cluster, and what would restart",
 		Long: `Show what applying the input would do to running pods: the options, mounts and variables that would change,
 and the workloads that would restart. Configs, Secrets, ConfigMaps and ConfigSchemas in the input take the
-place of the cluster's; workloads in it are passed over. It looks at the namespaces that the input names, or else
-at one, even for a ConfigSchema. Values from Secrets are never shown.
+place of the cluster's; workloads in it are passed over. It lists the workloads of the namespaces that the
+input names, or else of one. Values from Secrets are never shown.
 
-It writes nothing, and needs to read the namespace's pods, workloads, configs and the Secrets that they use.
-It exits 0 whether or not anything would change, and 1 if the change would be refused. To have the cluster's
-own policies judge the changed pods too, use kubectl apply --dry-run=server.`,
+The cluster is also given each config and ConfigSchema as a dry run, which brings in the chart's settings, Pod Security
+and other policies. That run sees one document at a time, so it cannot try the pods of a config whose Secret is only
+in the input. Without the right to write the resource, it is left out with a warning.
+
+Diff writes nothing, and needs to read the namespace's pods, workloads, configs and the Secrets that they use.
+It exits 0 whether or not anything would change, and 1 if the change would be refused.`,
 		Example: `  # Before an edit
   inlay diff -n openstack -f podconfig.yaml --set conf.nova_conf.default.debug=true
 

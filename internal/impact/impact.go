@@ -1,5 +1,5 @@
 // Package impact works out what applying or deleting some manifests would do to a cluster's running pods.
-// It only reads from the cluster, and nothing that it reports holds a value from a Secret.
+// It only reads and makes dry runs, and nothing that it reports holds a value from a Secret.
 package impact
 
 import (
@@ -46,21 +46,36 @@ const (
 	Delete
 )
 
-// options leave the installation's own policy, on host paths, to the webhook.
+// options leave the installation's own policy, on host paths, to the cluster's dry run.
 var options = &plan.Options{AllowHostPath: true}
 
 // Of compares what running pods would be given now with what they would be given after the action.
 func Of(ctx context.Context, live client.Client, b *bundle.Bundle, action Action) (*Report, error) {
 	report := new(Report)
+	var comparisons []*comparison
 	for _, n := range b.Namespaces() {
 		view := revision.NewCache(live, revision.Kinds{PodConfigs: true, Zuul: true}).View(ctx, n.Name)
-		c := comparison{report: report, namespace: n, view: view, source: view, owners: survey.Owners{Live: live}, used: map[string]bool{}}
+		c := &comparison{report: report, namespace: n, view: view, source: view, owners: survey.Owners{Live: live}, used: map[string]bool{}}
 		if err := c.run(ctx, live, action); err != nil {
 			return nil, err
 		}
 		report.Findings = append(report.Findings, n.Locate(c.findings)...)
+		comparisons = append(comparisons, c)
 	}
-	return report, nil
+	if action == Delete || report.Findings.Err() != nil {
+		return report, nil
+	}
+
+	for _, c := range comparisons {
+		found, err := c.submitConfigs(ctx, live)
+		if err != nil {
+			return nil, err
+		}
+		report.Findings = append(report.Findings, found...)
+	}
+	found, err := submitSchemas(ctx, live, b)
+	report.Findings = append(report.Findings, found...)
+	return report, err
 }
 
 // comparison is the work on one namespace.
@@ -69,6 +84,7 @@ type comparison struct {
 	namespace *bundle.Namespace
 	given     *plan.Configs
 	owners    survey.Owners
+	groups    []*survey.Group
 
 	// view and now are the cluster as it is; source and next are the cluster after the action.
 	view      *revision.View
@@ -95,11 +111,10 @@ func (c *comparison) run(ctx context.Context, live client.Client, action Action)
 	if err != nil {
 		return err
 	}
-	groups, _, err := survey.Load(ctx, live, survey.Groups(pods, c.next), nil)
-	if err != nil {
+	if c.groups, _, err = survey.Load(ctx, live, survey.Groups(pods, c.next), nil); err != nil {
 		return err
 	}
-	for _, group := range groups {
+	for _, group := range c.groups {
 		if err := c.compare(ctx, group); err != nil {
 			return err
 		}

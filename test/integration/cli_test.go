@@ -17,6 +17,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/test/kube"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
@@ -145,6 +146,65 @@ func TestDiffOfAConfigInUse(tt *testing.T) {
 	}
 }
 
+func TestDiffRefusesWhatTheClusterRefuses(tt *testing.T) {
+	t := newTerminal(tt)
+	t.apply("nova/configschema.yaml", "nova/workload.yaml", "nova/inputs.yaml", "nova/podconfig.yaml")
+	t.startPod("nova-api")
+	mount := func(volume string) string {
+		return kube.PodConfig("new", "selector: {}, mounts: [{name: a, mountPath: /a, volume: "+volume+"}]")
+	}
+	debug := func(name, value string) string {
+		return kube.PodConfig(name, "selector: {}, files: {f: {path: /f, format: oslo}}, conf: {f: {default: {debug: "+value+"}}}") + "\n---\n"
+	}
+	t.must(cluster.Apply(t.Context(), t.namespace, debug("a", "true")+debug("b", "true")))
+	for _, test := range []struct {
+		code              int
+		stdin, line, want string
+	}{
+		{0, mount("{emptyDir: {}}"), "diff -f -", "+ mount /a"},
+		{1, mount("{hostPath: {path: /a}}"), "diff -f -", "host paths are off"},
+		{1, mount("{nfs: {server: a, path: relative}}"), "diff -f -", "must be an absolute path"},
+		{1, "", "diff -f nova/podconfig.yaml --set preview=true", "would lose this config"},
+		{0, debug("a", "false") + debug("b", "false"), "diff -f -", "PodConfig/a: apply the rest of the input first"},
+	} {
+		if got := t.inlay(test.code, test.stdin, test.line); !strings.Contains(got, test.want) {
+			t.Errorf("inlay %s printed\n%s\nwant %q", test.line, got, test.want)
+		}
+	}
+
+	// Someone who may only read still gets a diff.
+	reader, err := cluster.User(t.namespace)
+	t.must(err)
+	t.must(cluster.Apply(t.Context(), t.namespace, `
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: read}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, list]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: read},
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: read}, subjects: [{kind: User, name: `+t.namespace+`}]}`))
+	_, err = cluster.Kubectl(t.Context(), "delete", "podconfig", "nova", "-n", t.namespace) // Its schema is not in the namespace.
+	t.must(err)
+	if got := t.inlay(0, mount("{emptyDir: {}}"), "diff -f - --kubeconfig "+reader.Kubeconfig); !strings.Contains(got, "a dry run needs the right to create podconfigs") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestNamesComeFromTheCluster(tt *testing.T) {
+	t := newTerminal(tt)
+	t.apply("nova/configschema.yaml", "nova/workload.yaml")
+	pod := t.startPod("nova-api")
+	binary, err := cluster.Binary()
+	t.must(err)
+	for line, want := range map[string]string{
+		"__complete status -n " + t.namespace + " nova": pod.Name + "\n",
+		"__complete diff -n " + t.namespace[:1]:         t.namespace + "\n",
+		"__complete explain nova":                       "nova-example\n",
+		"status -n absent":                              `the cluster has no namespace "absent"`,
+	} {
+		if got, _ := cluster.Command(t.Context(), binary, strings.Fields(line)...).CombinedOutput(); !strings.Contains(string(got), want) {
+			t.Errorf("inlay %s printed\n%s\nwant %q", line, got, want)
+		}
+	}
+}
+
 func TestDiffShowsARestartThatWasHeldBack(tt *testing.T) {
 	t := newTerminal(tt)
 	t.apply("nova/configschema.yaml", "nova/workload.yaml", "nova/inputs.yaml")
@@ -204,6 +264,11 @@ func TestRenderRefusesWhatTheCRDRefuses(tt *testing.T) {
 		"mounts: [{name: a, mountPath: /a, volume: {emptyDir: {}}}, {name: a, mountPath: /b, volume: {emptyDir: {}}}]",
 		"env: [{value: a}]",
 		"priority: 2147483648",
+		"onChange: ''",
+		"files: {a: {path: /a, containers: [b, b]}}",
+		"files: {a: {path: /a, owner: {gid: 1}}}",
+		"env: [{name: a, valueFrom: {fieldRef: {}}}]",
+		"mounts: [{name: a, mountPath: /a, volume: {persistentVolumeClaim: {}}}]",
 	} {
 		config := "apiVersion: inlay.dev/v1alpha1\nkind: PodConfig\nmetadata: {name: a}\nspec: {" + spec + "}"
 		if err := cluster.Apply(t.Context(), t.namespace, config, client.DryRunAll); err == nil {
