@@ -100,6 +100,7 @@ func readStatus(ctx context.Context, live *connection, pod string, everywhere bo
 		}
 		s.Configs = append(s.Configs, reports...)
 	}
+	// With -A this is one that holds a config, if any does.
 	s.Webhook.Answers, s.Webhook.Detail = survey.Probe(ctx, live, namespace)
 	if s.Certificate, err = certs.Inspect(ctx, live.config); errors.Is(err, certs.ErrNotInstalled) {
 		s.Certificate.Problems = []string{err.Error()}

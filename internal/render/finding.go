@@ -33,15 +33,10 @@ func (f Finding) String() string { return f.Path + ": " + f.Message }
 type Findings []Finding
 
 // Refusals returns the findings that stop the file from being written.
-func (fs Findings) Refusals() Findings { return fs.with(Refusal) }
-
-// Warnings returns the other findings.
-func (fs Findings) Warnings() Findings { return fs.with(Warning) }
-
-func (fs Findings) with(severity Severity) Findings {
+func (fs Findings) Refusals() Findings {
 	var kept Findings
 	for _, f := range fs {
-		if f.Severity == severity {
+		if f.Severity == Refusal {
 			kept = append(kept, f)
 		}
 	}
