@@ -29,18 +29,18 @@ var (
 	link       = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
 )
 
-// pages returns the manual's text, by path in the checkout.
-func pages(t *testing.T) map[string]string {
+// pages returns the manual's text, by path below root.
+func pages(t *testing.T, root string) map[string]string {
 	t.Helper()
 	texts := map[string]string{}
 	for _, pattern := range []string{"*.md", "docs/*.md", "manifests/examples/*.md", "charts/*/*.md"} {
-		paths, _ := filepath.Glob(filepath.Join(shareddata.Root(), pattern))
+		paths, _ := filepath.Glob(filepath.Join(root, pattern))
 		for _, path := range paths {
 			data, err := os.ReadFile(path)
 			if err != nil {
 				t.Fatal(err)
 			}
-			texts[strings.TrimPrefix(path, shareddata.Root()+"/")] = string(data)
+			texts[strings.TrimPrefix(path, root+"/")] = string(data)
 		}
 	}
 	return texts
@@ -60,7 +60,7 @@ func TestExamples(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, text := range pages(t) {
+	for name, text := range pages(t, shareddata.Root()) {
 		if strings.Contains(text, "```console") {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
@@ -149,10 +149,13 @@ func (e example) check(output []byte, failure error) error {
 	return nil
 }
 
-func TestLinks(t *testing.T) {
-	for name, text := range pages(t) {
+func TestLinks(t *testing.T) { checkLinks(t, shareddata.Root()) }
+
+func checkLinks(t *testing.T, root string) {
+	t.Helper()
+	for name, text := range pages(t, root) {
 		for _, match := range link.FindAllStringSubmatch(block.ReplaceAllString(text, ""), -1) {
-			if _, err := os.Stat(filepath.Join(shareddata.Root(), filepath.Dir(name), match[1])); err != nil {
+			if _, err := os.Stat(filepath.Join(root, filepath.Dir(name), match[1])); err != nil {
 				t.Errorf("%s links to %s, which does not exist", name, match[1])
 			}
 		}
