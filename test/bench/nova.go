@@ -36,17 +36,9 @@ var novaConfig = kube.PodConfig("nova", `
 		policy: {"os_compute_api:servers:create": "role:admin"}},
 	mounts: [{name: ca, mountPath: /etc/ssl/corp, readOnly: true, volume: {configMap: {name: corp-ca}}}]`)
 
-// oneFileConfig is the least that has a base and a schema in play.
-var oneFileConfig = kube.PodConfig("nova", `selector: {matchLabels: {application: nova}},
-	files: {nova_conf: {path: `+novaConf+`, schema: nova}}, conf: {nova_conf: {default: {debug: true}}}`)
-
+// injected checks that a pod has each of novaConfig's mounts, from a volume that it has.
 func injected(pod *corev1.Pod) error {
-	return injectedAt(pod, novaConf, "/etc/nova/policy.yaml", "/etc/ssl/corp")
-}
-
-// injectedAt checks that a pod has an injected mount at each path, from a volume that it has.
-func injectedAt(pod *corev1.Pod, paths ...string) error {
-	for _, path := range paths {
+	for _, path := range []string{novaConf, "/etc/nova/policy.yaml", "/etc/ssl/corp"} {
 		mounts := slices.DeleteFunc(slices.Clone(pod.Spec.Containers[0].VolumeMounts), func(m corev1.VolumeMount) bool { return m.MountPath != path })
 		if len(mounts) != 1 || !strings.HasPrefix(mounts[0].Name, "inlay-") ||
 			!slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == mounts[0].Name }) {

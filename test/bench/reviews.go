@@ -45,8 +45,7 @@ func (b *bench) reviews(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	oneFile, err := b.namespace(ctx, oneFileConfig)
-	if err = errors.Join(err, b.restart(ctx)); err != nil {
+	if err := b.restart(ctx); err != nil {
 		return err
 	}
 	b.report.table("Reviews sent straight to each webhook", append([]string{"Pod", "Clients", "Webhook"}, speedHeader...)...)
@@ -60,9 +59,11 @@ func (b *bench) reviews(ctx context.Context) error {
 				{"floor", b.baseline.url + "/floor", b.baseline.pid, pod, untouched},
 			}
 			if small && clients == 4 {
-				least := b.inlayEndpoint("Inlay, nova.conf only", replica(pod, oneFile))
-				least.check = func(pod *corev1.Pod) error { return injectedAt(pod, novaConf) }
-				endpoints = append(endpoints, least)
+				unique, other := pod.DeepCopy(), pod.DeepCopy()
+				unique.Spec.Hostname, other.Labels["application"] = load.Unique, "other"
+				unselected := b.inlayEndpoint("Inlay, no config selects it", other)
+				unselected.check = untouched
+				endpoints = append(endpoints, b.inlayEndpoint("Inlay, no two pods alike", unique), unselected)
 			}
 			speeds, err := b.compare(ctx, clients, endpoints...)
 			if err != nil {

@@ -23,12 +23,15 @@ import (
 // tokenVolume starts the name of the service account's volume. The rest differs from pod to pod.
 const tokenVolume = "kube-api-access-"
 
+// Unique is a hostname that each review fills with random letters, so that no pod is a replica of another.
+const Unique = "unique-xxxxx"
+
 // reviews makes the reviews of one pod's replicas, in place, so that the clients take little of the machine.
 type reviews struct {
 	body []byte
-	// uid is the offset of the review's uid, and tokens are those of the token volume's random letters.
-	uid    int
-	tokens []int
+	// uid is the offset of the review's uid, and letters are those of the random letters.
+	uid     int
+	letters []int
 }
 
 func newReviews(pod *corev1.Pod) (*reviews, error) {
@@ -49,8 +52,10 @@ func newReviews(pod *corev1.Pod) (*reviews, error) {
 	}
 	r.uid = bytes.Index(r.body, []byte(uid))
 	for at := range r.body {
-		if bytes.HasPrefix(r.body[at:], []byte(`"name":"`+tokenVolume)) {
-			r.tokens = append(r.tokens, at+len(`"name":"`+tokenVolume))
+		for _, before := range []string{`"name":"` + tokenVolume, `"hostname":"` + strings.TrimRight(Unique, "x")} {
+			if bytes.HasPrefix(r.body[at:], []byte(before)) {
+				r.letters = append(r.letters, at+len(before))
+			}
 		}
 	}
 	return r, nil
@@ -105,15 +110,15 @@ func managedFields(pod *corev1.Pod) (*metav1.FieldsV1, error) {
 }
 
 func (r *reviews) clone() *reviews {
-	return &reviews{slices.Clone(r.body), r.uid, r.tokens}
+	return &reviews{slices.Clone(r.body), r.uid, r.letters}
 }
 
 // next turns the body into the review of another replica, and returns its uid.
 func (r *reviews) next() string {
-	uid, token := string(uuid.NewUUID()), rand.String(5)
+	uid, letters := string(uuid.NewUUID()), rand.String(5)
 	copy(r.body[r.uid:], uid)
-	for _, at := range r.tokens {
-		copy(r.body[at:], token)
+	for _, at := range r.letters {
+		copy(r.body[at:], letters)
 	}
 	return uid
 }
