@@ -93,7 +93,8 @@ func (s *standing) add(g *group, id string, state survey.State) {
 // take keeps every refusal, because one config's stops the pod for all, and the warnings that are not another config's.
 func (s *standing) take(o *revision.Outcome, id string) {
 	s.outcomes = append(s.outcomes, o)
-	s.findings.Add(o.Findings.Where(func(f plan.Finding) bool { return f.Severity == render.Refusal || f.Config == id || f.Config == "" })...)
+	s.findings.Add(o.Findings.Where(func(f plan.Finding) bool { return f.Severity == render.Refusal })...)
+	s.findings.Add(o.About(id)...)
 }
 
 func (p *pass) preview(ctx context.Context, c *plan.Config, s *standing) error {

@@ -46,6 +46,11 @@ type owner struct{ uid, gid int64 }
 // Name is the file's key under conf in the highest of its layers.
 func (f *File) Name() string { return f.top().File }
 
+// From says whether the PodConfig with that ID has a layer in the file.
+func (f *File) From(id string) bool {
+	return slices.ContainsFunc(f.Layers, func(l *Layer) bool { return l.Config == id })
+}
+
 // Baseless says that the file has no base only because its containers mount none.
 func (f *File) Baseless() bool {
 	return f.Base.Object == nil && f.Spec.Base == nil && !f.overridden()

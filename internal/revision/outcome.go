@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/inlay-k8s/inlay/internal/plan"
 	"github.com/inlay-k8s/inlay/internal/render"
 )
@@ -73,6 +75,19 @@ func (r *Renderer) Examine(pod *plan.Pod, configs *plan.Configs, src Source, opt
 		}
 	}
 	return o, nil
+}
+
+// About returns the findings that name a config, and those that name none unless they are about a file in which it has no part.
+func (o *Outcome) About(id string) plan.Findings {
+	own, foreign := sets.New[plan.Finding](), sets.New[plan.Finding]()
+	for i, f := range o.Files {
+		if f.From(id) {
+			own.Insert(o.Revisions[i].Findings...)
+		} else {
+			foreign.Insert(o.Revisions[i].Findings...)
+		}
+	}
+	return o.Findings.Where(func(f plan.Finding) bool { return f.Config == id || f.Config == "" && (own.Has(f) || !foreign.Has(f)) })
 }
 
 func (o *Outcome) addDropIns(in *ingredients, src Source) error {

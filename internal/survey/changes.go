@@ -33,7 +33,7 @@ func Changes(before, after *revision.Outcome) []Change {
 	note := func(g plan.Gift, how render.ChangeKind) {
 		c := Change{Kind: g.Kind, Name: g.Name, How: how}
 		if g.Kind == "file" {
-			c.Options = diffFile(g, before, after, how)
+			c.How, c.Options = diffFile(g, before, after, how)
 		}
 		i := slices.IndexFunc(changes, func(other Change) bool {
 			return other.Kind == c.Kind && other.Name == c.Name && other.How == c.How && slices.Equal(other.Options, c.Options)
@@ -81,19 +81,25 @@ func revisionOf(o *revision.Outcome, g plan.Gift) *revision.Revision {
 	return o.Revisions[indexOfFile(o, g)]
 }
 
-func diffFile(g plan.Gift, before, after *revision.Outcome, how render.ChangeKind) []render.Change {
-	// replaced is what the container has without the file that o gives it.
-	replaced := func(o *revision.Outcome) render.Result {
-		base := o.Files[indexOfFile(o, g)].Replaces()
-		result := render.Stored(base.Content(), base.Secret())
-		result.Format = revisionOf(o, g).Result().Format
-		return result
+// diffFile compares what the container reads. A file that takes the place of the container's own, or gives that back, is changed.
+func diffFile(g plan.Gift, before, after *revision.Outcome, how render.ChangeKind) (render.ChangeKind, []render.Change) {
+	if how == render.Changed {
+		return how, render.Diff(*revisionOf(before, g).Result(), *revisionOf(after, g).Result())
 	}
-	switch how {
-	case render.Added:
-		return render.Diff(replaced(after), *revisionOf(after, g).Result())
-	case render.Removed:
-		return render.Diff(*revisionOf(before, g).Result(), replaced(before))
+	giving := after
+	if how == render.Removed {
+		giving = before
 	}
-	return render.Diff(*revisionOf(before, g).Result(), *revisionOf(after, g).Result())
+	given, base := *revisionOf(giving, g).Result(), giving.Files[indexOfFile(giving, g)].Replaces()
+	own := render.Stored(base.Content(), base.Secret())
+	own.Format = given.Format
+
+	from, to := own, given
+	if how == render.Removed {
+		from, to = given, own
+	}
+	if base.Object != nil {
+		how = render.Changed
+	}
+	return how, render.Diff(from, to)
 }

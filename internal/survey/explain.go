@@ -38,7 +38,7 @@ func (a *Assessment) got(id string) string {
 	}
 	var files []string
 	for _, f := range a.Outcome.Files {
-		if slices.ContainsFunc(f.Layers, func(l *plan.Layer) bool { return l.Config == id }) {
+		if f.From(id) {
 			files = append(files, fmt.Sprintf("%s in %s", f.Spec.Path, strings.Join(f.Containers, ", ")))
 		}
 	}

@@ -143,7 +143,7 @@ func (w *Write) try(ctx context.Context, g *Group) (*revision.Outcome, plan.Find
 		return o, o.Findings.Relaxed(func(f plan.Finding) bool { return (f.Config != w.config.ID || f.Missing) && had.Has(f) }), nil
 	}
 
-	findings := slices.Concat(o.Findings, o.Unmet).Where(func(f plan.Finding) bool { return f.Config == "" || f.Config == w.config.ID })
+	findings := append(o.About(w.config.ID), o.Unmet.Where(func(f plan.Finding) bool { return f.Config == w.config.ID })...)
 	sample, err := g.Sample(ctx, w.Live)
 	if sample == nil {
 		return o, findings, err

@@ -97,7 +97,7 @@ func TestDiffShowsOptionsAndRestarts(tt *testing.T) {
   + mount /etc/ssl/corp in nova-api
   + file /etc/motd in nova-api
       + line 1: Inlay wrote this file.
-  + file /etc/nova/nova.conf in nova-api
+  ~ file /etc/nova/nova.conf in nova-api
       + [DEFAULT] debug: true
       ~ [DEFAULT] osapi_compute_workers: (hidden) -> 4
       + [api_database] connection: (hidden)

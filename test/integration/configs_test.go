@@ -31,6 +31,19 @@ func TestRefusalListsEveryFault(t *testing.T) {
 	s.Holds(warnings, `did you mean "debug"`, "no selected pod has a container named mian")
 }
 
+func TestWarningsAboutABaseGoOnlyToConfigsOfThatFile(t *testing.T) {
+	t.Parallel()
+	s := newPodSpace(t)
+	s.Create(nova.Schema(t, s.Name))
+	s.Put(kube.Secret("other", "base", "[DEFAULT]\ndebgu = true\n"))
+	s.run()
+	s.Holds(s.Put(kube.PodConfig("nova", `selector: {}, files: {nova_conf: {path: /nova.conf, schema: `+s.Name+`,
+		base: {secretKeyRef: {name: other, key: base}}}}, conf: {nova_conf: {default: {debug: true}}}`)), "debgu")
+	if warnings := s.Put(kube.PodConfig("scratch", `selector: {}, mounts: [{name: m, mountPath: /m, volume: {emptyDir: {}}}]`)); warnings != "" {
+		t.Errorf("a config with no file got these warnings:\n%s", warnings)
+	}
+}
+
 func TestMissingInputIsOnlyAWarningUntilItWouldStopAPod(t *testing.T) {
 	t.Parallel()
 	s := newPodSpace(t)

@@ -111,7 +111,7 @@ func TestPreviewReportsAndChangesNothing(t *testing.T) {
 		t.Error("a preview changed a pod")
 	}
 	s.Holds(strings.Join(s.awaitPreview("app").Preview, "\n"),
-		fmt.Sprintf("pod %[1]s: env A added in main\npod %[1]s: file %s added in main\n  + [DEFAULT] debug: true", pod.Name, appConf))
+		fmt.Sprintf("pod %[1]s: env A added in main\npod %[1]s: file %s changed in main\n  + [DEFAULT] debug: true", pod.Name, appConf))
 }
 
 func TestNamespaceIsLabelledWhileItHoldsAConfig(t *testing.T) {

@@ -1,3 +1,4 @@
+{{- /* helm test --logs takes every hook for a pod of that name, so all share the name of the one that is. */}}
 {{- define "inlay.testMetadata" -}}
 name: inlay-test
 annotations:
