@@ -93,6 +93,6 @@ func TestJSON(t *testing.T) {
 			want: "{\n  \"z\": 12345678901234567890,\n  \"a\": {\n    \"b\": 1.0,\n    \"c\": null,\n    \"s\": \"😀\",\n    \"d\": [\n      true,\n      null,\n      \"x\",\n      \"1\"\n    ]\n  }\n}\n"},
 		{name: "empty", conf: `{}`, want: "{}\n"},
 		{name: "a list", conf: `[1]`, want: "[\n  1\n]\n"},
-		{name: "a base that is not JSON", base: "a: 1", conf: `b: 1`, findings: found(`refused conf.f: cannot be merged into base of /etc/f: not valid JSON`)},
+		{name: "a base that is not JSON", base: "a: 1", conf: `b: 1`, findings: found(`refused conf.f: cannot be merged into base of /etc/f, line 1: not valid JSON`)},
 	})
 }

@@ -2,13 +2,29 @@ package render
 
 import (
 	"bytes"
+	"errors"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/inlay-k8s/inlay/internal/yamldoc"
 )
 
 func isJSON(content []byte) bool {
 	return jsontext.Value(bytes.TrimPrefix(content, byteOrderMark)).IsValid(jsontext.AllowDuplicateNames(true))
+}
+
+const notJSON = "not valid JSON, which has no comments, trailing commas or bare words"
+
+// jsonError finds the line at which content stops being JSON. The library's own message would quote it.
+func jsonError(content []byte) error {
+	content = bytes.TrimPrefix(content, byteOrderMark)
+	value := jsontext.Value(bytes.Clone(content))
+	fault := &yamldoc.Error{Message: notJSON}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](value.Format(jsontext.AllowDuplicateNames(true))); ok {
+		fault.Line = 1 + bytes.Count(content[:syntax.ByteOffset], []byte("\n"))
+	}
+	return fault
 }
 
 // writeJSON writes a tree that came from JSON, so that its numbers keep every digit.

@@ -77,3 +77,21 @@ func TestNoSecretIsShown(t *testing.T) {
 		t.Errorf("only %d findings and %d changes were provoked", findings, changes)
 	}
 }
+
+func TestABrokenSecretBaseNamesItsLineAndCause(t *testing.T) {
+	for _, test := range []struct {
+		format     v1alpha1.Format
+		base, want string
+	}{
+		{v1alpha1.FormatYAML, "a:\n\tb: c4nary\n", "line 2: not valid YAML; line 2 is indented with a tab, and YAML needs spaces"},
+		{v1alpha1.FormatYAML, "a: [c4nary\n", "not valid YAML, or past the limits"},
+		{v1alpha1.FormatJSON, "\ufeff{\n  \"a\": 1,\n  // c4nary\n}", "line 3: not valid JSON, which has no comments"},
+		{v1alpha1.FormatJSON, "{}\nc4nary", "line 2: not valid JSON"},
+		{v1alpha1.FormatJSON, "{\"c4nary\":\n", "line 2: not valid JSON"},
+	} {
+		in := Input{Path: "/f", Format: test.format, Base: []byte(test.base), BaseSecret: true, Layers: []Layer{{File: "f", Conf: []byte(`{"a": 1}`)}}}
+		if got := fmt.Sprint(File(in).Findings.Refusals()); !strings.Contains(got, test.want) || strings.Contains(got, "c4nary") {
+			t.Errorf("%q: got %s, want %s", test.base, got, test.want)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -53,8 +54,8 @@ func (r *renderer) readTree(bottom source, layers []layer, json bool) *treeFile 
 	at, message := bottom.at, err.Error()
 	if syntax, ok := errors.AsType[*yamldoc.Error](err); ok {
 		at, message = at.atLine(syntax.Line), syntax.Message
-		if bottom.hidden != "" {
-			message = "not valid YAML, or past the limits on nesting and aliases"
+		if bottom.hidden != "" && message != notJSON {
+			message = "not valid YAML" + cmp.Or(syntax.Cause, ", or past the limits on nesting and aliases")
 		}
 	}
 	if len(layers) > 0 {

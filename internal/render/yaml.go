@@ -21,7 +21,7 @@ var (
 // parseTree returns a file's one document, with aliases and merge keys expanded.
 func parseTree(content []byte, json bool) (*yaml.Node, []*yamldoc.Error, error) {
 	if json && len(bytes.TrimSpace(content)) > 0 && !isJSON(content) {
-		return nil, nil, errors.New("not valid JSON")
+		return nil, nil, jsonError(content)
 	}
 	roots, repeats, err := yamldoc.ParseWithRepeats("", content)
 	switch {

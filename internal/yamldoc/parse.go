@@ -32,6 +32,8 @@ type Error struct {
 	File    string // empty if the text has no name
 	Line    int    // zero if the fault is the whole file's
 	Message string
+	// Cause is the end of Message that names a likely slip, if there is one. It tells nothing of the text.
+	Cause string
 }
 
 func (e *Error) Error() string {
@@ -150,7 +152,8 @@ func syntaxError(file string, data []byte, err error) error {
 	case load.ContextMsg != "" && load.ContextMark.Line != load.Mark.Line:
 		message = fmt.Sprintf("%s, %s from line %d", message, load.ContextMsg, load.ContextMark.Line)
 	}
-	return &Error{File: file, Line: load.Mark.Line, Message: "not valid YAML: " + message + likelyCause(data, load.Mark.Line)}
+	cause := likelyCause(data, load.Mark.Line)
+	return &Error{File: file, Line: load.Mark.Line, Message: "not valid YAML: " + message + cause, Cause: cause}
 }
 
 // likelyCause names what cannot be seen in an editor, or is easily pasted in, on the faulty line or the one before.
