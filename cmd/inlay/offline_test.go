@@ -63,6 +63,10 @@ func TestBadInputIsNamedAndNothingIsPrinted(t *testing.T) {
 		want        string
 	}{
 		{"", "render", 2, "name the input with -f"},
+		{"", "render a.yaml", 2, `inlay render takes no arguments; if "a.yaml" is a file, put -f before it`},
+		{"", "self-test now", 2, `inlay self-test takes no arguments, but was given "now"`},
+		{"", "explain", 2, "an argument is missing; the usage is: inlay explain SCHEMA"},
+		{"", "status a b", 2, "too many arguments; the usage is: inlay status [POD]"},
 		{"", "diff", 2, "name the input with -f"},
 		{"", "status deploy/nova", 2, `"deploy/nova" is not a pod`},
 		{"", "render -f @nova --set debug", 2, "--set: a path has no value"},

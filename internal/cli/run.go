@@ -104,11 +104,31 @@ func prepare(cmd *cobra.Command, started *bool) {
 			*started = true
 			return run(cmd, args)
 		}
+		if cmd.Args != nil {
+			cmd.Args = explained(cmd.Args)
+		}
 	} else if !cmd.Runnable() {
 		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, runGroup
 	}
 	for _, sub := range cmd.Commands() {
 		prepare(sub, started)
+	}
+}
+
+// explained rewords cobra's complaints about the number of arguments, which call a stray file name an unknown command.
+func explained(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case check(cmd, args) == nil:
+			return nil
+		case len(args) == 0:
+			return fmt.Errorf("an argument is missing; the usage is: %s", cmd.UseLine())
+		case check(cmd, args[:1]) == nil || check(cmd, nil) != nil:
+			return fmt.Errorf("too many arguments; the usage is: %s", cmd.UseLine())
+		case cmd.Flags().Lookup("filename") != nil:
+			return fmt.Errorf("%s takes no arguments; if %q is a file, put -f before it", cmd.CommandPath(), args[0])
+		}
+		return fmt.Errorf("%s takes no arguments, but was given %q", cmd.CommandPath(), args[0])
 	}
 }
 
