@@ -23,6 +23,7 @@ shell completion with ` + "`completion bash`, `zsh`, `fish` or `powershell`" + `
 | 2 | wrong usage |
 | 3 | ` + "`config-update`" + `: rolled back |
 | 4 | ` + "`config-update`" + `: not confirmed |
+| 130 | ` + "`config-update run`" + `: interrupted |
 
 | Command | Does |
 |---|---|
