@@ -55,7 +55,7 @@ func (r *renderer) readTree(bottom source, layers []layer, json bool) *treeFile 
 	if syntax, ok := errors.AsType[*yamldoc.Error](err); ok {
 		at, message = at.atLine(syntax.Line), syntax.Message
 		if bottom.hidden != "" && message != notJSON {
-			message = "not valid YAML" + cmp.Or(syntax.Cause, ", or past the limits on nesting and aliases")
+			message = "not valid YAML" + cmp.Or(yamldoc.LikelyCause(bottom.content, syntax.Line), ", or past the limits on nesting and aliases")
 		}
 	}
 	if len(layers) > 0 {

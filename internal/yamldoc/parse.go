@@ -32,8 +32,6 @@ type Error struct {
 	File    string // empty if the text has no name
 	Line    int    // zero if the fault is the whole file's
 	Message string
-	// Cause is the end of Message that names a likely slip, if there is one. It tells nothing of the text.
-	Cause string
 }
 
 func (e *Error) Error() string {
@@ -152,12 +150,12 @@ func syntaxError(file string, data []byte, err error) error {
 	case load.ContextMsg != "" && load.ContextMark.Line != load.Mark.Line:
 		message = fmt.Sprintf("%s, %s from line %d", message, load.ContextMsg, load.ContextMark.Line)
 	}
-	cause := likelyCause(data, load.Mark.Line)
-	return &Error{File: file, Line: load.Mark.Line, Message: "not valid YAML: " + message + cause, Cause: cause}
+	return &Error{File: file, Line: load.Mark.Line, Message: "not valid YAML: " + message + LikelyCause(data, load.Mark.Line)}
 }
 
-// likelyCause names what cannot be seen in an editor, or is easily pasted in, on the faulty line or the one before.
-func likelyCause(data []byte, line int) string {
+// LikelyCause names what cannot be seen in an editor, or is easily pasted in, on the faulty line or the one before.
+// The result ends a message, and tells nothing of the text.
+func LikelyCause(data []byte, line int) string {
 	number := 0
 	for text := range bytes.Lines(data) {
 		switch number++; {
