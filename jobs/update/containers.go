@@ -3,6 +3,7 @@ package update
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -43,7 +45,11 @@ func (k kubelet) Exec(ctx context.Context, pod *corev1.Pod, container string, ar
 	if err != nil {
 		return err
 	}
+	var refusal error
 	executor, err := remotecommand.NewFallbackExecutor(websocket, spdy, func(err error) bool {
+		if failure, ok := errors.AsType[*httpstream.UpgradeFailureError](err); ok && apierrors.IsForbidden(failure.Cause) {
+			refusal = failure.Cause
+		}
 		return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err)
 	})
 	if err != nil {
@@ -53,6 +59,10 @@ func (k kubelet) Exec(ctx context.Context, pod *corev1.Pod, container string, ar
 	err = executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdin: stdin, Stdout: stdout, Stderr: &stderr})
 	if ctx.Err() != nil {
 		return context.Cause(ctx) // the streams may still be writing
+	}
+	// SPDY asks with another verb, so it may get through. If not, its error is mere text, and does not show as Forbidden.
+	if refusal != nil && err != nil && strings.Contains(err.Error(), " is forbidden: ") {
+		return refusal
 	}
 	if text := strings.TrimSpace(stderr.String()); err != nil && text != "" {
 		return fmt.Errorf("%w: %s", err, text[strings.LastIndexByte(text, '\n')+1:])

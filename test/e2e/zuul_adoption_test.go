@@ -48,6 +48,13 @@ func asksForOneRestart(t *testing.T, s *site) {
 	s.deploy(t, "", "")
 	s.pods(t)
 	s.commit("second")
+	// This shape has a writable volume at the default path too, but Zuul reads no file there.
+	s.install(t, "job.runOnChange=false", "path="+sfOperator.path)
+	s.run(t).want(t, 1, "No such file", "spec.path is tenant_config")
+	s.install(t, "job.runOnChange=false", "schedulerPods={another}")
+	s.run(t).want(t, 1, "add the pod to the chart's schedulerPods")
+	s.start(t, s.kubeconfig, "", "trigger").want(t, 1, "Role zuul-trigger")
+
 	s.install(t, "job.runOnChange=false")
 	s.run(t).want(t, 1, "project second", "one restart is needed")
 	s.wantCommands(t)
