@@ -1,8 +1,11 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/jobs/update"
@@ -18,7 +21,7 @@ func newTriggerCommand() *cobra.Command {
 		Long: `Start a Job from the CronJob that the inlay-zuul chart installed, and print its name.
 With --wait, follow its log and exit as it did; config-update run --help lists the codes.
 
-The caller needs neither the git credentials nor a way to the repository.`,
+The caller needs neither the git credentials nor a way to the repository, only the chart's Role NAME-trigger.`,
 		Example: `  # In a post-merge job
   config-update trigger --name zuul -n sf --ref "$COMMIT" --wait`,
 		Args: cobra.NoArgs,
@@ -35,7 +38,7 @@ The caller needs neither the git credentials nor a way to the repository.`,
 			})
 			job, err := updater.Trigger(cmd.Context(), args)
 			if err != nil {
-				return err
+				return withRole(err, target.name)
 			}
 			cli.Stdout(cmd).Printf("job.batch/%s created\n", job.Name)
 			if !wait {
@@ -43,7 +46,7 @@ The caller needs neither the git credentials nor a way to the repository.`,
 			}
 			// The Job made its log safe for a terminal when it wrote it.
 			if code, err := updater.Wait(cmd.Context(), job, cmd.OutOrStdout()); code != 0 {
-				return cli.Exit(code, err)
+				return cli.Exit(code, withRole(err, target.name))
 			}
 			return nil
 		},
@@ -52,4 +55,12 @@ The caller needs neither the git credentials nor a way to the repository.`,
 	cmd.Flags().AddFlagSet(choices)
 	cmd.Flags().BoolVar(&wait, "wait", false, "follow the Job's log, and exit as it did")
 	return cmd
+}
+
+// withRole adds the remedy to a refusal.
+func withRole(err error, name string) error {
+	if apierrors.IsForbidden(err) {
+		return fmt.Errorf("%w; the caller needs the rights of Role %s-trigger", err, name)
+	}
+	return err
 }

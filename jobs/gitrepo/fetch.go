@@ -4,6 +4,7 @@ package gitrepo
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -204,6 +205,9 @@ func explain(err error) error {
 			return errors.New("known_hosts has no host key for this server; add the output of ssh-keyscan")
 		}
 		return errors.New("the server's host key is not the one in known_hosts; if it was changed on purpose, update known_hosts")
+	}
+	if unknown, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
+		return fmt.Errorf("%w; for a private CA, put its certificate in the git Secret as ca.crt", unknown)
 	}
 	if errors.Is(err, transport.ErrRepositoryNotFound) {
 		return fmt.Errorf("%w, or the credentials may not read it", transport.ErrRepositoryNotFound)

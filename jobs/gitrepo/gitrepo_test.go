@@ -115,7 +115,7 @@ func TestCredentials(t *testing.T) {
 		"Kubernetes' key name":    {with(ssh, "identity", "", "ssh-privatekey", string(ssh.Credentials["identity"])), ""},
 		"wrong password":          {with(https, "password", gitserver.Password+"x"), "authentication required; check the Secret"},
 		"password in the address": {with(remote(strings.Replace(https.URL, "//", "//zuul:"+gitserver.Password+"x@", 1), https.Credentials), "password", ""), "authentication required"},
-		"unknown CA":              {with(https, "ca.crt", ""), "certificate"},
+		"unknown CA":              {with(https, "ca.crt", ""), "as ca.crt"},
 		"password over HTTP":      {remote(strings.Replace(https.URL, "https", "http", 1), https.Credentials), "sent only over HTTPS and SSH"},
 		"no known_hosts":          {with(ssh, "known_hosts", ""), "has no key known_hosts"},
 		"unknown host":            {with(ssh, "known_hosts", string(stranger.Credentials["known_hosts"])), "no host key for this server"},

@@ -26,7 +26,7 @@ func (u *Updater) template(ctx context.Context) (*batchv1.CronJob, error) {
 		return nil, err
 	}
 	if len(list.Items) != 1 {
-		return nil, fmt.Errorf("namespace %s has %d CronJobs labelled %s, where the inlay-zuul chart installs one", u.Namespace, len(list.Items), selector)
+		return nil, fmt.Errorf("namespace %s has %d CronJobs labelled %s, where the inlay-zuul chart installs one; check --name and --namespace", u.Namespace, len(list.Items), selector)
 	}
 	return &list.Items[0], nil
 }
