@@ -4,9 +4,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/inlay-k8s/inlay/internal/agentapi"
@@ -41,6 +43,14 @@ func run(ctx context.Context, command string, args []string) error {
 	switch command {
 	case "help", "-h", "--help":
 		_, err := fmt.Print(usage)
+		return err
+	case "--version":
+		// Package cli knows the version too, but would bring Kubernetes into the agent.
+		info, ok := debug.ReadBuildInfo()
+		if !ok {
+			return errors.New("this build has no version")
+		}
+		_, err := fmt.Println("inlay-agent version", info.Main.Version)
 		return err
 	case "place":
 		return place.Run(args)
