@@ -30,6 +30,7 @@ func TestShellReadersAreRejected(t *testing.T) {
 		"replaced":                    `f=/kratix/input/static/dependencies.yaml; cat "${f/input/output}"`,
 		"indirect":                    `a=` + file + `; b=a; cat "${!b}"`,
 		"array":                       `files=(/etc/hosts ` + file + `); wc -l "${files[@]}"`,
+		"key with hyphens":            `declare -A p=([static-deps-file]=` + file + ` [other-file]=/tmp/x); cat "${p[static-deps-file]}"`,
 		"associative array":           `declare -A p=([deps]=` + file + `); cat "${p[deps]}"`,
 		"braces":                      `cp /kratix/output/{static/dependencies,all}.yaml`,
 		"split quotes":                `cat /kratix/out"put"/'static'/dependencies\.yaml`,

@@ -2,10 +2,13 @@ package shell
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/inlay-k8s/inlay/internal/promise/evidence"
 )
 
 func (p *process) assign(s *state, f frame, a *syntax.Assign) {
@@ -49,8 +52,7 @@ func (p *process) assign(s *state, f frame, a *syntax.Assign) {
 }
 
 func (p *process) assignKey(s *state, f frame, name string, index syntax.ArithmExpr, value *syntax.Word) {
-	keyWord, _ := index.(*syntax.Word)
-	key, item := p.literal(s, f, keyWord), p.literal(s, f, value)
+	key, item := p.literal(s, f, asKey(index)), p.literal(s, f, value)
 	v := s.vars[name]
 	p.charge(16 * len(v.Map))
 	entries := map[string]string{}
@@ -58,6 +60,18 @@ func (p *process) assignKey(s *state, f frame, name string, index syntax.ArithmE
 	entries[key.text] = item.text
 	v.Set, v.Map, v.guess = true, entries, true
 	s.vars[name] = v
+}
+
+// asKey returns an associative array's index as a word. The parser takes one such as my-key for a subtraction.
+func asKey(index syntax.ArithmExpr) *syntax.Word {
+	switch index := index.(type) {
+	case *syntax.Word:
+		return index
+	case *syntax.BinaryArithm:
+		operator := &syntax.Lit{Value: index.Op.String(), ValuePos: index.OpPos}
+		return &syntax.Word{Parts: slices.Concat(asKey(index.X).Parts, []syntax.WordPart{operator}, asKey(index.Y).Parts)}
+	}
+	return &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: evidence.Unknown}}}
 }
 
 // declare follows export, local, declare and readonly.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"strconv"
@@ -102,6 +103,9 @@ func (p *process) expander(s *state, f frame, w *syntax.Word) (*expand.Config, *
 				n.Exp.Op != syntax.ErrorUnset && n.Exp.Op != syntax.ErrorUnsetOrNull {
 				e.defaulted = append(e.defaulted, n.Param.Value)
 			}
+			if n.Index != nil && n.Param != nil && s.vars[n.Param.Value].Kind == expand.Associative {
+				n.Index = asKey(n.Index)
+			}
 			if n.Repl != nil && n.Repl.All && n.Repl.With != nil {
 				// A replacement that is not literal is itself held to maxText/growth.
 				e.growth = min(maxText, e.growth*max(4096, len(n.Repl.With.Lit())))
@@ -147,16 +151,36 @@ func (p *process) fields(s *state, f frame, words []*syntax.Word) []word {
 			continue
 		}
 		config, e := p.expander(s, f, w)
-		for text, err := range expand.FieldsSeq(config, w) {
-			p.charge(len(text))
-			if err != nil || len(out) >= maxFields {
-				out = append(out, word{text: evidence.Unknown, at: at})
-				break
+		err := contained(func() error {
+			for text, err := range expand.FieldsSeq(config, w) {
+				if p.charge(len(text)); err != nil || len(out) >= maxFields {
+					return errUnexpanded
+				}
+				out = append(out, word{text: text, guess: e.guess, at: at})
 			}
-			out = append(out, word{text: text, guess: e.guess, at: at})
+			return nil
+		})
+		if err != nil {
+			out = append(out, word{text: evidence.Unknown, at: at})
 		}
 	}
 	return out
+}
+
+var errUnexpanded = errors.New("the word cannot be expanded")
+
+// contained keeps a word on which the expander panics, as it does on $((++a++)), from ending the whole analysis.
+func contained(expand func() error) (err error) {
+	defer func() {
+		switch reason := recover().(type) {
+		case nil:
+		case stop:
+			panic(reason)
+		default:
+			err = errUnexpanded
+		}
+	}()
+	return expand()
 }
 
 // origin returns where a word's text was written: in the container's env if it is just such a variable, else here.
@@ -180,8 +204,8 @@ func (p *process) expandWith(how func(*expand.Config, *syntax.Word) (string, err
 		return word{}
 	}
 	config, e := p.expander(s, f, w)
-	text, err := how(config, w)
-	if err != nil {
+	var text string
+	if contained(func() (err error) { text, err = how(config, w); return err }) != nil {
 		text = evidence.Unknown
 	}
 	return word{text: text, guess: e.guess, at: p.origin(f, w)}

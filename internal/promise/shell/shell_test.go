@@ -81,6 +81,14 @@ func TestRunawayScriptsEndInAVerdictOrAWarning(t *testing.T) {
 	}
 }
 
+func TestAWordThatCannotBeExpandedHidesNothingAfterIt(t *testing.T) {
+	for _, line := range []string{`echo $((++a++))`, `x=$((++a++))`, `declare -A m; echo "${m[n -a]: $}" ${m[(1)]} ${m[!a]:=b}`} {
+		if trace := follow(t.Context(), line+"\ncat "+evidence.StaticFile); !saw(trace, evidence.Read) {
+			t.Errorf("%s: got %+v", line, trace)
+		}
+	}
+}
+
 func TestALongScriptIsFollowedToItsEnd(t *testing.T) {
 	var script strings.Builder
 	for i := range 2000 {
