@@ -20,7 +20,7 @@ import (
 
 // bench holds what the rows share. Programs are built, and servers started, when a row first needs them.
 type bench struct {
-	data, profiles, etcd string
+	data, profiles string
 	rounds               int
 	turn                 time.Duration
 
@@ -88,12 +88,11 @@ func (b *bench) cluster(ctx context.Context) (err error) {
 	if err := b.write("audit-policy.yaml", auditPolicy); err != nil {
 		return err
 	}
-	if b.etcd == "" {
-		if b.etcd, err = programs.CurrentEtcd(ctx); err != nil {
-			return err
-		}
+	etcd, err := programs.CurrentEtcd(ctx)
+	if err != nil {
+		return err
 	}
-	server, err := apiserver.StartOn(ctx, b.etcd,
+	server, err := apiserver.StartOn(ctx, etcd,
 		[2]string{"feature-gates", "MutatingAdmissionPolicy=true"},
 		[2]string{"runtime-config", "admissionregistration.k8s.io/v1beta1=true"},
 		[2]string{"audit-policy-file", filepath.Join(b.dir, "audit-policy.yaml")},

@@ -60,7 +60,6 @@ func main() {
 	root.Flags().IntVar(&b.rounds, "rounds", 5, "turns that each contestant gets; figures are medians")
 	root.Flags().DurationVar(&b.turn, "turn", 700*time.Millisecond, "length of a turn under load")
 	root.Flags().StringVar(&b.profiles, "profiles", "", "`directory` for profiles of inlay serve, taken after the turns")
-	root.Flags().StringVar(&b.etcd, "etcd", "", "`path` of an etcd to use in place of test/etcd")
 	root.AddCommand(newLoadCommand())
 	cli.Main(root)
 }

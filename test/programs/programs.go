@@ -62,10 +62,8 @@ func Find(ctx context.Context, name string) (string, error) {
 	if !known {
 		return "", fmt.Errorf("%s is not etcd, kube-apiserver, kubectl or helm", name)
 	}
-	if assets := os.Getenv("KUBEBUILDER_ASSETS"); assets != "" {
-		if path, err := exec.LookPath(filepath.Join(assets, name)); err == nil {
-			return path, nil
-		}
+	if path, found := inAssets(name); found {
+		return path, nil
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
@@ -79,6 +77,12 @@ func Find(ctx context.Context, name string) (string, error) {
 		}
 	}
 	return filepath.Join(dir, "bin", name), nil
+}
+
+func inAssets(name string) (path string, found bool) {
+	assets := os.Getenv("KUBEBUILDER_ASSETS")
+	path, err := exec.LookPath(filepath.Join(assets, name))
+	return path, assets != "" && err == nil
 }
 
 // fetch makes dir appear whole or not at all, because test processes run side by side.
@@ -115,12 +119,19 @@ func (b bundle) withConda(ctx context.Context, prefix string) error {
 	return errors.New("neither micromamba nor conda is installed")
 }
 
-// CurrentEtcd builds test/etcd into the checkout's bin directory, and returns its path.
+// CurrentEtcd is Find for the etcd that today's clusters run, which it builds from test/etcd.
 func CurrentEtcd(ctx context.Context) (string, error) {
-	path := filepath.Join(shareddata.Root(), "bin", "etcd")
+	if path, found := inAssets("etcd"); found {
+		return path, nil
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(cache, "inlay", "etcd")
 	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path)
 	cmd.Dir, cmd.Env = filepath.Join(shareddata.Root(), "test", "etcd"), append(os.Environ(), "CGO_ENABLED=0")
-	_, err := Output(cmd)
+	_, err = Output(cmd)
 	return path, err
 }
 
