@@ -53,7 +53,7 @@ func (p *pass) sweep(ctx context.Context) error {
 		switch {
 		case !revision.Is(secret) || recorded.Has(secret.Name) && !marked:
 		case recorded.Has(secret.Name):
-			errs = append(errs, client.IgnoreNotFound(p.view.MarkUsed(secret.Name)))
+			errs = append(errs, client.IgnoreNotFound(p.view.MarkUsed(ctx, secret.Name)))
 		case marked && p.reached(since.Add(p.RevisionTTL)):
 			expired = append(expired, secret)
 		// A new revision's first pod is usually on its way.

@@ -18,12 +18,14 @@ import (
 	"github.com/inlay-k8s/inlay/internal/survey"
 )
 
+const silence = "the API server did not answer in time"
+
 // silentAPI is an API server that never answers.
 type silentAPI struct{ client.Client }
 
 func (silentAPI) List(ctx context.Context, _ client.ObjectList, _ ...client.ListOption) error {
 	<-ctx.Done()
-	return errors.New("no answer")
+	return errors.New(silence)
 }
 
 // oneConfig is an informer that last saw a PodConfig for app=x.
@@ -37,15 +39,15 @@ func (oneConfig) List(_ context.Context, list client.ObjectList, _ ...client.Lis
 	return nil
 }
 
-func postPod(body string) *httptest.ResponseRecorder { return postPodTo(silentAPI{}, body) }
+func postPod(body string) *httptest.ResponseRecorder { return postPodTo(silentAPI{}, "10ms", body) }
 
-func postPodTo(api client.Client, body string) *httptest.ResponseRecorder {
+func postPodTo(api client.Client, timeout, body string) *httptest.ResponseRecorder {
 	in := &Injector{
 		Cache: revision.NewCache(api, revision.Kinds{PodConfigs: true}), Watched: oneConfig{},
 		Options: &plan.Options{}, Scope: &survey.Scope{},
 	}
 	recorder := httptest.NewRecorder()
-	handler("pods", in.mutatePod).ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/mutate-pods?timeout=10ms", strings.NewReader(body)))
+	handler("pods", in.mutatePod).ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/mutate-pods?timeout="+timeout, strings.NewReader(body)))
 	return recorder
 }
 
@@ -54,8 +56,9 @@ func podReview(labels string) string {
 }
 
 func TestOurFailureRefusesOnlyPodsThatWantAConfig(t *testing.T) {
-	const cause = `: listing the configs of namespace "ns": no answer; the pod can be created once that is mended`
+	const cause = ": " + silence + `; the pod can be created once that is mended`
 	for labels, want := range map[string]string{
+		`"app":"x"},"annotations":{"kubernetes.io/config.mirror":""`: "",
 		`"app":"y"`:                 "",
 		`"app":"x"`:                 `PodConfig "app"` + cause,
 		`"inlay.dev/require":"new"`: `PodConfig "new"` + cause,
@@ -68,7 +71,8 @@ func TestOurFailureRefusesOnlyPodsThatWantAConfig(t *testing.T) {
 		}
 		got := ""
 		if review.Response.Status != nil {
-			got = review.Response.Status.Message
+			// A pod that waits for another's list does not learn what that was.
+			got = strings.Replace(review.Response.Status.Message, `listing the configs of namespace "ns": `, "", 1)
 		}
 		if got != want || review.Response.Allowed != (want == "") || review.Response.UID != "1" {
 			t.Errorf("%s: got %+v with %q, want %q", labels, review.Response, got, want)
@@ -106,7 +110,7 @@ func (oneConfigAPI) List(ctx context.Context, list client.ObjectList, _ ...clien
 func TestMisshapenSpecIsAnErrorForAPodThatAConfigSelects(t *testing.T) {
 	for app, want := range map[string]int{"x": http.StatusBadRequest, "y": http.StatusOK} {
 		review := strings.Replace(podReview(`"app":"`+app+`"`), `"metadata"`, `"spec":{"containers":1},"metadata"`, 1)
-		if got := postPodTo(oneConfigAPI{}, review).Code; got != want {
+		if got := postPodTo(oneConfigAPI{}, "30s", review).Code; got != want {
 			t.Errorf("app=%s: status %d, want %d", app, got, want)
 		}
 	}

@@ -154,7 +154,7 @@ func (cs *Configs) Matching(podLabels map[string]string) []*Config {
 // Concern says whether a pod may get, lose or lack anything. If not, its plan is empty whatever its spec.
 func (cs *Configs) Concern(pod *Metadata) bool {
 	_, requires := pod.Labels[v1alpha1.RequireLabel]
-	return !pod.exempt() && (requires || pod.Annotation() != "" || len(cs.Matching(pod.Labels)) > 0)
+	return requires || pod.Annotation() != "" || len(cs.Matching(pod.Labels)) > 0
 }
 
 // choose sets the plan's configs, and refuses a pod that requires one that it cannot have.

@@ -68,7 +68,7 @@ func (o *Outline) Template() uint64 {
 	var h maphash.Hash
 	h.SetSeed(templateSeed)
 	maphash.WriteComparable(&h, labels)
-	maphash.WriteComparable(&h, [2]bool{o.Annotations == nil, o.exempt()})
+	maphash.WriteComparable(&h, [2]bool{o.Annotations == nil, o.Exempt()})
 	maphash.WriteComparable(&h, o.Annotation())
 	rest := o.spec
 	for found := len(o.token) > 0; found; {

@@ -66,7 +66,7 @@ type Gift struct {
 // New plans a pod. An error is a failure to read an input; what is wrong with a config is among the findings.
 func New(pod *Pod, configs *Configs, in Inputs, options *Options) (*Plan, error) {
 	p := &Plan{pod: pod, options: options}
-	if pod.Metadata.exempt() {
+	if pod.Metadata.Exempt() {
 		p.pod = new(Pod)
 		return p, nil
 	}

@@ -49,8 +49,8 @@ func (m *Metadata) Annotation() string {
 	return m.Annotations.Record
 }
 
-// exempt says that the pod asks to be left alone, or only stands for a static one, which the kubelet runs from a file.
-func (m *Metadata) exempt() bool {
+// Exempt says that the pod asks to be left alone, or only stands for a static one, which the kubelet runs from a file.
+func (m *Metadata) Exempt() bool {
 	return m.Labels[v1alpha1.IgnoreLabel] == "true" || m.Annotations != nil && m.Annotations.Mirror != nil
 }
 

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -16,107 +15,15 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/schema"
 	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/podgen"
 )
-
-// memoryAPI is an API server with no watch, for tests that need thousands of pods or a fake clock.
-type memoryAPI struct {
-	client.Client
-
-	mu      sync.Mutex
-	version int64
-	configs []v1alpha1.PodConfig
-	// objects are by kind and name.
-	objects map[[2]string]client.Object
-}
-
-func newMemoryAPI(configs ...*v1alpha1.PodConfig) *memoryAPI {
-	a := &memoryAPI{objects: map[[2]string]client.Object{}}
-	a.setConfigs(configs...)
-	a.put("Secret", podgen.Name, &corev1.Secret{StringData: podgen.Data})
-	a.put("ConfigMap", podgen.Name, &corev1.ConfigMap{Data: podgen.Data})
-	return a
-}
-
-func (a *memoryAPI) setConfigs(configs ...*v1alpha1.PodConfig) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.version++
-	a.configs = nil
-	for _, pc := range configs {
-		pc.Generation = a.version
-		a.configs = append(a.configs, *pc)
-	}
-}
-
-func (a *memoryAPI) put(kind, name string, object client.Object) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.version++
-	object.SetName(name)
-	object.SetUID("uid")
-	object.SetResourceVersion(fmt.Sprint(a.version))
-	a.objects[[2]string{kind, name}] = object
-}
-
-// dropRevisions deletes them, and returns their names.
-func (a *memoryAPI) dropRevisions() (names []string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	maps.DeleteFunc(a.objects, func(key [2]string, o client.Object) bool {
-		if Is(o) {
-			names = append(names, key[1])
-		}
-		return Is(o)
-	})
-	return names
-}
-
-func (a *memoryAPI) Create(_ context.Context, secret client.Object, _ ...client.CreateOption) error {
-	a.put("Secret", secret.GetName(), secret)
-	return nil
-}
-
-func (a *memoryAPI) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	kind := strings.TrimPrefix(fmt.Sprintf("%T", into), "*v1.")
-	switch into := into.(type) {
-	case *metav1.PartialObjectMetadata:
-		kind = into.Kind
-	case *v1alpha1.PodConfig:
-		*into = a.configs[slices.IndexFunc(a.configs, func(pc v1alpha1.PodConfig) bool { return pc.Name == key.Name })]
-		return nil
-	}
-	if object, found := a.objects[[2]string{kind, key.Name}]; found {
-		return convert(object, into)
-	}
-	return apierrors.NewNotFound(corev1.Resource(kind), key.Name)
-}
-
-func (a *memoryAPI) List(_ context.Context, list client.ObjectList, _ ...client.ListOption) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return convert(&v1alpha1.PodConfigList{Items: a.configs}, list)
-}
-
-func convert(from, to runtime.Object) error {
-	text, err := k8sjson.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return k8sjson.Unmarshal(text, to)
-}
-
-func (a *memoryAPI) newCache() *Cache { return NewCache(a, Kinds{PodConfigs: true}) }
 
 // admitReplica admits a pod as one of no burst, with letters in place of each "#####" in it.
 func admitReplica(t *testing.T, cache *Cache, pod *corev1.Pod, letters string) Answer {
@@ -150,7 +57,7 @@ func TestReplicaGetsWhatPlanningItAfreshWould(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		labels := map[string]string{"app": "x"}
 		var reuses, patches int
-		for seed := range 60 {
+		for seed := range 100 {
 			g := podgen.New(seed)
 			pod, api := g.Pod(maps.Clone(labels)), newMemoryAPI(g.Configs("c", labels)...)
 			if len(pod.Spec.Volumes) > 0 {
@@ -160,7 +67,7 @@ func TestReplicaGetsWhatPlanningItAfreshWould(t *testing.T) {
 			var last Answer
 			for step := range 8 {
 				data := map[string]string{"a.conf": fmt.Sprintf("[DEFAULT]\nstep = %d\n", step), "b.conf": ""}
-				switch g.IntN(12) {
+				switch g.IntN(16) {
 				case 0:
 					api.setConfigs(g.Configs("c", labels)...)
 				case 1:
@@ -175,6 +82,12 @@ func TestReplicaGetsWhatPlanningItAfreshWould(t *testing.T) {
 					}
 				case 5:
 					pod.Annotations = map[bool]map[string]string{true: {"a": "b"}}[pod.Annotations == nil]
+				case 6:
+					pod.Labels = map[bool]map[string]string{true: labels, false: {v1alpha1.RequireLabel: "c-0"}}[pod.Labels["app"] == ""]
+				case 7:
+					pod.Spec = g.Pod(nil).Spec
+				case 8:
+					pod = injected(t, pod, admitReplica(t, cache, pod, "#####").Patch)
 				}
 				letters := fmt.Sprintf("%05d", step)
 				got, want := admitReplica(t, cache, pod, letters), admitReplica(t, api.newCache(), pod, letters)
@@ -189,10 +102,20 @@ func TestReplicaGetsWhatPlanningItAfreshWould(t *testing.T) {
 				}
 			}
 		}
-		if reuses < patches/5 {
+		if reuses < patches/6 {
 			t.Errorf("only %d of %d patches were reused", reuses, patches)
 		}
 	})
+}
+
+func injected(t *testing.T, pod *corev1.Pod, patch []byte) *corev1.Pod {
+	text, err := k8sjson.Marshal(pod)
+	must.Do(t, err)
+	text, err = plan.Apply(text, patch)
+	must.Do(t, err)
+	pod = new(corev1.Pod)
+	must.Do(t, k8sjson.Unmarshal(text, pod))
+	return pod
 }
 
 func rename(pod *corev1.Pod, volume, to string) {
@@ -260,6 +183,78 @@ func TestDeletedRevisionIsStoredAgainForAReplica(t *testing.T) {
 				t.Fatalf("a burst did not bring back %v", names)
 			}
 			admitNow(t, cache, pod, "")
+		}
+	})
+}
+
+func TestReplicaKeepsItsRevisionFromBeingSwept(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pod, config := overriding(podgen.Name)
+		api := newMemoryAPI(config)
+		cache := api.newCache()
+		name := plan.ParseRecord(injected(t, pod, admitReplica(t, cache, pod, "").Patch).Annotations[v1alpha1.RevisionsAnnotation]).Files[0].Revision
+		api.annotate(name, map[string]string{v1alpha1.UnusedAnnotation: "2000-01-01T00:00:00Z"})
+		admitReplica(t, cache, pod, "")
+		if left := api.annotate(name, nil); len(left) > 0 {
+			t.Errorf("the revision still has %v", left)
+		}
+	})
+}
+
+func TestReplicaFollowsItsSchema(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pod, config := overriding(podgen.Name)
+		config.Spec.Files["a"] = v1alpha1.File{Path: "/a.conf", Schema: "s"}
+		api := newMemoryAPI(config)
+		cache := api.newCache()
+		for _, kind := range []string{"boolean", "integer", "boolean"} {
+			imported, err := schema.Import("s", []byte(`{"options": {"DEFAULT": {"opts": [{"name": "debug", "dest": "debug", "type": "`+kind+` value"}]}}}`))
+			must.Do(t, err)
+			api.put(v1alpha1.ConfigSchemaKind, "s", imported)
+			if got := admitReplica(t, cache, pod, ""); (got.Refusal == "") != (kind == "boolean") {
+				t.Errorf("with debug as %s: %s", kind, got)
+			}
+		}
+	})
+}
+
+func TestEachReplicaIsWarnedOfItsOwnVolume(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pod, config := overriding(podgen.Name)
+		pod.Spec.Volumes = []corev1.Volume{{Name: tokenVolume}}
+		pod.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: tokenVolume, MountPath: "/data"}}
+		config.Spec.Files["a"] = v1alpha1.File{Path: "/data/a.conf", Format: v1alpha1.FormatOslo, Base: &v1alpha1.Base{Empty: true}}
+		cache := newMemoryAPI(config).newCache()
+		for _, letters := range []string{"aaaaa", "bbbbb"} {
+			if got := admitReplica(t, cache, pod, letters); len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0], letters) {
+				t.Errorf("%s got %s", letters, got)
+			}
+		}
+	})
+}
+
+func TestAPodThatGivesUpDoesNotFailThoseThatShareItsWrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pod, config := overriding(podgen.Name)
+		api := newMemoryAPI(config)
+		api.creating = time.Second
+		cache := api.newCache()
+		spec, err := k8sjson.Marshal(pod.Spec)
+		must.Do(t, err)
+
+		hasty := make(chan Answer, 1)
+		go func() {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second/2)
+			defer cancel()
+			answer, _ := cache.Admit(ctx, "ns", plan.NewOutline(plan.Metadata{}, spec), &plan.Options{}, false)
+			hasty <- answer
+		}()
+		if patient := admitReplica(t, cache, pod, ""); patient.Patch == nil {
+			t.Errorf("the patient pod got %s", patient)
+		}
+		const want = `PodConfig "c": storing /a.conf: the API server did not answer in time; the pod can be created once that is mended`
+		if got := (<-hasty).Refusal; got != want {
+			t.Errorf("the hasty pod got %q", got)
 		}
 	})
 }

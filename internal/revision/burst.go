@@ -21,7 +21,7 @@ var now = func() time.Duration { return time.Since(epoch) }
 // burst tells when the pods of a namespace are coming thick and fast.
 //
 // Outside a burst each pod waits for a check that starts after it arrived, so it sees every earlier
-// write. Inside one, a write takes effect with its watch event, or after sharedFor if that is sooner.
+// write. Inside one, a write takes effect with its watch event, or when the shared check is renewed.
 type burst struct {
 	// last is when a pod last came or left.
 	last atomic.Int64

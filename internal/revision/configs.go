@@ -24,14 +24,6 @@ var (
 	zuulKind      = v1alpha1.GroupVersion.WithKind(v1alpha1.ZuulTenantConfigKind)
 )
 
-// Known returns a namespace's configs as they were when last checked, or none.
-func (c *Cache) Known(namespace string) *plan.Configs {
-	if known, ok := c.configs.peek(types.NamespacedName{Namespace: namespace}); ok {
-		return known
-	}
-	return plan.NewConfigs()
-}
-
 func (c *Cache) loadConfigs(ctx context.Context, key types.NamespacedName, old *versioned[*plan.Configs]) (*versioned[*plan.Configs], error) {
 	if old == nil || old.version == "" {
 		return versionedConfigs(ListConfigs(ctx, c.client, key.Namespace, c.Kinds))

@@ -23,7 +23,7 @@ const (
 // configsFor is Configs for admitting a pod. In a burst it checks a crowd of configs only by their
 // number and by those that choose the pod. Any other change takes its watch event, or crowdListedFor.
 func (v *View) configsFor(podLabels map[string]string) (*plan.Configs, error) {
-	if v.maxAge == 0 || len(v.Known(v.namespace).All()) <= crowd {
+	if known, ok := v.configs.peek(v.key("")); !ok || v.maxAge == 0 || len(known.All()) <= crowd {
 		return v.Configs()
 	}
 	configs, err := v.sharing(crowdListedFor).Configs()

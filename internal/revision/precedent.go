@@ -43,9 +43,8 @@ func (p *precedent) holds(v *View, dryRun bool) (bool, error) {
 			return false, err
 		}
 	}
-	store := v.sharing(storedFor)
 	for i, rev := range p.revisions {
-		if name, err := store.keep(rev, dryRun); name != p.names[i] || err != nil {
+		if name, err := v.keep(rev, dryRun); name != p.names[i] || err != nil {
 			return false, err
 		}
 	}

@@ -1,6 +1,7 @@
 package revision
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"strconv"
@@ -57,19 +58,26 @@ func (s *stored) holds(rev *Revision) bool { return s.sound && s.sum == rev.sum 
 // Keep stores the outcome's revisions where they are not stored yet, and gives its files their names.
 // A dry run only finds the names.
 func (v *View) Keep(o *Outcome, dryRun bool) error {
-	store := v.sharing(storedFor)
 	for i, rev := range o.Revisions {
-		name, err := store.keep(rev, dryRun)
+		name, err := v.keep(rev, dryRun)
 		if err != nil {
-			return fmt.Errorf("storing %s: %w", o.Files[i].Spec.Path, err)
+			return err
 		}
 		o.Files[i].Revision = name
 	}
 	return nil
 }
 
-// keep trusts no Secret for its name alone. If another has the name it takes the next, as every replica will.
 func (v *View) keep(rev *Revision, dryRun bool) (string, error) {
+	name, err := v.sharing(storedFor).place(rev, dryRun)
+	if err != nil {
+		return "", fmt.Errorf("storing %s: %w", rev.input.Path, err)
+	}
+	return name, nil
+}
+
+// place trusts no Secret for its name alone. If another has the name it takes the next, as every replica will.
+func (v *View) place(rev *Revision, dryRun bool) (string, error) {
 	name, taken := rev.Name, 1
 	for range maxAttempts {
 		s, err := v.revisions.get(v, v.key(name))
@@ -83,7 +91,7 @@ func (v *View) keep(rev *Revision, dryRun bool) (string, error) {
 		case s == nil:
 			err = v.Restore(name, rev)
 		default:
-			err = v.write(name, func() error { return client.IgnoreNotFound(v.MarkUsed(name)) })
+			err = v.write(name, func(ctx context.Context) error { return client.IgnoreNotFound(v.MarkUsed(ctx, name)) })
 		}
 		if err != nil {
 			return "", err
@@ -94,8 +102,8 @@ func (v *View) keep(rev *Revision, dryRun bool) (string, error) {
 
 // Restore stores a revision under the given name, unless a Secret has that name.
 func (v *View) Restore(name string, rev *Revision) error {
-	return v.write(name, func() error {
-		err := v.client.Create(v.ctx, &corev1.Secret{
+	return v.write(name, func(ctx context.Context) error {
+		err := v.client.Create(ctx, &corev1.Secret{
 			ObjectMeta: metav1.ObjectMeta{
 				Namespace: v.namespace,
 				Name:      name,
@@ -114,21 +122,28 @@ func (v *View) Restore(name string, rev *Revision) error {
 
 // MarkUsed stops the countdown to a revision's deletion. The controller deletes only the version that
 // it saw marked, so either this fails because the revision has gone, or the revision stays.
-func (v *View) MarkUsed(name string) error {
+func (v *View) MarkUsed(ctx context.Context, name string) error {
 	secret := Metadata(SecretKind)
 	secret.Namespace, secret.Name = v.namespace, name
 	patch := `{"metadata":{"annotations":{"` + v1alpha1.UnusedAnnotation + `":null}}}`
-	return v.client.Patch(v.ctx, secret, client.RawPatch(types.MergePatchType, []byte(patch)))
+	return v.client.Patch(ctx, secret, client.RawPatch(types.MergePatchType, []byte(patch)))
 }
 
-// write makes one write on behalf of all the pods that want it now.
-func (v *View) write(name string, do func() error) error {
-	key := v.key(name)
-	_, err, _ := v.writes.Do(key.String(), func() (any, error) {
-		defer v.revisions.doubt(key)
-		return nil, do()
+// write makes one write on behalf of all the pods that want it now, each of which waits for as long as it can.
+func (v *View) write(name string, do func(context.Context) error) error {
+	cache, key := v.Cache, v.key(name)
+	done := v.writes.DoChan(key.String(), func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.Background(), sharedTimeout)
+		defer cancel()
+		defer cache.revisions.doubt(key)
+		return nil, do(ctx)
 	})
-	return err
+	select {
+	case result := <-done:
+		return result.Err
+	case <-v.ctx.Done():
+		return errSilent
+	}
 }
 
 // Holding is how the Secret that a pod mounts compares with a revision.

@@ -12,11 +12,14 @@ import (
 
 const (
 	// renewAt is the percentage of its life at which a shared check is renewed, so that nobody has to wait for that.
-	renewAt      = 70
-	renewTimeout = 10 * time.Second
+	renewAt       = 70 // sharedTimeout bounds a request that belongs to no one pod.
+	sharedTimeout = 10 * time.Second
 )
 
-var errNoGuess = errors.New("not in the cache")
+var (
+	errNoGuess = errors.New("not in the cache")
+	errSilent  = errors.New("the API server did not answer in time")
+)
 
 // versioned is an object's value at one version. The version of one that does not exist is "".
 type versioned[T any] struct {
@@ -103,7 +106,7 @@ func (t *table[T]) get(v *View, key types.NamespacedName) (value T, err error) {
 
 func (t *table[T]) renew(key types.NamespacedName, r *row[T], since need, b *burst) {
 	defer r.renewing.Store(false)
-	ctx, cancel := context.WithTimeout(context.Background(), renewTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), sharedTimeout)
 	defer cancel()
 	_ = t.check(ctx, key, r, since, b) // The next pod to find the row too old checks again, and reports.
 }
@@ -113,7 +116,7 @@ func (t *table[T]) check(ctx context.Context, key types.NamespacedName, r *row[T
 	case r.turn <- struct{}{}:
 		defer func() { <-r.turn }()
 	case <-ctx.Done():
-		return ctx.Err()
+		return errSilent
 	}
 	if r.meets(since) {
 		return nil
