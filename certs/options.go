@@ -80,8 +80,8 @@ func (o *Options) validate(namespace string) error {
 }
 
 // Setup adds to mgr what keeps the certificate current, and a readiness check that waits for it.
-// The result goes into the webhook server's TLSOpts. Namespace is Inlay's own.
-func (o *Options) Setup(mgr manager.Manager, namespace string) (func(*tls.Config), error) {
+// The result is the server's GetCertificate. Namespace is Inlay's own.
+func (o *Options) Setup(mgr manager.Manager, namespace string) (func(*tls.ClientHelloInfo) (*tls.Certificate, error), error) {
 	if err := o.validate(namespace); err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ type source interface {
 	GetCertificate(*tls.ClientHelloInfo) (*tls.Certificate, error)
 }
 
-func serveFrom(mgr manager.Manager, s source) (func(*tls.Config), error) {
+func serveFrom(mgr manager.Manager, s source) (func(*tls.ClientHelloInfo) (*tls.Certificate, error), error) {
 	expiry := prometheus.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "inlay_certificate_expiry_timestamp_seconds",
 		Help: "When the certificate being served expires, or 0 while there is none.",
@@ -123,5 +123,5 @@ func serveFrom(mgr manager.Manager, s source) (func(*tls.Config), error) {
 	if err := errors.Join(metrics.Registry.Register(expiry), mgr.Add(s)); err != nil {
 		return nil, err
 	}
-	return func(c *tls.Config) { c.GetCertificate = s.GetCertificate }, nil
+	return s.GetCertificate, nil
 }

@@ -15,7 +15,7 @@ const (
 	// maxReview holds an update of the largest object that the API server accepts, twice 3 MiB.
 	maxReview = 8 << 20
 	// largeReview is the size from which a review waits for room in largeBodies.
-	largeReview = 256 << 10
+	largeReview = 128 << 10
 )
 
 var (
@@ -25,7 +25,7 @@ var (
 	errTooLarge = fmt.Errorf("a review may be %d MiB at most", maxReview>>20)
 )
 
-// body is a review's text, in memory that is bounded for all reviews together.
+// body is a review's text. Large ones share a bound on their memory.
 type body struct {
 	*bytes.Buffer
 	// room is its share of largeBodies.
@@ -56,8 +56,8 @@ func (b *body) read(ctx context.Context, w http.ResponseWriter, r *http.Request)
 			return http.StatusServiceUnavailable, errors.New("too many large reviews at once")
 		}
 		b.room = size
-		b.Grow(int(r.ContentLength) + bytes.MinRead)
 	}
+	b.Grow(int(r.ContentLength) + bytes.MinRead)
 	if _, err := b.ReadFrom(http.MaxBytesReader(w, r.Body, maxReview)); err != nil {
 		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 			return http.StatusRequestEntityTooLarge, errTooLarge

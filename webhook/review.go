@@ -80,7 +80,7 @@ func handler[T any](name string, judge func(context.Context, *request[T]) verdic
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		start := time.Now()
-		// The server cancels its requests' contexts at shutdown, but those under way must still be answered.
+		// Other reviews may share this one's reads and writes, so those go on if its client hangs up.
 		ctx, cancel := context.WithDeadline(context.WithoutCancel(r.Context()), start.Add(patience(r)))
 		defer cancel()
 
@@ -99,9 +99,6 @@ func handler[T any](name string, judge func(context.Context, *request[T]) verdic
 		if v.unreadable != nil {
 			fail(w, http.StatusBadRequest, v.unreadable)
 			return
-		}
-		if draining.Load() {
-			w.Header().Set("Connection", "close")
 		}
 		reply(w, req.UID, v)
 		metrics.observe(v, time.Since(start))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"net/http"
 	"time"
@@ -20,7 +19,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
-	webhookserver "sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/inlay-k8s/inlay/certs"
 	"github.com/inlay-k8s/inlay/controller"
@@ -86,7 +84,8 @@ func (s *server) run(ctx context.Context) error {
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
 
-	mgr, err := s.newManager(ctx)
+	webhooks := webhook.NewServer(s.port)
+	mgr, err := s.newManager(ctx, webhooks)
 	if err != nil {
 		return err
 	}
@@ -94,7 +93,7 @@ func (s *server) run(ctx context.Context) error {
 	defer stop()
 	context.AfterFunc(ctx, func() {
 		logger.Info("Shutting down", "delay", s.shutdownDelay.String())
-		webhook.Drain()
+		webhooks.Drain()
 		time.AfterFunc(s.shutdownDelay, stop)
 	})
 	logger.Info("Starting", "version", cli.Version())
@@ -112,7 +111,7 @@ func newLogger(level string) (logr.Logger, error) {
 	return zapr.NewLogger(logger), err
 }
 
-func (s *server) newManager(ctx context.Context) (manager.Manager, error) {
+func (s *server) newManager(ctx context.Context, webhooks *webhook.Server) (manager.Manager, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = s.kubeconfig
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
@@ -122,8 +121,6 @@ func (s *server) newManager(ctx context.Context) (manager.Manager, error) {
 	// Pods wait on these requests, so the API server's own fairness is the only limit. Warnings are about trial pods.
 	config.QPS, config.WarningHandler, config.UserAgent = -1, rest.NoWarnings{}, "inlay/"+cli.Version()
 
-	// The certificate's source needs the manager, and the manager needs the server.
-	var certificate func(*tls.Config)
 	mgr, err := manager.New(config, manager.Options{
 		Scheme:                        survey.Scheme(),
 		Cache:                         controller.CacheOptions(&s.scope),
@@ -134,15 +131,12 @@ func (s *server) newManager(ctx context.Context) (manager.Manager, error) {
 		LeaderElectionNamespace:       s.scope.Own,
 		LeaderElectionID:              "inlay",
 		LeaderElectionReleaseOnCancel: true,
-		WebhookServer: webhookserver.NewServer(webhookserver.Options{
-			Port:    s.port,
-			TLSOpts: []func(*tls.Config){webhook.HTTP1, func(c *tls.Config) { certificate(c) }},
-		}),
+		WebhookServer:                 webhooks,
 	})
 	if err != nil {
 		return nil, err
 	}
-	if certificate, err = s.certs.Setup(mgr, s.scope.Own); err != nil {
+	if webhooks.TLS.GetCertificate, err = s.certs.Setup(mgr, s.scope.Own); err != nil {
 		return nil, err
 	}
 	if s.guardPromises {

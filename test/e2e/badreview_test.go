@@ -120,10 +120,8 @@ func TestFaultBadReviews(t *testing.T) {
 		t.Errorf("the replica's memory peaked at %.0f MiB, want under 200", peak/(1<<20))
 	}
 
-	if *soak {
-		must.Do(t, slowHeaders.SetDeadline(time.Now().Add(time.Minute)))
-		if _, err := io.Copy(io.Discard, slowHeaders); errors.Is(err, os.ErrDeadlineExceeded) {
-			t.Error("a client that never finishes its headers is still connected")
-		}
+	must.Do(t, slowHeaders.SetDeadline(time.Now().Add(15*time.Second)))
+	if _, err := io.Copy(io.Discard, slowHeaders); errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Error("a client that never finishes its headers is still connected")
 	}
 }

@@ -1,0 +1,27 @@
+package webhook
+
+import (
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/revision"
+	"github.com/inlay-k8s/inlay/internal/survey"
+)
+
+// Injector answers /mutate-pods and /validate-configs.
+type Injector struct {
+	Cache   *revision.Cache
+	Options *plan.Options
+	Scope   *survey.Scope
+	// Live reads from the API server itself, and Watched from informers.
+	Live    client.Client
+	Watched client.Reader
+}
+
+// Register adds the injector's paths to a server.
+func (in *Injector) Register(server webhook.Server) {
+	in.Cache.Rendered = countRender
+	server.Register("/mutate-pods", handler("pods", in.mutatePod))
+	server.Register("/validate-configs", handler("configs", in.validateConfig))
+}
