@@ -38,13 +38,21 @@ type Reconciler struct {
 	// RevisionTTL is how long a revision stays once it is unused.
 	RevisionTTL time.Duration
 
-	// active has the survey.Samples of each namespace that holds a config or an injected pod.
+	// active has the memory of each namespace that holds a config or an injected pod.
 	active sync.Map
+}
+
+// memory is what one pass leaves to the next. Losing it costs only time.
+type memory struct {
+	samples survey.Samples
+	// written has when each version of a revision was first seen.
+	written map[string]time.Time
 }
 
 // pass is one reconciliation of one namespace.
 type pass struct {
 	*Reconciler
+	*memory
 	namespace *metav1.PartialObjectMetadata
 	view      *revision.View
 	configs   *plan.Configs
@@ -74,7 +82,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
 	// From here on the namespace's events count, so that none can fall between a read and this.
-	known, _ := r.active.LoadOrStore(req.Name, survey.Samples(nil))
+	known, _ := r.active.LoadOrStore(req.Name, new(memory))
+	p.memory = known.(*memory)
 
 	if p.configs, err = p.view.Configs(); err != nil {
 		return reconcile.Result{}, err
@@ -82,7 +91,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	if err := p.label(ctx); err != nil {
 		return reconcile.Result{}, err
 	}
-	if err := p.survey(ctx, known.(survey.Samples)); err != nil {
+	if err := p.survey(ctx); err != nil {
 		return reconcile.Result{}, err
 	}
 	if err := errors.Join(p.restore(), p.restart(ctx), p.report(ctx), p.sweep(ctx)); err != nil {
@@ -110,17 +119,17 @@ func (r *Reconciler) forget(namespace string) {
 	podCounts.Delete(namespace)
 }
 
-func (p *pass) survey(ctx context.Context, known survey.Samples) error {
+func (p *pass) survey(ctx context.Context) error {
 	pods := revision.MetadataList(survey.PodKind)
 	if err := p.Watched.List(ctx, pods, client.InNamespace(p.namespace.Name), client.UnsafeDisableDeepCopy); err != nil {
 		return err
 	}
 	p.pods = pods.Items
-	groups, known, err := survey.Load(ctx, p.Live, survey.Groups(p.pods, p.configs), known)
+	groups, samples, err := survey.Load(ctx, p.Live, survey.Groups(p.pods, p.configs), p.samples)
 	if err != nil {
 		return err
 	}
-	p.active.Store(p.namespace.Name, known)
+	p.samples = samples
 
 	for _, g := range groups {
 		outcome, err := p.examine(ctx, g.Pod, p.configs)

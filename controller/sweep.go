@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +43,8 @@ func (p *pass) sweep(ctx context.Context) error {
 	if err := p.Watched.List(ctx, secrets, client.InNamespace(p.namespace.Name), client.HasLabels{v1alpha1.RevisionLabel}); err != nil {
 		return err
 	}
-	recorded := p.recorded()
+	recorded, written := p.recorded(), p.written
+	p.written = make(map[string]time.Time, len(secrets.Items))
 
 	var errs []error
 	var expired []*metav1.PartialObjectMetadata
@@ -50,14 +52,15 @@ func (p *pass) sweep(ctx context.Context) error {
 		secret := &secrets.Items[i]
 		since, err := time.Parse(time.RFC3339, secret.Annotations[v1alpha1.UnusedAnnotation])
 		marked := err == nil
+		p.written[secret.ResourceVersion] = cmp.Or(written[secret.ResourceVersion], time.Now())
 		switch {
 		case !revision.Is(secret) || recorded.Has(secret.Name) && !marked:
 		case recorded.Has(secret.Name):
 			errs = append(errs, client.IgnoreNotFound(p.view.MarkUsed(ctx, secret.Name)))
 		case marked && p.reached(since.Add(p.RevisionTTL)):
 			expired = append(expired, secret)
-		// A new revision's first pod is usually on its way.
-		case !marked && p.reached(secret.CreationTimestamp.Add(p.RevisionTTL/10)):
+		// The webhook has just made or unmarked it, so a pod is usually on its way.
+		case !marked && p.reached(p.written[secret.ResourceVersion].Add(p.RevisionTTL/10)):
 			errs = append(errs, p.mark(ctx, secret))
 		}
 	}

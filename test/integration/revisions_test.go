@@ -143,3 +143,24 @@ func TestHandingOutARevisionStopsItsDeletion(t *testing.T) {
 	s.admitOnly()
 	s.Refused(s.Client.Delete(t.Context(), &marked, client.Preconditions{ResourceVersion: &marked.ResourceVersion}), "ResourceVersion")
 }
+
+// Otherwise the webhook and the controller would take turns at it for as long as something else refuses the pods.
+func TestRevisionThatWasJustHandedOutIsNotMarkedAgainAtOnce(t *testing.T) {
+	reinstall(t, apiserver.Options{Flags: []string{"--revision-ttl=10s"}})
+	s := newPodSpace(t)
+	s.Put(kube.PodConfig("app", debugOn))
+	for range 2 {
+		handedOut := time.Now()
+		s.admitOnly()
+		var marked time.Time
+		kube.Eventually(t, func() (err error) {
+			var secret corev1.Secret
+			s.Must(s.Get(s.revisions()[0], &secret))
+			marked, err = time.Parse(time.RFC3339, secret.Annotations[v1alpha1.UnusedAnnotation])
+			return err
+		})
+		if after := marked.Sub(handedOut); after < time.Second {
+			t.Errorf("marked after %v, want a tenth of the TTL", after)
+		}
+	}
+}
