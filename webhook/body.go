@@ -45,10 +45,7 @@ func (b *body) read(ctx context.Context, w http.ResponseWriter, r *http.Request)
 	}
 
 	deadline, _ := ctx.Deadline()
-	// These fail only where there is no connection.
-	connection := http.NewResponseController(w)
-	_ = connection.SetReadDeadline(deadline)
-	_ = connection.SetWriteDeadline(deadline.Add(defaultTimeout))
+	_ = http.NewResponseController(w).SetReadDeadline(deadline) // It fails only where there is no connection.
 
 	b.Buffer = buffers.Get().(*bytes.Buffer)
 	if size > largeReview {

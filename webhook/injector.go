@@ -22,6 +22,6 @@ type Injector struct {
 // Register adds the injector's paths to a server.
 func (in *Injector) Register(server webhook.Server) {
 	in.Cache.Rendered = countRender
-	server.Register("/mutate-pods", handler("pods", in.mutatePod))
-	server.Register("/validate-configs", handler("configs", in.validateConfig))
+	server.Register("/mutate-pods", handler("pods", newReplicas().decode, in.mutatePod))
+	server.Register("/validate-configs", handler("configs", decode, in.validateConfig))
 }

@@ -47,7 +47,7 @@ func postPodTo(api client.Client, timeout, body string) *httptest.ResponseRecord
 		Options: &plan.Options{}, Scope: &survey.Scope{},
 	}
 	recorder := httptest.NewRecorder()
-	handler("pods", in.mutatePod).ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/mutate-pods?timeout="+timeout, strings.NewReader(body)))
+	handler("pods", newReplicas().decode, in.mutatePod).ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/mutate-pods?timeout="+timeout, strings.NewReader(body)))
 	return recorder
 }
 
@@ -74,7 +74,7 @@ func TestOurFailureRefusesOnlyPodsThatWantAConfig(t *testing.T) {
 			// A pod that waits for another's list does not learn what that was.
 			got = strings.Replace(review.Response.Status.Message, `listing the configs of namespace "ns": `, "", 1)
 		}
-		if got != want || review.Response.Allowed != (want == "") || review.Response.UID != "1" {
+		if got != want || review.Response.Allowed != (want == "") || string(review.Response.UID) != `"1"` {
 			t.Errorf("%s: got %+v with %q, want %q", labels, review.Response, got, want)
 		}
 	}

@@ -45,7 +45,7 @@ func SetupPromises(mgr manager.Manager, o PromiseOptions) error {
 		checker.Images = image.NewFetcher(image.Options{Hosts: hosts, OnScan: countLayer})
 	}
 	guard := newPromiseGuard(checker, mgr.GetEventRecorder("inlay"))
-	mgr.GetWebhookServer().Register("/validate-promises", handler("promises", guard.judge))
+	mgr.GetWebhookServer().Register("/validate-promises", handler("promises", decode, guard.judge))
 	return mgr.Add(guard.scans)
 }
 

@@ -29,7 +29,7 @@ func promiseJSON(container string) string {
 func reviewPromise(t *testing.T, g *promiseGuard, members string) *admissionv1.AdmissionResponse {
 	t.Helper()
 	w := httptest.NewRecorder()
-	handler("promises", g.judge).ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/?timeout=10s", strings.NewReader(`{"request": {"uid": "1", `+members+`}}`)))
+	handler("promises", decode, g.judge).ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/?timeout=10s", strings.NewReader(`{"request": {"uid": "1", `+members+`}}`)))
 	var review admissionv1.AdmissionReview
 	if err := json.Unmarshal(w.Body.Bytes(), &review); err != nil {
 		t.Fatalf("%v: %s", err, w.Body)

@@ -12,7 +12,7 @@ import (
 )
 
 type response struct {
-	UID       string                `json:"uid"`
+	UID       jsontext.Value        `json:"uid"`
 	Allowed   bool                  `json:"allowed"`
 	Status    *metav1.Status        `json:"status,omitzero"`
 	PatchType admissionv1.PatchType `json:"patchType,omitzero"`
@@ -20,7 +20,7 @@ type response struct {
 	Warnings  []string              `json:"warnings,omitzero"`
 }
 
-func reply(w http.ResponseWriter, uid string, v verdict) {
+func reply(w http.ResponseWriter, uid jsontext.Value, v verdict) {
 	review := struct {
 		APIVersion string   `json:"apiVersion"`
 		Kind       string   `json:"kind"`

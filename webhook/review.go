@@ -27,7 +27,7 @@ var trusted = jsontext.AllowDuplicateNames(true)
 
 // request is an AdmissionRequest whose objects are decoded straight into T.
 type request[T any] struct {
-	UID       string                  `json:"uid"`
+	UID       span                    `json:"uid"`
 	Kind      metav1.GroupVersionKind `json:"kind"`
 	Namespace string                  `json:"namespace"`
 	Name      string                  `json:"name"`
@@ -71,7 +71,7 @@ type verdict struct {
 // handler answers AdmissionReviews with judge, whose context ends a little before the API server stops waiting.
 //
 // A review that cannot be read gets an HTTP error and never a refusal, so that the webhook's failurePolicy decides.
-func handler[T any](name string, judge func(context.Context, *request[T]) verdict) http.Handler {
+func handler[T any](name string, decode func([]byte) (*request[T], error), judge func(context.Context, *request[T]) verdict) http.Handler {
 	metrics := newReviewMetrics(name)
 	fail := func(w http.ResponseWriter, status int, err error) {
 		metrics.malformed.Inc()
@@ -90,7 +90,7 @@ func handler[T any](name string, judge func(context.Context, *request[T]) verdic
 			fail(w, status, err)
 			return
 		}
-		req, err := decode[T](body.Bytes())
+		req, err := decode(body.Bytes())
 		if err != nil {
 			fail(w, http.StatusBadRequest, err)
 			return
@@ -100,7 +100,7 @@ func handler[T any](name string, judge func(context.Context, *request[T]) verdic
 			fail(w, http.StatusBadRequest, v.unreadable)
 			return
 		}
-		reply(w, req.UID, v)
+		reply(w, req.text(req.UID), v)
 		metrics.observe(v, time.Since(start))
 	})
 }
@@ -121,9 +121,10 @@ func decode[T any](body []byte) (*request[T], error) {
 	if err := json.Unmarshal(body, &review, trusted); err != nil {
 		return nil, fmt.Errorf("decoding the review: %w", err)
 	}
-	if review.Request == nil || review.Request.UID == "" {
-		return nil, errors.New("the review has no request.uid")
+	if req := review.Request; req != nil {
+		if req.body = body; len(req.text(req.UID)) > len(`""`) && body[req.UID.from] == '"' {
+			return req, nil
+		}
 	}
-	review.Request.body = body
-	return review.Request, nil
+	return nil, errors.New("the review has no request.uid")
 }

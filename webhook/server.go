@@ -59,7 +59,7 @@ func (s *Server) serve(ctx context.Context, listener net.Listener) error {
 			}
 			mux.ServeHTTP(w, r)
 		}),
-		// A handler sets its own deadlines. These are for a request that reaches none.
+		// A handler allows less for reading, by what the API server says it will wait.
 		ReadTimeout:       maxTimeout,
 		WriteTimeout:      maxTimeout,
 		ReadHeaderTimeout: defaultTimeout,
