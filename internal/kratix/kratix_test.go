@@ -94,11 +94,11 @@ func (f fixture) expect(t *testing.T, mode promise.Mode, want []string) {
 	must.Do(t, err)
 	var got []string
 	for _, r := range reports {
-		line := r.Name + " " + string(r.Verdict)
+		words := []string{r.Name, string(r.Verdict)}
 		for _, finding := range r.Findings {
-			line += " " + string(finding.Rule)
+			words = append(words, string(finding.Rule))
 		}
-		got = append(got, line)
+		got = append(got, strings.Join(words, " "))
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -21,8 +21,8 @@ import (
 // bench holds what the rows share. Programs are built, and servers started, when a row first needs them.
 type bench struct {
 	data, profiles string
-	rounds               int
-	turn                 time.Duration
+	rounds         int
+	turn           time.Duration
 
 	report   report
 	dir      string
