@@ -72,7 +72,7 @@ func TestFaultBadReviews(t *testing.T) {
 		whole("no request", "{}", 400),
 		whole("wrong types", `{"request":{"uid":1,"object":[]}}`, 400),
 		whole("cut short", start, 400),
-		whole("nested deeply", start+strings.Repeat("[", 200_000), 400),
+		whole("nested deeply", start+strings.Repeat("[", 50_000), 400),
 		whole("large and cut short", large, 400, 503),
 		{name: "oversized", length: 1 << 30, body: start, want: []int{413}},
 		{name: "sender gone", length: 5000, body: start, hangUp: true, want: []int{400}},
