@@ -58,7 +58,6 @@ func (p *Plan) typed() *corev1.Pod {
 		SecurityContext:       decode[*corev1.PodSecurityContext](p.pod.Spec.SecurityContext),
 		ShareProcessNamespace: &p.pod.Spec.ShareProcesses,
 	}}
-	pod.Labels = p.pod.Metadata.Labels
 	for _, t := range p.targets {
 		c := decode[corev1.Container](encode(&container{Name: t.Name, Mounts: t.mounts, SecurityContext: t.SecurityContext}))
 		if t.init {

@@ -12,7 +12,8 @@ import (
 
 const (
 	// renewAt is the percentage of its life at which a shared check is renewed, so that nobody has to wait for that.
-	renewAt       = 70 // sharedTimeout bounds a request that belongs to no one pod.
+	renewAt = 70
+	// sharedTimeout bounds a request that belongs to no one pod.
 	sharedTimeout = 10 * time.Second
 )
 
