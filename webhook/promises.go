@@ -12,9 +12,9 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/inlay-k8s/inlay/internal/kratix"
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/internal/promise/image"
+	"github.com/inlay-k8s/inlay/internal/promise/kratix"
 )
 
 // PromiseOptions are the settings of the Promise guard.

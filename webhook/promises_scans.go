@@ -14,8 +14,8 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
-	"github.com/inlay-k8s/inlay/internal/clip"
 	"github.com/inlay-k8s/inlay/internal/promise"
+	"github.com/inlay-k8s/inlay/internal/text"
 )
 
 const (
@@ -203,5 +203,5 @@ func (s *promiseScans) conclude(p *promise.Promise, report *promise.Report) {
 func (s *promiseScans) report(p *promise.Promise, result, eventType, reason, note string) {
 	promiseScansDone.WithLabelValues(result).Inc()
 	regarding := &corev1.ObjectReference{APIVersion: promise.Kratix.String(), Kind: "Promise", Name: p.Metadata.Name, UID: p.Metadata.UID}
-	s.events.Eventf(regarding, nil, eventType, reason, "ScanImages", "%s", clip.To(note, maxNote))
+	s.events.Eventf(regarding, nil, eventType, reason, "ScanImages", "%s", text.Clip(note, maxNote))
 }

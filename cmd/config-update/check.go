@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/manifest"
-	"github.com/inlay-k8s/inlay/jobs/tenants"
+	"github.com/inlay-k8s/inlay/internal/cli/manifest"
+	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 )
 
 func newCheckCommand() *cobra.Command {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/manifest"
-	"github.com/inlay-k8s/inlay/jobs/source"
-	"github.com/inlay-k8s/inlay/jobs/tenants"
-	"github.com/inlay-k8s/inlay/jobs/zuulweb"
+	"github.com/inlay-k8s/inlay/internal/cli/manifest"
+	"github.com/inlay-k8s/inlay/internal/zuul/source"
+	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
+	"github.com/inlay-k8s/inlay/internal/zuul/zuulweb"
 )
 
 // checkFlags are what check and generate share: what to check for, what to compare with, and how to report.

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/manifest"
-	"github.com/inlay-k8s/inlay/jobs/tenants"
+	"github.com/inlay-k8s/inlay/internal/cli/manifest"
+	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 )
 
 // verdict is what -o json prints.

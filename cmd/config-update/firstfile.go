@@ -11,9 +11,9 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/agentapi"
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/jobs/gitrepo"
-	"github.com/inlay-k8s/inlay/jobs/source"
-	"github.com/inlay-k8s/inlay/jobs/tenants"
+	"github.com/inlay-k8s/inlay/internal/zuul/gitrepo"
+	"github.com/inlay-k8s/inlay/internal/zuul/source"
+	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 )
 
 // newFirstFileCommand is what inlay-agent runs for a scheduler that has no other way to a tenant file.

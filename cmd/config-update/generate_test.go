@@ -17,7 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/jobs/tenants"
+	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
@@ -103,7 +103,7 @@ func TestGenerateFollowsNoLinkOutOfTheTree(t *testing.T) {
 
 func TestGenerateReadsARemoteTenantOverHTTPAndGit(t *testing.T) {
 	read := func(name string) string {
-		data, err := os.ReadFile(filepath.Join(shareddata.Root(), "jobs/tenants/testdata/managesf/remote", name))
+		data, err := os.ReadFile(filepath.Join(shareddata.Root(), "internal/zuul/tenants/testdata/managesf/remote", name))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/jobs/tenants"
-	"github.com/inlay-k8s/inlay/jobs/update"
+	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
+	"github.com/inlay-k8s/inlay/jobs/configupdate"
 )
 
 // exitInterrupted is none of the codes that end the Job, so a run whose pod is deleted is tried again.
@@ -19,7 +19,7 @@ const exitInterrupted = 130
 func newRunCommand() *cobra.Command {
 	var target targetFlags
 	var output cli.Output
-	options := update.DefaultOptions()
+	options := configupdate.DefaultOptions()
 	cmd := &cobra.Command{
 		Use:   "run --name NAME",
 		Short: "Regenerate the tenant file and have the running schedulers load it",
@@ -78,7 +78,7 @@ A run that is interrupted before it has a result exits 130, and the Job tries it
 	flags.AddFlagSet(choiceFlags(&options))
 	flags.StringVar(&options.AgentImage.Name, "agent-image", "", "Inlay's image, for adopting a scheduler that has no agent (default: the CronJob's)")
 	flags.StringVar((*string)(&options.AgentImage.PullPolicy), "agent-image-pull-policy", "", "the pull policy for --agent-image")
-	flags.StringVar(&options.AwaitSettings, "await-settings", "", "wait until the ZuulTenantConfig's "+update.SettingsAnnotation+" annotation has this value (for the chart)")
+	flags.StringVar(&options.AwaitSettings, "await-settings", "", "wait until the ZuulTenantConfig's "+configupdate.SettingsAnnotation+" annotation has this value (for the chart)")
 	flags.DurationVar(&options.LeaseDuration, "lease-duration", options.LeaseDuration, "how long a run that died keeps the next one waiting")
 	flags.DurationVar(&options.PodTimeout, "pod-timeout", options.PodTimeout, "how long to wait for scheduler pods to start")
 	flags.DurationVar(&options.StartTimeout, "start-timeout", options.StartTimeout, "how long to wait for the log to show that the reconfiguration began")
@@ -88,7 +88,7 @@ A run that is interrupted before it has a result exits 130, and the Job tries it
 }
 
 // choiceFlags are the flags of run that trigger hands on to the Job.
-func choiceFlags(options *update.Options) *pflag.FlagSet {
+func choiceFlags(options *configupdate.Options) *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.StringVar(&options.Ref, "ref", "", "the branch, tag or commit to use instead of spec.git.ref")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "show what would change, and change nothing")
@@ -109,7 +109,7 @@ func (f *targetFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.name, "name", "", "the ZuulTenantConfig")
 }
 
-func (f *targetFlags) updater(cmd *cobra.Command) (*update.Updater, error) {
+func (f *targetFlags) updater(cmd *cobra.Command) (*configupdate.Updater, error) {
 	if f.name == "" {
 		return nil, cli.Usagef("--name is needed; kubectl get zuultenantconfigs lists the names")
 	}
@@ -117,5 +117,5 @@ func (f *targetFlags) updater(cmd *cobra.Command) (*update.Updater, error) {
 	if err != nil {
 		return nil, err
 	}
-	return update.New(config, namespace, f.name, cli.Stderr(cmd))
+	return configupdate.New(config, namespace, f.name, cli.Stderr(cmd))
 }

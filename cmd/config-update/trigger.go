@@ -8,13 +8,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/jobs/update"
+	"github.com/inlay-k8s/inlay/jobs/configupdate"
 )
 
 func newTriggerCommand() *cobra.Command {
 	var target targetFlags
 	var wait bool
-	choices := choiceFlags(new(update.Options))
+	choices := choiceFlags(new(configupdate.Options))
 	cmd := &cobra.Command{
 		Use:   "trigger --name NAME",
 		Short: "Start the config-update Job in the cluster",

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/impact"
+	"github.com/inlay-k8s/inlay/internal/cli/impact"
 )
 
 func newDiffCommand() *cobra.Command {

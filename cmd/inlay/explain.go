@@ -14,8 +14,8 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/explain"
-	"github.com/inlay-k8s/inlay/internal/schema"
+	"github.com/inlay-k8s/inlay/internal/cli/explain"
+	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
 type explainFlags struct {

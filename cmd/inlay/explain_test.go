@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/inlay-k8s/inlay/internal/explain"
+	"github.com/inlay-k8s/inlay/internal/cli/explain"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 

@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/importer"
-	"github.com/inlay-k8s/inlay/internal/manifest"
+	"github.com/inlay-k8s/inlay/internal/cli/importer"
+	"github.com/inlay-k8s/inlay/internal/cli/manifest"
 )
 
 type importFlags struct {

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 )
 
 func newInjectCommand() *cobra.Command {

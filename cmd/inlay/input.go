@@ -3,10 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/inlay-k8s/inlay/internal/bundle"
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/render"
-	"github.com/inlay-k8s/inlay/internal/setflag"
+	"github.com/inlay-k8s/inlay/internal/cli/bundle"
+	"github.com/inlay-k8s/inlay/internal/cli/setflag"
+	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 )
 
 // input is the flags by which render, inject and diff are given their documents.

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/kratix"
+	"github.com/inlay-k8s/inlay/internal/promise/kratix"
 )
 
 func newPromiseAuditCommand() *cobra.Command {

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/manifest"
+	"github.com/inlay-k8s/inlay/internal/cli/manifest"
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/internal/promise/migrate"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inlay-k8s/inlay/internal/bundle"
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/bundle"
 )
 
 type renderFlags struct {

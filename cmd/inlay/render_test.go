@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/bundle"
+	"github.com/inlay-k8s/inlay/internal/cli/bundle"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 

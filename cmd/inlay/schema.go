@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/manifest"
-	"github.com/inlay-k8s/inlay/internal/schema"
+	"github.com/inlay-k8s/inlay/internal/cli/manifest"
+	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
 func newSchemaCommand() *cobra.Command {

@@ -21,9 +21,9 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/inlay-k8s/inlay/certs"
-	"github.com/inlay-k8s/inlay/controller"
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/controller"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/revision"
 	"github.com/inlay-k8s/inlay/internal/survey"
 	"github.com/inlay-k8s/inlay/webhook"

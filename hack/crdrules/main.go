@@ -1,7 +1,7 @@
 // Command crdrules writes the rules of package crd from the CRDs.
 package main
 
-//go:generate go run . ../../manifests/crds ../../internal/crd/rules.json
+//go:generate go run . ../../manifests/crds ../../internal/cli/crd/rules.json
 
 import (
 	"fmt"
@@ -13,8 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/inlay-k8s/inlay/internal/crd"
-	"github.com/inlay-k8s/inlay/internal/manifest"
+	"github.com/inlay-k8s/inlay/internal/cli/crd"
+	"github.com/inlay-k8s/inlay/internal/cli/manifest"
 )
 
 // passedOver are the keywords that refuse nothing which the Go types take.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inlay-k8s/inlay/internal/suggest"
+	"github.com/inlay-k8s/inlay/internal/text"
 )
 
 const (
@@ -140,5 +140,5 @@ func runGroup(cmd *cobra.Command, args []string) error {
 	for _, sub := range cmd.Commands() {
 		names = append(names, sub.Name())
 	}
-	return Usagef("unknown command %q%s", args[0], suggest.Hint(args[0], names))
+	return Usagef("unknown command %q%s", args[0], text.Hint(args[0], names))
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/manifest"
+	"github.com/inlay-k8s/inlay/internal/cli/manifest"
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/internal/promise/image"
 	"github.com/inlay-k8s/inlay/test/kratix"

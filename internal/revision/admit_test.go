@@ -19,8 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/plan"
-	"github.com/inlay-k8s/inlay/internal/schema"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/podgen"
 )

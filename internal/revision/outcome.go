@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/inlay-k8s/inlay/internal/plan"
-	"github.com/inlay-k8s/inlay/internal/render"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 )
 
 // Outcome is a plan with its files rendered. The plan's findings include theirs.

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"sync/atomic"
 
-	"github.com/inlay-k8s/inlay/internal/plan"
-	"github.com/inlay-k8s/inlay/internal/render"
-	"github.com/inlay-k8s/inlay/internal/schema"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/render"
+	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
 // template stands for the replicas of one pod.

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 )
 
 // SecretType is the type of a revision's Secret.

@@ -11,8 +11,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/inlay-k8s/inlay/internal/plan"
-	"github.com/inlay-k8s/inlay/internal/render"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 )
 
 // slowSecret is a Secret behind an API server that takes a while to answer.

@@ -9,9 +9,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/revision"
-	"github.com/inlay-k8s/inlay/internal/sidecar"
+	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
 )
 
 // State is how a pod stands with one config.

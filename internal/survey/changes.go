@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inlay-k8s/inlay/internal/plan"
-	"github.com/inlay-k8s/inlay/internal/render"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/internal/revision"
 )
 

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 )
 
 // why says how the pods come to be in their state with a config that they got or would get.

@@ -9,10 +9,10 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/plan"
-	"github.com/inlay-k8s/inlay/internal/render"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/render"
+	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 	"github.com/inlay-k8s/inlay/internal/revision"
-	"github.com/inlay-k8s/inlay/internal/schema"
 )
 
 // TrySchema returns the faults that a schema would newly find in the PodConfigs that name it. They

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/revision"
 )
 

@@ -10,8 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/manifest"
-	"github.com/inlay-k8s/inlay/internal/setflag"
+	"github.com/inlay-k8s/inlay/internal/cli/manifest"
+	"github.com/inlay-k8s/inlay/internal/cli/setflag"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 

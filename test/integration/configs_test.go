@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/inlay-k8s/inlay/internal/schema"
+	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 	"github.com/inlay-k8s/inlay/test/kube"
 	"github.com/inlay-k8s/inlay/test/nova"
 	"github.com/inlay-k8s/inlay/test/oslo"

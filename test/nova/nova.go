@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/schema"
+	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 	"github.com/inlay-k8s/inlay/test/oslo"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )

@@ -15,7 +15,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/internal/promise/evidence"
-	"github.com/inlay-k8s/inlay/internal/suggest"
+	"github.com/inlay-k8s/inlay/internal/text"
 	"github.com/inlay-k8s/inlay/internal/yamldoc"
 )
 
@@ -134,7 +134,7 @@ func (plan *Plan) choose(p *promise.Promise, report *promise.Report) error {
 	}
 	for _, name := range plan.options.Pipelines {
 		if !slices.Contains(names, name) {
-			return fmt.Errorf("its promise workflows have no pipeline %q%s", name, suggest.Hint(name, names))
+			return fmt.Errorf("its promise workflows have no pipeline %q%s", name, text.Hint(name, names))
 		}
 	}
 	return nil

@@ -1,0 +1,84 @@
+package bundle
+
+import (
+	"slices"
+
+	"github.com/inlay-k8s/inlay/internal/cli/manifest"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/render"
+	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
+	"github.com/inlay-k8s/inlay/internal/revision"
+)
+
+// Namespace is what a bundle holds for one namespace.
+type Namespace struct {
+	Name    string
+	Configs []*plan.Config
+
+	bundle    *Bundle
+	documents map[string]manifest.Document // by config ID
+	objects   map[objectID]*plan.Object
+	renderer  revision.Renderer
+}
+
+type objectID struct {
+	kind render.RefKind
+	name string
+}
+
+func (n *Namespace) addConfig(config *plan.Config, from manifest.Document) {
+	n.Configs, n.documents[config.ID] = append(n.Configs, config), from
+}
+
+func (n *Namespace) addObject(object *plan.Object) {
+	// A manifest saved from the cluster and then edited still has the live object's version, under which renderings are remembered.
+	object.Version = "manifest"
+	n.objects[objectID{object.Kind, object.Name}] = object
+}
+
+// Document returns the document of one of the configs, with any --set values in its JSON.
+func (n *Namespace) Document(config *plan.Config) manifest.Document { return n.documents[config.ID] }
+
+// Active returns the configs, with each preview as it would be if it were not one.
+func (n *Namespace) Active() []*plan.Config {
+	active := slices.Clone(n.Configs)
+	for i, config := range active {
+		if config.Preview() {
+			active[i] = config.Active()
+			applyCRD(active[i], n.Document(config))
+		}
+	}
+	return active
+}
+
+// Over returns the namespace's inputs laid over a cluster's, or by themselves if cluster is nil.
+func (n *Namespace) Over(cluster revision.Source) revision.Source { return source{n, cluster} }
+
+type source struct {
+	*Namespace
+	cluster revision.Source
+}
+
+func (s source) Object(kind render.RefKind, name string) (*plan.Object, error) {
+	if object := s.objects[objectID{kind, name}]; object != nil || s.cluster == nil {
+		return object, nil
+	}
+	return s.cluster.Object(kind, name)
+}
+
+func (s source) Schema(name string) (*schema.Schema, error) {
+	if found := s.bundle.schemas[name]; found != nil || s.cluster == nil {
+		return found, nil
+	}
+	return s.cluster.Schema(name)
+}
+
+func (s source) NodeLabels(name string) (map[string]string, error) {
+	if labels, given := s.bundle.nodes[name]; given {
+		return labels, nil
+	}
+	if s.cluster == nil {
+		return s.bundle.options.NodeLabels, nil
+	}
+	return s.cluster.NodeLabels(name)
+}

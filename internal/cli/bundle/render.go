@@ -1,0 +1,148 @@
+package bundle
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/revision"
+)
+
+// File is a rendered file.
+type File struct {
+	// Name is the file's key under conf.
+	Name   string          `json:"name"`
+	Path   string          `json:"path"`
+	Format v1alpha1.Format `json:"format"`
+	// Containers get this content. They are known only for a workload.
+	Containers []string `json:"containers,omitempty"`
+	// Text is the content if that is UTF-8, and Binary is the content otherwise.
+	Text   *string `json:"content,omitzero"`
+	Binary []byte  `json:"base64,omitzero"`
+
+	// keys are the names that its layers know it by.
+	keys []string
+}
+
+// Content returns the file's bytes.
+func (f *File) Content() []byte {
+	if f.Text != nil {
+		return []byte(*f.Text)
+	}
+	return f.Binary
+}
+
+// Rendering is files and what was found on the way. It has no files if a finding refuses one.
+type Rendering struct {
+	Files    []File   `json:"files"`
+	Findings Findings `json:"findings"`
+}
+
+// Render renders the files that a workload, given as KIND/NAME, would get. With no workload, a namespace's
+// PodConfigs are taken to select one pod that mounts nothing. Previews count as if they were in force.
+func (b *Bundle) Render(workload string) (*Rendering, error) {
+	// The files do not depend on an installation's settings.
+	options := &plan.Options{AllowHostPath: true}
+	r := new(Rendering)
+	if workload != "" {
+		w, err := b.workload(workload)
+		if err != nil {
+			return nil, err
+		}
+		n := b.namespace(w.Namespace)
+		o, err := n.renderer.Examine(&w.pod, plan.NewConfigs(n.Active()...), n.Over(nil), options)
+		if err != nil {
+			return nil, err
+		}
+		if len(n.Configs) == 0 && !o.Findings.Refused() {
+			return nil, fmt.Errorf("the input has no PodConfig in namespace %s, where %s is", n.Name, w)
+		}
+		if len(o.Configs) == 0 && !o.Findings.Refused() {
+			return nil, fmt.Errorf("no PodConfig of the input selects %s; compare the selectors with its pods' labels", w)
+		}
+		r.add(n, o)
+		return r, nil
+	}
+
+	found := false
+	for _, n := range b.Namespaces() {
+		configs := slices.DeleteFunc(n.Active(), func(c *plan.Config) bool { return c.Spec == nil })
+		o, err := n.renderer.Check(configs, n.Over(nil), options)
+		if err != nil {
+			return nil, err
+		}
+		r.add(n, o)
+		found = found || len(configs) > 0
+	}
+	if !found {
+		return nil, errors.New("the input has no PodConfig; add one with -f")
+	}
+	return r, nil
+}
+
+func (r *Rendering) add(n *Namespace, o *revision.Outcome) {
+	if r.Findings = append(r.Findings, n.Locate(o.Findings)...); r.Findings.Err() != nil {
+		r.Files = nil
+		return
+	}
+	for i, planned := range o.Files {
+		result := o.Revisions[i].Result()
+		file := File{Name: planned.Name(), Path: planned.Spec.Path, Format: result.Format, Containers: planned.Containers}
+		if utf8.Valid(result.Content) {
+			file.Text = new(string(result.Content))
+		} else {
+			file.Binary = result.Content
+		}
+		for _, layer := range planned.Layers {
+			file.keys = append(file.keys, layer.File)
+		}
+		r.Files = append(r.Files, file)
+	}
+}
+
+// KeepContainer drops the files that a container does not get.
+func (r *Rendering) KeepContainer(name string) error {
+	var known []string
+	r.Files = slices.DeleteFunc(r.Files, func(f File) bool {
+		known = append(known, f.Containers...)
+		return !slices.Contains(f.Containers, name)
+	})
+	if slices.Sort(known); len(r.Files) == 0 {
+		return fmt.Errorf("the workload has no container %q that gets a file%s", name, offer(name, slices.Compact(known)))
+	}
+	return nil
+}
+
+// KeepFile drops all but one file, which is named by its key under conf or by its path.
+func (r *Rendering) KeepFile(name string) error {
+	var known []string
+	r.Files = slices.DeleteFunc(r.Files, func(f File) bool {
+		known = append(known, f.Name)
+		return f.Path != name && !slices.Contains(f.keys, name)
+	})
+	if slices.Sort(known); len(r.Files) == 0 {
+		return fmt.Errorf("the result has no file %q%s", name, offer(name, slices.Compact(known)))
+	}
+	if slices.ContainsFunc(r.Files, func(f File) bool { return !bytes.Equal(f.Content(), r.Files[0].Content()) }) {
+		var versions []string
+		for _, f := range r.Files {
+			versions = append(versions, f.String())
+		}
+		return fmt.Errorf("%q has several versions: %s; choose one by its path, or with --for and --container", name, strings.Join(versions, "; "))
+	}
+	r.Files = r.Files[:1]
+	return nil
+}
+
+// String says where the file goes.
+func (f *File) String() string {
+	if len(f.Containers) == 0 {
+		return f.Path
+	}
+	return f.Path + " in " + strings.Join(f.Containers, ", ")
+}

@@ -1,0 +1,49 @@
+package impact
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig/render"
+)
+
+var marks = map[render.ChangeKind]string{render.Added: "+", render.Changed: "~", render.Removed: "-"}
+
+// String gives each workload with its changes, as lines marked +, - or ~, and then a count.
+func (r *Report) String() string {
+	if len(r.Workloads) == 0 {
+		return "Nothing would change for any running pod.\n"
+	}
+	var out strings.Builder
+	changed, restarted := map[string]bool{}, map[string]bool{}
+	for _, w := range r.Workloads {
+		name, verdict := fmt.Sprintf("%s/%s in %s", w.Kind, w.Name, w.Namespace), "would not restart: "+w.Reason
+		if changed[name] = true; w.Restarts {
+			restarted[name], verdict = true, "would restart"
+		}
+		fmt.Fprintf(&out, "%s (%s) %s\n", name, count(w.Pods, "pod"), verdict)
+		if len(w.Changes) == 0 {
+			out.WriteString("  ~ earlier changes that onChange: None held back\n")
+		}
+		for _, change := range w.Changes {
+			where := ""
+			if len(change.Containers) > 0 {
+				where = " in " + strings.Join(change.Containers, ", ")
+			}
+			fmt.Fprintf(&out, "  %s %s %s%s\n", marks[change.How], change.Kind, change.Name, where)
+			for _, option := range change.Options {
+				fmt.Fprintf(&out, "      %s\n", option)
+			}
+		}
+		out.WriteString("\n")
+	}
+	fmt.Fprintf(&out, "%s would change, and %d would restart.\n", count(len(changed), "workload"), len(restarted))
+	return out.String()
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,195 @@
+package importer
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig/render"
+	"github.com/inlay-k8s/inlay/test/shareddata"
+)
+
+const canary = "c4nary"
+
+// rendered renders the importer's only file, on base unless it names its own.
+func rendered(t *testing.T, im *Importer, base []byte) (v1alpha1.File, render.Result) {
+	t.Helper()
+	config, _, err := im.Result()
+	if err != nil || len(config.Spec.Files) != 1 {
+		t.Fatalf("got %v, %v; want one file", config, err)
+	}
+	var in render.Input
+	var file v1alpha1.File
+	for key := range config.Spec.Files {
+		file = config.Spec.Files[key]
+		in = render.Input{Path: file.Path, Format: file.Format, Base: base, Layers: []render.Layer{{Config: "test", File: key, Conf: config.Spec.Conf[key].Raw}}}
+	}
+	if file.Base != nil && file.Base.SecretKeyRef != nil {
+		in.Base = im.secrets[file.Base.SecretKeyRef.Key]
+	}
+	in.Values = map[render.Ref][]byte{}
+	for key, value := range im.secrets {
+		in.Values[render.Ref{Kind: render.Secret, Name: im.secretName(), Key: key}] = value
+	}
+	result := render.File(in)
+	if refusals := result.Findings.Refusals(); len(refusals) > 0 {
+		t.Fatalf("the import is refused: %v", refusals)
+	}
+	return file, result
+}
+
+func differences(original []byte, result render.Result) []render.Change {
+	return render.Diff(render.Stored(original, false), result)
+}
+
+func TestRealFilesMeanTheSame(t *testing.T) {
+	files := os.DirFS(shareddata.Path(t, "openstack-helm"))
+	names, _ := fs.Glob(files, "*/etc/*.*")
+	dropIns, _ := fs.Glob(files, "*/etc/*.d/*")
+	for _, name := range append(names, dropIns...) {
+		if strings.HasSuffix(name, ".d") {
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			content, err := fs.ReadFile(files, name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			im := New(Options{Name: "test"})
+			if err := im.AddFile("/"+name, content); err != nil {
+				t.Fatal(err)
+			}
+			file, result := rendered(t, im, nil)
+			if changes := differences(content, result); len(changes) > 0 || file.Format == v1alpha1.FormatRaw || !file.Base.Empty {
+				t.Errorf("imported as %+v, with differences %v", file, changes)
+			}
+			for _, conf := range im.spec.Conf {
+				if text := string(conf.Raw); strings.Contains(text, ":password@") || strings.Contains(text, `"password":"password"`) {
+					t.Errorf("a password is left in %s", text)
+				}
+			}
+		})
+	}
+}
+
+// Each option that an import gives must be one that the chart renders, with the same value. Those that the chart
+// renders beyond them must be ones that its templates compute: absent from the values, or placeholders there.
+func TestRealValuesGiveWhatTheChartRenders(t *testing.T) {
+	for _, test := range []struct {
+		chart, entry, file string
+	}{
+		{chart: "nova", entry: "nova", file: "nova.conf"},
+		{chart: "nova", entry: "paste", file: "api-paste.ini"},
+		{chart: "nova", entry: "logging", file: "logging.conf"},
+		{chart: "nova", entry: "policy", file: "policy.yaml"},
+		{chart: "nova", entry: "api_audit_map", file: "api_audit_map.conf"},
+		{chart: "nova", entry: "nova_api_uwsgi", file: "nova-api-uwsgi.ini"},
+		{chart: "nova", entry: "rootwrap", file: "rootwrap.conf"},
+		{chart: "keystone", entry: "keystone", file: "keystone.conf"},
+		{chart: "keystone", entry: "logging", file: "logging.conf"},
+		{chart: "keystone", entry: "policy", file: "policy.yaml"},
+		{chart: "keystone", entry: "access_rules", file: "access_rules.json"},
+	} {
+		t.Run(test.chart+"/"+test.file, func(t *testing.T) {
+			var values Values
+			if err := values.Merge("values.yaml", shareddata.Read(t, path.Join("openstack-helm", test.chart, "values.yaml"))); err != nil {
+				t.Fatal(err)
+			}
+			im := New(Options{Name: test.chart})
+			if err := im.AddValues(path.Join("/etc", test.chart, test.file), &values, test.entry); err != nil {
+				t.Fatal(err)
+			}
+			charts := shareddata.Read(t, path.Join("openstack-helm", test.chart, "etc", test.file))
+			if _, onTop := rendered(t, im, charts); len(differences(charts, onTop)) > 0 {
+				t.Errorf("laid on the chart's own file, the import changes %v", differences(charts, onTop))
+			}
+
+			entry, _ := values.entry(test.entry)
+			_, alone := rendered(t, im, nil)
+			for _, change := range differences(charts, alone) {
+				section, option, _ := strings.Cut(strings.TrimPrefix(change.Option, "["), "] ")
+				given := string(membersOf(membersOf(entry)[section])[option])
+				if change.Kind != render.Removed || !slices.Contains([]string{"", "null", `""`}, given) {
+					t.Errorf("%v, though the values give %s", change, given)
+				}
+			}
+		})
+	}
+}
+
+func TestCredentialsGoToTheSecret(t *testing.T) {
+	for _, test := range []struct{ path, content, wantInConfig string }{
+		{"/a.conf", "[a]\npassword = c4nary\nssl_key = /etc/key.pem\nsend_token = true", `"ssl_key":"/etc/key.pem"`},
+		{"/a.conf", "[a]\npassword = c4nary\\$word", "secretKeyRef"},
+		{"/a.conf", "[a]\npassword = 123456789\nmemcache_secret_key = c4nary", `"password":{"secretKeyRef"`},
+		{"/a.conf", "[a]\npassword = ${b.password}\n[b]\npassword = c4nary", `"password":"${b.password}"`},
+		{"/a.conf", "[a]\nurl = rabbit://u:c4nary@one:1,u:c4nary2@$my_ip:2/v", `rabbit://u:{password}@one:1,u:{password2}@$my_ip:2/v`},
+		{"/a.conf", "[a]\nurl = mysql://u:p@c4nary@db/x", `"url":{"secretKeyRef"`},
+		{"/a.conf", "[a]\nurl = mysql://db/x?password=c4nary", `"url":{"secretKeyRef"`},
+		{"/a.conf", "[a]\nurl = mysql://u:c4nary$suffix@db/x", ""},
+		{"/a.conf", "[a]\ndevice = id:1,san_password:c4nary\ndevice = id:2", `"id:2"`},
+		{"/api-paste.ini", "[filter:a]\nadmin_password = c4nary%%", "secretKeyRef"},
+		{"/clouds.yaml", "clouds: {a: {auth: {username: me, password: c4nary}}}", `"username":"me"`},
+		{"/clouds.yaml", "password: 123456789", ""},
+		{"/tls.pem", "-----BEGIN PRIVATE KEY-----\nc4nary\n", "secretKeyRef"},
+		{"/store.jks", "\xfe\xedc4nary", "secretKeyRef"},
+	} {
+		t.Run(test.content, func(t *testing.T) {
+			im := New(Options{Name: "test"})
+			if err := im.AddFile(test.path, []byte(test.content)); err != nil {
+				t.Fatal(err)
+			}
+			if _, result := rendered(t, im, nil); len(differences([]byte(test.content), result)) > 0 {
+				t.Errorf("the file became %q", result.Content)
+			}
+			texts := im.Notes
+			for _, conf := range im.spec.Conf {
+				texts = append(texts, string(conf.Raw))
+			}
+			public := strings.Join(texts, " ")
+			if strings.Contains(public, canary) || strings.Contains(public, "123456789") || strings.Contains(public, "base64") || !strings.Contains(public, test.wantInConfig) {
+				t.Errorf("got %s; want no credential, and %s", public, test.wantInConfig)
+			}
+		})
+	}
+}
+
+func TestValues(t *testing.T) {
+	var values Values
+	for _, text := range []string{
+		"conf:\n  plugins: {ml2: {DEFAULT: {a: 1, gone: 2, connection: '', port: null, big: 1000000}}}\n  flag: false\n  wsgi: '{{ .Values.x }}'",
+		"replicas: 2",
+		"conf:\n  plugins: {ml2: {DEFAULT: {a: false, gone: null}}}\n  bad: {db: {password: c4nary$word}}\n  ceph: {enabled: true}\n  policy: {rule: false}",
+	} {
+		if err := values.Merge("values.yaml", []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	im := New(Options{Name: "test"})
+	if err := im.AddValues("/etc/ml2_conf.ini", &values, "plugins.ml2"); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(`{"default":{"a":false,"big":1000000}}`, string(im.spec.Conf["ml2_conf_ini"].Raw)); diff != "" {
+		t.Error(diff)
+	}
+	for _, test := range []struct{ entry, path, want string }{
+		{"plugin", "/a.conf", `did you mean "plugins"?`},
+		{"flag", "/a.conf", "it is not a file"},
+		{"wsgi", "/a.conf", "it holds a Helm template"},
+		{"ceph", "/a.conf", `"enabled" is not a section of options`},
+		{"ceph", "/a", "add --format a=FORMAT"},
+		{"bad", "/a.conf", "conf.a_conf.db.password looks like a credential"},
+		{"policy", "/policy.yaml", "conf.policy_yaml.rule: "},
+		{"plugins.ml2", "/etc/ml2_conf.ini", "another file already goes to /etc/ml2_conf.ini"},
+	} {
+		if err := im.AddValues(test.path, &values, test.entry); err == nil || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), canary) {
+			t.Errorf("%s: got %v, want %s", test.entry, err, test.want)
+		}
+	}
+}

@@ -1,0 +1,220 @@
+// Package plan decides what a pod gets from the configs of its namespace: which files, from which
+// inputs, go where, and which mounts, variables and containers. It turns that into a JSON patch.
+//
+// It does no I/O of its own. A pod that was injected before is planned as it was before that, which
+// its record tells, so the same plan comes out and the patch holds only what differs.
+package plan
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig/render"
+)
+
+// Inputs gives the objects that a plan depends on.
+type Inputs interface {
+	// Object returns a Secret or ConfigMap of the pod's namespace, or nil if there is none.
+	Object(kind render.RefKind, name string) (*Object, error)
+	// NodeLabels returns a node's labels, or nil if there is no such node.
+	NodeLabels(name string) (map[string]string, error)
+}
+
+// Object is a Secret or a ConfigMap.
+type Object struct {
+	Kind               render.RefKind
+	Name, UID, Version string
+	Data               map[string][]byte
+}
+
+// Plan is what one pod gets.
+type Plan struct {
+	// Configs are the PodConfigs that select the pod, lowest priority first.
+	Configs []*Config
+	// Zuul is the ZuulTenantConfig that selects it, or nil.
+	Zuul  *Config
+	Files []*File
+	// Gifts lists all that the PodConfigs give.
+	Gifts []Gift
+	// Findings that refuse leave the plan incomplete.
+	Findings Findings
+	// Had is the pod's record, or nil.
+	Had *Record
+
+	pod     *Pod
+	options *Options
+	targets []target
+	// volumes are the pod's own, and then those to add.
+	volumes    []volume
+	ownVolumes int
+	// first and last are the init containers to add before and after the pod's own.
+	first, last []entry
+	zuulDigest  string
+}
+
+// Gift is one file, mount or variable for one container.
+type Gift struct {
+	// Kind is "file", "mount" or "env", and Name the path or the variable.
+	Kind, Container, Name string
+	// Detail differs when the gift does, apart from a file's content.
+	Detail string
+	// Config is the one whose mount or variable it is. A file has its layers instead.
+	Config string
+}
+
+// New plans a pod. An error is a failure to read an input; what is wrong with a config is among the findings.
+func New(pod *Pod, configs *Configs, in Inputs, options *Options) (*Plan, error) {
+	p := &Plan{pod: pod, options: options}
+	if pod.Metadata.Exempt() {
+		p.pod = new(Pod)
+		return p, nil
+	}
+	if err := p.choose(configs, in); err != nil {
+		return nil, err
+	}
+	for _, c := range p.Configs {
+		p.Findings.Add(c.Check(options)...)
+	}
+	p.Had = ParseRecord(pod.Metadata.Annotation())
+	if p.Findings.Refused() || len(p.Configs) == 0 && p.Zuul == nil && p.Had == nil {
+		return p, nil
+	}
+
+	p.Gifts = make([]Gift, 0, p.mostAdded())
+	p.undo()
+	if err := errors.Join(p.planMounts(in), p.planEnv(in)); err != nil {
+		return nil, err
+	}
+	p.planSidecar()
+	for layers := range p.paths() {
+		if err := p.planPath(layers, in); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// Alone plans the files of some configs with no pod at hand. The plan cannot be patched in.
+func Alone(configs []*Config, in Inputs, options *Options) (*Plan, error) {
+	p := &Plan{Configs: slices.SortedFunc(slices.Values(configs), lowestFirst), options: options}
+	for _, c := range p.Configs {
+		p.Findings.Add(c.Check(options)...)
+	}
+	for layers := range p.paths() {
+		for _, applied := range audiences(layers) {
+			file := p.merge(applied)
+			file.BaseUnknown = file.Spec.Base == nil && !file.overridden()
+			if err := p.readNamedBase(file, in); err != nil {
+				return nil, err
+			}
+			p.Files = append(p.Files, file)
+		}
+	}
+	return p, nil
+}
+
+// audiences returns each different choice of the layers that some container would get.
+func audiences(layers []*Layer) [][]*Layer {
+	names := []string{""} // No container has this name, so it stands for those that no layer names.
+	for _, l := range layers {
+		names = append(names, l.spec.Containers...)
+	}
+	var all [][]*Layer
+	for _, name := range names {
+		t := target{container: &container{Name: name}}
+		applied := slices.DeleteFunc(slices.Clone(layers), func(l *Layer) bool { return !t.chosen(l.spec.Containers) })
+		if len(applied) > 0 && !slices.ContainsFunc(all, func(other []*Layer) bool { return slices.Equal(other, applied) }) {
+			all = append(all, applied)
+		}
+	}
+	return all
+}
+
+// Selected says whether the config with that ID selects the pod.
+func (p *Plan) Selected(id string) bool {
+	return p.Zuul != nil && p.Zuul.ID == id || slices.ContainsFunc(p.Configs, func(c *Config) bool { return c.ID == id })
+}
+
+// Shape is a digest of the gifts, or empty if there are none. Nothing that differs between
+// releases of Inlay goes into it, so that an upgrade makes no pod stale.
+func (p *Plan) Shape() string {
+	text := make([]byte, 0, 512)
+	for _, g := range p.Gifts {
+		text = g.appendTo(text)
+	}
+	return digestOrEmpty(text)
+}
+
+// Part is a digest of one config's part in the plan, or empty if it has none. For a ZuulTenantConfig
+// it changes when the scheduler would have to restart to follow it.
+func (p *Plan) Part(c *Config) string {
+	if c == p.Zuul {
+		return p.zuulDigest
+	}
+	text := make([]byte, 0, 256)
+	for _, g := range p.Gifts {
+		if g.Config == c.ID {
+			text = g.appendTo(text)
+		}
+	}
+	for _, f := range p.Files {
+		for _, l := range f.Layers {
+			if l.Config == c.ID {
+				text = append(text, l.Digest...)
+			}
+		}
+	}
+	return digestOrEmpty(text)
+}
+
+func (g *Gift) appendTo(text []byte) []byte {
+	for _, part := range [...]string{g.Kind, g.Container, g.Name, g.Detail} {
+		text = append(append(text, part...), 0)
+	}
+	return text
+}
+
+func digestOrEmpty(text []byte) string {
+	if len(text) == 0 {
+		return ""
+	}
+	return digest(text)
+}
+
+// freeName returns a name, made from hint, that taken does not report.
+func freeName(hint string, taken func(string) bool) string {
+	base := Prefix + Slug(hint)
+	name := base
+	for n := 2; taken(name); n++ {
+		name = base + "-" + strconv.Itoa(n)
+	}
+	return name
+}
+
+// Prefix starts the name of everything that Inlay adds.
+const Prefix = "inlay-"
+
+// Slug makes a short DNS label of any text.
+func Slug(text string) string {
+	const limit = 30
+	slug := make([]byte, 0, limit)
+	for _, c := range []byte(text) {
+		switch {
+		case len(slug) == limit:
+		case 'a' <= c && c <= 'z' || '0' <= c && c <= '9':
+			slug = append(slug, c)
+		case 'A' <= c && c <= 'Z':
+			slug = append(slug, c-'A'+'a')
+		case len(slug) > 0 && slug[len(slug)-1] != '-':
+			slug = append(slug, '-')
+		}
+	}
+	if len(slug) == 0 {
+		return "file"
+	}
+	if slug[len(slug)-1] == '-' {
+		slug = slug[:len(slug)-1]
+	}
+	return string(slug)
+}

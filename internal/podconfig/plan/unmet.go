@@ -1,0 +1,47 @@
+package plan
+
+import (
+	"k8s.io/utils/ptr"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig/render"
+)
+
+// Unmet returns the Secrets, ConfigMaps and keys that a config's mounts and variables need and that do
+// not exist. Such a pod is admitted, and the kubelet waits for them, so no running pod must be given up for it.
+func (c *Config) Unmet(in Inputs) (Findings, error) {
+	type need struct {
+		field string
+		// ref has no key if any will do.
+		ref render.Ref
+	}
+	var needs []need
+	for _, e := range c.env {
+		if ref, optional := reads(&e.value); ref.Name != "" && !optional {
+			needs = append(needs, need{e.field(), ref})
+		}
+	}
+	for _, m := range c.mounts {
+		for _, source := range ptr.Deref(m.volume.projected(), projected{}).Sources {
+			kind, from := source.keys()
+			if from == nil || from.Name == "" || ptr.Deref(from.Optional, false) {
+				continue
+			}
+			needs = append(needs, need{m.field(), render.Ref{Kind: kind, Name: from.Name}})
+			for _, i := range from.Items {
+				needs = append(needs, need{m.field(), render.Ref{Kind: kind, Name: from.Name, Key: i.Key}})
+			}
+		}
+	}
+
+	var findings Findings
+	for _, n := range needs {
+		object, err := in.Object(n.ref.Kind, n.ref.Name)
+		if err != nil {
+			return nil, err
+		}
+		if lacks := Lacking(object, n.ref); lacks != "" && (object == nil || n.ref.Key != "") {
+			findings.Lack(c.ID, n.field, lacks)
+		}
+	}
+	return findings, nil
+}

@@ -1,0 +1,205 @@
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	textutil "github.com/inlay-k8s/inlay/internal/text"
+)
+
+// ChangeKind says what happens to an option.
+type ChangeKind string
+
+// The kinds of change.
+const (
+	Added   ChangeKind = "Added"
+	Changed ChangeKind = "Changed"
+	Removed ChangeKind = "Removed"
+)
+
+const (
+	wholeContent = "(content)"
+	hiddenValue  = "(hidden)"
+	// maxShownBytes keeps a change short enough for a status.
+	maxShownBytes = 300
+)
+
+// Change is one option that differs between two versions of a file.
+type Change struct {
+	Kind ChangeKind `json:"kind"`
+	// Option is "[section] option", a policy rule or a dotted path into YAML or JSON.
+	// In a file that has no options it is "line N" or "(content)".
+	Option string `json:"option"`
+	// Old and New are ready to print: one line, quoted if need be, or "(hidden)".
+	Old string `json:"old,omitzero"`
+	New string `json:"new,omitzero"`
+}
+
+// String gives the change as one line that starts with +, - or ~.
+func (c Change) String() string {
+	switch c.Kind {
+	case Added:
+		return fmt.Sprintf("+ %s: %s", c.Option, c.New)
+	case Removed:
+		return fmt.Sprintf("- %s: %s", c.Option, c.Old)
+	}
+	return fmt.Sprintf("~ %s: %s -> %s", c.Option, c.Old, c.New)
+}
+
+// setting is what a file gives to one option.
+type setting struct {
+	values []string
+	hidden bool
+	// spelt says that the value is already in a form fit to print.
+	spelt bool
+	// single and secret are what a schema says: only the last value counts, and it is a credential.
+	single, secret bool
+}
+
+func (f *osloFile) settings() map[string]setting {
+	settings := f.document.settings()
+	for id := range f.options {
+		if option := f.option(id); option != nil && settings != nil {
+			s := settings[optionName(id)]
+			s.single, s.secret = !option.Repeats(), option.Secret
+			settings[optionName(id)] = s
+		}
+	}
+	return settings
+}
+
+// Stored wraps content that File did not just render, such as a base or an earlier
+// revision, for Diff. If secret is set, none of its values is ever shown.
+func Stored(content []byte, secret bool) Result { return Result{Content: content, public: !secret} }
+
+// Diff returns what differs between two versions of a file, read in the format of after, or
+// of before if after has none. It shows only inline values and those of content that is not secret.
+// A change to comments or layout alone gives nothing.
+func Diff(before, after Result) []Change {
+	if bytes.Equal(before.Content, after.Content) {
+		return nil
+	}
+	format := after.Format
+	if format == "" {
+		format = before.Format
+	}
+	old, current := before.settingsAs(format), after.settingsAs(format)
+	if old == nil || current == nil {
+		return diffLines(before, after)
+	}
+
+	names := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(current))
+	slices.Sort(names)
+	var changes []Change
+	for _, name := range slices.Compact(names) {
+		a, b := old[name], current[name]
+		if a.single || b.single {
+			a.values, b.values = a.values[max(0, len(a.values)-1):], b.values[max(0, len(b.values)-1):]
+		}
+		if !slices.Equal(a.values, b.values) {
+			secret := a.secret || b.secret
+			changes = append(changes, newChange(name, a.show(secret), b.show(secret)))
+		}
+	}
+	return changes
+}
+
+func newChange(option, old, current string) Change {
+	kind := Changed
+	if old == "" {
+		kind = Added
+	} else if current == "" {
+		kind = Removed
+	}
+	return Change{Kind: kind, Option: option, Old: old, New: current}
+}
+
+// settingsAs returns nil if the content has no options in that format.
+func (r Result) settingsAs(format v1alpha1.Format) map[string]setting {
+	if r.settings != nil && r.Format == format {
+		return r.settings()
+	}
+	src := source{content: r.Content}
+	if !r.public {
+		src.hidden = hiddenValue
+	}
+	if x := dialects[format]; x != nil {
+		return x.parse(src, "").settings()
+	}
+	if format == v1alpha1.FormatRaw || format == "" {
+		return nil
+	}
+	return new(renderer).readTree(src, nil, format == v1alpha1.FormatJSON).settings()
+}
+
+var dialects = map[v1alpha1.Format]*dialect{
+	v1alpha1.FormatOslo:    osloDialect,
+	v1alpha1.FormatINI:     iniDialect,
+	v1alpha1.FormatPaste:   pasteDialect,
+	v1alpha1.FormatLogging: loggingDialect,
+}
+
+func (s setting) show(secret bool) string {
+	switch {
+	case len(s.values) == 0:
+		return ""
+	case s.hidden || secret:
+		return hiddenValue
+	}
+	shown := slices.Clone(s.values)
+	for i, value := range shown {
+		if !s.spelt && (len(shown) > 1 || !isPrintable(value) || trim(value) != value) {
+			shown[i] = strconv.Quote(value)
+		}
+	}
+	return textutil.Clip(strings.Join(shown, ", "), maxShownBytes)
+}
+
+// diffLines lists the lines that only one version has. Where either is secret it says only
+// that the content changed, since a line that both have would give that line away.
+func diffLines(before, after Result) []Change {
+	isText := func(r Result) bool { return len(r.Content) == 0 || r.public && utf8.Valid(r.Content) }
+	var changes []Change
+	if isText(before) && isText(after) {
+		for _, line := range linesOnlyIn(before.Content, after.Content) {
+			changes = append(changes, newChange(line.Option, line.New, ""))
+		}
+		changes = append(changes, linesOnlyIn(after.Content, before.Content)...)
+	}
+	if len(changes) > 0 {
+		return changes
+	}
+	size := func(r Result) string {
+		switch {
+		case len(r.Content) == 0:
+			return ""
+		case !r.public:
+			return hiddenValue
+		}
+		return fmt.Sprintf("%d bytes", len(r.Content))
+	}
+	return []Change{newChange(wholeContent, size(before), size(after))}
+}
+
+// linesOnlyIn returns the lines that content has more often than other, as additions.
+func linesOnlyIn(content, other []byte) []Change {
+	left := map[string]int{}
+	for line := range strings.Lines(string(other)) {
+		left[line]++
+	}
+	var changes []Change
+	number := 0
+	for line := range strings.Lines(string(content)) {
+		number++
+		if left[line]--; left[line] < 0 {
+			changes = append(changes, newChange("line "+strconv.Itoa(number), "", setting{values: []string{chomped(line)}}.show(false)))
+		}
+	}
+	return changes
+}

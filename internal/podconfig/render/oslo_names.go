@@ -1,0 +1,243 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
+	textutil "github.com/inlay-k8s/inlay/internal/text"
+)
+
+var backendsKey = schema.Key{Section: schema.DefaultSection, Name: schema.BackendsOption}
+
+// findDynamicSections takes every backend that any input names, since a section's
+// types are needed before it is known which input wins.
+func (f *osloFile) findDynamicSections(layers []layer, dropIns []*document) {
+	if f.Schema == nil {
+		return
+	}
+	f.dynamic = map[string]*schema.Section{}
+	for _, d := range append([]*document{f.document}, dropIns...) {
+		if e := d.last(backendsKey); e != nil {
+			maps.Copy(f.dynamic, f.Schema.Backends(e.values[0]))
+		}
+	}
+	// The faults in these values are reported when they are set.
+	quiet := &osloFile{editor: &editor{renderer: &renderer{Input: f.Input, listed: f.listed}}}
+	for _, l := range layers {
+		for _, key := range l.conf.keys() {
+			if n := l.conf.get(key).get(backendsKey.Name); n != nil && sectionName(key) == backendsKey.Section {
+				if v, ok := quiet.value(l.at, n); ok {
+					line, _ := quiet.optionLine(nil, v)
+					maps.Copy(f.dynamic, f.Schema.Backends(line.String()))
+				}
+			}
+		}
+	}
+	maps.DeleteFunc(f.dynamic, func(name string, _ *schema.Section) bool { return f.Schema.Section(name) != nil })
+
+	for _, name := range slices.Sorted(maps.Keys(f.Sections)) {
+		model := f.Sections[name]
+		if f.dynamic[f.sectionID(sectionName(name))] = f.Schema.Section(model); f.Schema.Section(model) == nil {
+			f.refuse(f.field("sections").key(name), "schema %q has no section %q%s", f.Schema.Name(), model, f.sectionHint(model))
+		}
+	}
+}
+
+// model returns the schema's section whose options a section takes, or nil.
+func (f *osloFile) model(section string) *schema.Section {
+	if f.Schema == nil {
+		return nil
+	}
+	if model := f.dynamic[section]; model != nil {
+		return model
+	}
+	// Schema.Section also takes "default", which in a file is not DEFAULT.
+	if model := f.Schema.Section(section); model != nil && model.Name == section {
+		return model
+	}
+	return nil
+}
+
+func (f *osloFile) option(id schema.Key) *schema.Option {
+	if model := f.dynamic[id.Section]; model != nil {
+		return model.BackendOption(id.Name)
+	}
+	return f.model(id.Section).Option(id.Name)
+}
+
+// oldNames returns the other names under which the service reads an option.
+func (f *osloFile) oldNames(id schema.Key) []schema.Key {
+	option := f.option(id)
+	if option == nil {
+		return nil
+	}
+	names := slices.Clone(option.OldNames)
+	for i, old := range names {
+		if old.Section == f.model(id.Section).Name {
+			names[i].Section = id.Section
+		}
+	}
+	return names
+}
+
+// newNames returns the options that read an old name.
+func (f *osloFile) newNames(old schema.Key) []schema.Key {
+	model := f.dynamic[old.Section]
+	if model == nil {
+		return f.Schema.Renamed(old)
+	}
+	var names []schema.Key
+	for _, name := range f.Schema.Renamed(schema.Key{Section: model.Name, Name: old.Name}) {
+		if name.Section == model.Name {
+			names = append(names, schema.Key{Section: old.Section, Name: name.Name})
+		}
+	}
+	return names
+}
+
+// resolveName finds the option that t means, and reports a name that is unknown or on its
+// way out. An option that a layer sets moves to the name that wins; a line stays as it is.
+// hidden is set for a line that may be part of a secret, and so must not be quoted.
+func (f *osloFile) resolveName(t target, hidden string) (target, *schema.Option) {
+	if f.Schema == nil {
+		return t, nil
+	}
+	id, movable := f.id(t.section, t.key), t.at.line == 0
+	if dashless := strings.ReplaceAll(id.Name, "-", "_"); movable && f.option(id) == nil && f.option(f.id(t.section, dashless)) != nil {
+		t.key, id.Name = dashless, dashless
+	}
+	if option := f.option(id); option != nil {
+		if option.Deprecated {
+			f.doubt(t.at, "%s is deprecated for removal%s", optionName(id), deprecationReason(option))
+		}
+		return t, option
+	}
+
+	names := f.newNames(id)
+	if len(names) == 0 {
+		f.reportUnknown(t.at, id, hidden)
+		return t, nil
+	}
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = OptionPath(f.fileKey(t.at), name.Section, name.Name)
+	}
+	f.doubt(t.at, "%s is a deprecated name; use %s", optionName(id), strings.Join(paths, " or "))
+	if movable && len(names) == 1 {
+		t.section, t.key = names[0].Section, names[0].Name
+	}
+	return t, f.option(names[0])
+}
+
+// fileKey returns the key under conf to suggest to whoever wrote at.
+func (f *osloFile) fileKey(at place) string {
+	if at.file != "" {
+		return at.file
+	}
+	return f.file.file
+}
+
+func deprecationReason(option *schema.Option) string {
+	reason, _, _ := strings.Cut(option.DeprecatedReason, "\n\n")
+	if reason == "" {
+		return "; stop setting it"
+	}
+	return ": " + printable(strings.Join(strings.Fields(reason), " "))
+}
+
+func (f *osloFile) reportUnknown(at place, id schema.Key, hidden string) {
+	model := f.model(id.Section)
+	if model != nil {
+		hint, subject := f.optionHint(at, model, id.Name), optionName(id)
+		if hidden != "" && hint == "" {
+			subject = "this key (not shown, as the text is secret)"
+		}
+		f.doubt(at, "%s is not in schema %q%s", subject, f.Schema.Name(), hint)
+		return
+	}
+
+	// A section's fault is reported once, at the section.
+	if at.line > 0 {
+		if blocks := f.sections[id.Section]; len(blocks) > 0 && blocks[0].at.line > 0 && blocks[0].at.root == at.root && blocks[0].at.keys == at.keys {
+			at = blocks[0].at
+		}
+	}
+	hint, subject := f.sectionHint(id.Section), "section ["+printable(id.Section)+"]"
+	if hint == "" {
+		hint = fmt.Sprintf("; if it takes another section's options, say so in files.%s.sections", escapeKey(f.fileKey(at)))
+		if hidden != "" {
+			subject = "this section (not shown, as the text is secret)"
+		}
+	}
+	// A base that is not at hand may name the section as a backend.
+	at.excused = at.excused || f.partial && f.option(backendsKey) != nil
+	f.doubt(at, "%s is not in schema %q%s", subject, f.Schema.Name(), hint)
+}
+
+func (f *osloFile) optionHint(at place, model *schema.Section, name string) string {
+	if f.full() {
+		return ""
+	}
+	if hint := textutil.Hint(name, model.Names()); hint != "" {
+		return hint
+	}
+	var elsewhere []string
+	for _, section := range f.Schema.Sections() {
+		if section.Option(name) != nil {
+			elsewhere = append(elsewhere, OptionPath(f.fileKey(at), section.Name, name))
+		}
+	}
+	// A name that many sections have, such as timeout, says nothing about the one meant.
+	if len(elsewhere) != 1 {
+		return ""
+	}
+	return "; the only option of that name is " + elsewhere[0]
+}
+
+func (f *osloFile) sectionHint(name string) string {
+	if f.full() {
+		return ""
+	}
+	var names []string
+	for _, section := range f.Schema.Sections() {
+		names = append(names, section.Name)
+	}
+	return textutil.Hint(name, names)
+}
+
+// dropOldNames removes the old names that only this option reads. Within one file the new
+// name wins, so one in another section goes only if it must: the schema may not know all its readers.
+func (f *osloFile) dropOldNames(id schema.Key, must bool) {
+	for _, old := range f.oldNames(id) {
+		if f.option(old) == nil && slices.Equal(f.newNames(old), []schema.Key{id}) && (must || old.Section == id.Section) {
+			f.remove(old)
+		}
+	}
+}
+
+// checkOldNames reports the old names that still reach an option because other options need them.
+func (f *osloFile) checkOldNames() {
+	for _, t := range f.touched {
+		id := f.id(t.section, t.key)
+		for _, old := range f.oldNames(id) {
+			switch e := f.last(old); {
+			case e == nil || e.misc:
+			case f.last(id) == nil:
+				f.warn(t.at, "the service still reads this from its old name %s, which other options share; unset that too, or set a value here", optionName(old))
+			case f.option(id).Repeats():
+				f.refuse(t.at, "the service would add the values of its old name %s, which other options share; unset that too", optionName(old))
+			}
+		}
+		if f.Schema == nil || f.option(id) != nil || f.last(id) == nil {
+			continue
+		}
+		for _, name := range f.newNames(id) {
+			if winner := f.last(name); winner != nil && winner.at.config != t.at.config {
+				f.refuse(t.at, "has no effect on %s, which the file sets under its new name; set that instead", optionName(name))
+			}
+		}
+	}
+}

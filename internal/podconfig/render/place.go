@@ -1,0 +1,87 @@
+package render
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
+)
+
+// place is where something was written: a key of a PodConfig, or a line of some text.
+type place struct {
+	config   string
+	priority int32
+	// file is the file's key under conf.
+	file string
+	// root is such as "conf.nova_conf", and keys such as ".default.debug".
+	root, keys string
+	line       int
+	// excused says that faults here do not refuse.
+	excused bool
+}
+
+func (p place) key(key string) place {
+	p.keys += "." + escapeKey(key)
+	return p
+}
+
+func (p place) index(i int) place {
+	p.keys += "[" + strconv.Itoa(i) + "]"
+	return p
+}
+
+func (p place) atLine(line int) place {
+	p.line = line
+	return p
+}
+
+func (p place) String() string {
+	if p.line == 0 {
+		return p.root + p.keys
+	}
+	return fmt.Sprintf("%s%s, line %d", p.root, p.keys, p.line)
+}
+
+// field returns the place of one of the file's settings.
+func (r *renderer) field(name string) place {
+	return place{config: r.file.config, root: "files." + escapeKey(r.file.file) + "." + name}
+}
+
+var keyEscaper = strings.NewReplacer(`\`, `\\`, `.`, `\.`, `,`, `\,`, `=`, `\=`, `[`, `\[`)
+
+func escapeKey(key string) string {
+	if !isPrintable(key) {
+		return strconv.Quote(key)
+	}
+	return keyEscaper.Replace(key)
+}
+
+// printable keeps a name from breaking a line or driving a terminal.
+func printable(name string) string {
+	if !isPrintable(name) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+func isPrintable(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsPrint(r) || r == '\ufffd' })
+}
+
+// SetPath returns the path conf.<file>.<keys…> as Helm's --set takes it.
+func SetPath(file string, keys ...string) string {
+	at := place{root: "conf"}.key(file)
+	for _, key := range keys {
+		at = at.key(key)
+	}
+	return at.String()
+}
+
+// OptionPath returns the --set path of an option in an oslo file.
+func OptionPath(file, section, option string) string {
+	if section == schema.DefaultSection {
+		section = "default"
+	}
+	return SetPath(file, section, option)
+}

@@ -1,0 +1,93 @@
+package tenants
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/inlay-k8s/inlay/internal/zuul/tenants/yaml11"
+)
+
+// plainFile is the tenant file of a repository that has no resources/.
+const plainFile = "zuul/main.yaml"
+
+// Options are the settings of a generation or a check.
+type Options struct {
+	// GatewayURL is this deployment's public address. A tenant whose url is GatewayURL/manage is local.
+	GatewayURL string
+	// DefaultTenant takes the projects that name no tenant. Empty means "local".
+	DefaultTenant string
+	// MainURL, if set, is the gateway of the deployment that runs Zuul, and the repository is that of one of
+	// its remote tenants. The result holds only the tenants at GatewayURL, so it is for checking, not for loading.
+	MainURL string
+	// ExtraTenants are put first. Each is the JSON or YAML of one item, or of a tenant's body.
+	ExtraTenants [][]byte
+	// Remotes reaches other deployments. If it is nil, a remote tenant is a fault.
+	Remotes Remotes
+
+	// AllowKeys are keys, and kinds of configuration item, that the check accepts although it does not know them.
+	AllowKeys []string
+	// AnsibleVersions are those that Zuul supports. Empty means DefaultAnsibleVersions.
+	AnsibleVersions []string
+	// Connections are the names of Zuul's connections. Nil means that they are not known.
+	Connections []string
+}
+
+// Generate returns the checked tenant file of a config repository: built as managesf builds it if there is
+// a resources/ directory, and otherwise read from zuul/main.yaml. The same input gives the same bytes.
+//
+// The repository must itself keep symbolic links from leading outside it, as os.Root does.
+// The error is Faults, or that of the context.
+func Generate(ctx context.Context, files fs.FS, options Options) (*File, error) {
+	options.DefaultTenant = cmp.Or(options.DefaultTenant, "local")
+	c := checker{report: &report{}, Options: options, rewriting: true}
+	repo := &repository{report: c.report, files: files}
+
+	origin := plainFile
+	root := yaml11.Node{Kind: yaml11.List, File: &origin, Items: extraItems(c.report, options.ExtraTenants)}
+	switch {
+	case repo.has("resources"):
+		origin = "resources"
+		root.Items = append(root.Items, fromResources(ctx, repo, options)...)
+	case options.MainURL != "":
+		c.unreadable("", errors.New("the repository of a remote tenant must have a resources/ directory"))
+	case repo.has(plainFile):
+		for _, list := range repo.parse(ctx, []string{plainFile}) {
+			if c.optional(list, yaml11.List, "a tenant file") {
+				root.Items = append(root.Items, list.Items...)
+			}
+		}
+	default:
+		c.unreadable("", errors.New("this is no config repository: it has neither resources/ nor "+plainFile))
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+
+	// A remote tenant cannot see the rules and semaphores that the main deployment's files define.
+	c.partial = c.partial || options.MainURL != ""
+	if c.check(&root); len(c.faults) > 0 {
+		return nil, c.faults.sorted()
+	}
+	data := yaml11.Marshal(&root)
+	file := newFile(&root, data)
+	file.Warnings = c.warnings.sorted()
+	return file, nil
+}
+
+func extraItems(r *report, extras [][]byte) []yaml11.Node {
+	var list []yaml11.Node
+	for i, data := range extras {
+		doc, err := yaml11.Parse(fmt.Sprintf("extraTenants[%d]", i), data)
+		item := *r.parsed(doc, err)
+		if item.Get("name") != nil {
+			item = item.NewMap(item.NewText(tenantItem), item)
+		}
+		if err == nil {
+			list = append(list, item)
+		}
+	}
+	return list
+}
