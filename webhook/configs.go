@@ -12,9 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 	"github.com/inlay-k8s/inlay/internal/survey"
+	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
 )
 
 func (in *Injector) validateConfig(ctx context.Context, req *request[span]) verdict {
@@ -28,7 +30,7 @@ func (in *Injector) validateConfig(ctx context.Context, req *request[span]) verd
 	return verdict{refusal: findings.Refusal(), warnings: findings.Warnings()}
 }
 
-func (in *Injector) judgeConfig(ctx context.Context, req *request[span]) (plan.Findings, error) {
+func (in *Injector) judgeConfig(ctx context.Context, req *request[span]) (podconfig.Findings, error) {
 	switch req.Kind.Kind {
 	case v1alpha1.ConfigSchemaKind:
 		config, _, err := objects[v1alpha1.ConfigSchema](req)
@@ -47,15 +49,15 @@ func (in *Injector) judgeConfig(ctx context.Context, req *request[span]) (plan.F
 		if err != nil || old != nil && equality.Semantic.DeepEqual(z.Spec, old.Spec) {
 			return nil, err
 		}
-		return in.judgeWrite(ctx, req, plan.CompileZuul(z), in.Cache.Kinds.Zuul)
+		return in.judgeWrite(ctx, req, sidecar.Compile(z), in.Cache.Kinds.Zuul)
 	}
 	return nil, nil
 }
 
-func (in *Injector) judgeSchema(ctx context.Context, config *v1alpha1.ConfigSchema) (findings plan.Findings, err error) {
+func (in *Injector) judgeSchema(ctx context.Context, config *v1alpha1.ConfigSchema) (findings podconfig.Findings, err error) {
 	loaded, err := schema.Load(config)
 	if err != nil {
-		findings.Refuse("", "spec", err.Error())
+		findings.Refuse(podconfig.Key{}, "spec", err.Error())
 		return findings, nil
 	}
 	var users v1alpha1.PodConfigList
@@ -76,14 +78,14 @@ func objects[T any](req *request[span]) (object, old *T, err error) {
 	return object, old, err
 }
 
-func (in *Injector) judgeWrite(ctx context.Context, req *request[span], c *plan.Config, enabled bool) (plan.Findings, error) {
-	var findings plan.Findings
+func (in *Injector) judgeWrite(ctx context.Context, req *request[span], c *plan.Config, enabled bool) (podconfig.Findings, error) {
+	var findings podconfig.Findings
 	why := in.Scope.Excludes(req.Namespace)
 	if !enabled {
 		why = "this kind of config is switched off in Inlay's chart"
 	}
 	if why != "" {
-		findings.Refuse(c.ID, "metadata.namespace", "the config would have no effect: "+why)
+		findings.Refuse(c.Key, "metadata.namespace", "the config would have no effect: "+why)
 		return findings, nil
 	}
 
@@ -92,7 +94,7 @@ func (in *Injector) judgeWrite(ctx context.Context, req *request[span], c *plan.
 		return findings, fmt.Errorf("decoding the review's userInfo: %w", err)
 	}
 	if allowed, err := in.mayCreatePods(ctx, &user, req.Namespace); !allowed {
-		findings.Refuse(c.ID, "spec", fmt.Sprintf(
+		findings.Refuse(c.Key, "spec", fmt.Sprintf(
 			"this config changes other people's pods, so its writer must be allowed to create pods or Deployments in namespace %s, and %s is not",
 			req.Namespace, user.Username))
 		return findings, err

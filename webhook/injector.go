@@ -4,16 +4,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/revision"
-	"github.com/inlay-k8s/inlay/internal/survey"
 )
 
 // Injector answers /mutate-pods and /validate-configs.
 type Injector struct {
 	Cache   *revision.Cache
 	Options *plan.Options
-	Scope   *survey.Scope
+	Scope   *podconfig.Scope
 	// Live reads from the API server itself, and Watched from informers.
 	Live    client.Client
 	Watched client.Reader

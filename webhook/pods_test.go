@@ -13,9 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/revision"
-	"github.com/inlay-k8s/inlay/internal/survey"
 )
 
 const silence = "the API server did not answer in time"
@@ -44,7 +44,7 @@ func postPod(body string) *httptest.ResponseRecorder { return postPodTo(silentAP
 func postPodTo(api client.Client, timeout, body string) *httptest.ResponseRecorder {
 	in := &Injector{
 		Cache: revision.NewCache(api, revision.Kinds{PodConfigs: true}), Watched: oneConfig{},
-		Options: &plan.Options{}, Scope: &survey.Scope{},
+		Options: &plan.Options{}, Scope: &podconfig.Scope{},
 	}
 	recorder := httptest.NewRecorder()
 	handler("pods", newReplicas().decode, in.mutatePod).ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/mutate-pods?timeout="+timeout, strings.NewReader(body)))

@@ -87,7 +87,7 @@ func (f *explainFlags) fromFiles(cmd *cobra.Command, name string) (*schema.Schem
 	var specs []*v1alpha1.PodConfigSpec
 	for _, n := range b.Namespaces() {
 		for _, config := range n.Configs {
-			if config.Spec != nil {
+			if config.Sidecar == nil {
 				specs = append(specs, config.Spec)
 			}
 		}

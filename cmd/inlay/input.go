@@ -6,7 +6,7 @@ import (
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/cli/bundle"
 	"github.com/inlay-k8s/inlay/internal/cli/setflag"
-	"github.com/inlay-k8s/inlay/internal/podconfig/render"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
 // input is the flags by which render, inject and diff are given their documents.
@@ -53,9 +53,9 @@ func (in *input) load(cmd *cobra.Command) (*bundle.Bundle, error) {
 }
 
 // report prints the warnings, and returns the refusals.
-func report(cmd *cobra.Command, findings bundle.Findings) error {
+func report(cmd *cobra.Command, findings podconfig.Findings) error {
 	for _, f := range findings {
-		if f.Severity == render.Warning {
+		if f.Severity == podconfig.Warning {
 			cli.Stderr(cmd).Warnf("%s", f)
 		}
 	}

@@ -85,7 +85,7 @@ func TestBadInputIsNamedAndNothingIsPrinted(t *testing.T) {
 		{"", "render -f @nova -f @refused", 1, `refused/podconfig.yaml:15: PodConfig "nova-mistakes": conf.nova_conf.default.debug: `},
 		{"", "inject -f @nova -f @refused", 1, `refused/podconfig.yaml:18: PodConfig "nova-mistakes": conf.nova_conf.libvirt.virt_type: `},
 		{"", "inject -f @nova/podconfig.yaml", 1, "the input has no pod or workload"},
-		{"apiVersion: v1\nkind: Pod\nmetadata: {name: p, labels: {inlay.dev/require: x}}\nspec: {containers: [{name: c}]}", "inject -f -", 1, `Pod/p: label inlay.dev/require: no PodConfig`},
+		{"apiVersion: v1\nkind: Pod\nmetadata: {name: p, labels: {inlay.dev/require: x}}\nspec: {containers: [{name: c}]}", "inject -f -", 1, `Pod/p: label inlay.dev/require: no config named`},
 		{"apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: d}", "inject -f -", 1, "<stdin>:1: Deployment/d: spec.template.spec.containers is missing"},
 		{podConfigHead + "  file: {}", "render -f -", 1, `<stdin>:5: PodConfig/test: unknown field "spec.file"; did you mean "files"?`},
 		{podConfigHead + "  conf: {}\n  conf: {}", "render -f -", 1, `<stdin>:6: key "conf" is repeated; it is first set on line 5`},

@@ -22,6 +22,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/certs"
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/controller"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/revision"
@@ -38,7 +39,7 @@ type server struct {
 	guardPromises                 bool
 
 	kinds    revision.Kinds
-	scope    survey.Scope
+	scope    podconfig.Scope
 	plan     plan.Options
 	certs    certs.Options
 	promises webhook.PromiseOptions

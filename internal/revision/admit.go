@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 )
 
@@ -53,10 +54,10 @@ func (c *Cache) Admit(ctx context.Context, namespace string, pod *plan.Outline, 
 func Failed(ctx context.Context, namespace string, podLabels map[string]string, configs *plan.Configs, err error) Answer {
 	var names []string
 	for _, c := range slices.DeleteFunc(configs.Matching(podLabels), (*plan.Config).Preview) {
-		names = append(names, plan.Describe(c.ID))
+		names = append(names, c.Key.String())
 	}
 	if required := podLabels[v1alpha1.RequireLabel]; len(names) == 0 && required != "" {
-		names = append(names, plan.Describe(required))
+		names = append(names, podconfig.KeyOf(required).String())
 	}
 	if len(names) == 0 {
 		log.FromContext(ctx).Error(err, "Admitting a pod that no known config selects", "namespace", namespace)
@@ -75,7 +76,7 @@ func (c *Cache) podView(ctx context.Context, namespace string) *View {
 }
 
 func (v *View) answer(outline *plan.Outline, configs *plan.Configs, options *plan.Options, dryRun bool) (Answer, error) {
-	if !configs.Concern(&outline.Metadata) {
+	if !configs.MayAffect(&outline.Metadata) {
 		return Answer{}, nil
 	}
 	template := template{v.namespace, outline.Template()}

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
@@ -23,7 +24,7 @@ type Kinds struct{ PodConfigs, Zuul bool }
 
 // Cache holds the objects that plans have asked for, and only those. It is read through views.
 type Cache struct {
-	Renderer
+	inject.Renderer
 	Kinds Kinds
 
 	client client.Client
@@ -48,8 +49,8 @@ func NewCache(live client.Client, kinds Kinds) *Cache {
 	c.configs.load, c.configs.listed = c.loadConfigs, true
 	c.counts.load, c.counts.listed = c.loadCount, true
 	c.specs.load = c.loadSpecVersion
-	c.secrets.load = loader(live, SecretKind, SecretObject)
-	c.configMaps.load = loader(live, ConfigMapKind, ConfigMapObject)
+	c.secrets.load = loader(live, SecretKind, plan.SecretObject)
+	c.configMaps.load = loader(live, ConfigMapKind, plan.ConfigMapObject)
 	c.schemas.load = loader(live, SchemaKind, loadSchema)
 	c.nodes.load = c.loadNode
 	c.revisions.load = loader(live, SecretKind, storedIn)
@@ -158,7 +159,7 @@ func (*Cache) NeedLeaderElection() bool { return false }
 
 func (c *Cache) forget(before time.Duration) {
 	c.precedents.forget()
-	c.Renderer.forget(before)
+	c.Renderer.Forget(KeptFor)
 	c.configs.forget(before)
 	c.counts.forget(before)
 	c.specs.forget(before)

@@ -13,7 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
 )
 
 // maxSingleReads is how many changed PodConfigs are read one by one, and not by listing them all.
@@ -32,8 +34,8 @@ func (c *Cache) loadConfigs(ctx context.Context, key types.NamespacedName, old *
 	if err := c.Kinds.list(ctx, c.client, key.Namespace, podConfigs, zuul); err != nil {
 		return nil, err
 	}
-	kept, changed := unchanged(old.value, "", podConfigs.Items)
-	keptZuul, changedZuul := unchanged(old.value, v1alpha1.ZuulTenantConfigKind+"/", zuul.Items)
+	kept, changed := unchanged(old.value, v1alpha1.PodConfigKind, podConfigs.Items)
+	keptZuul, changedZuul := unchanged(old.value, v1alpha1.ZuulTenantConfigKind, zuul.Items)
 	kept = append(kept, keptZuul...)
 	switch {
 	case len(changedZuul) > 0 || len(changed) > maxSingleReads:
@@ -64,11 +66,10 @@ func (c *Cache) readPodConfigs(ctx context.Context, keys []types.NamespacedName)
 }
 
 // unchanged returns the configs whose spec is still the listed one, and the keys of the other items.
-// An item's ID is its name after the prefix.
-func unchanged(configs *plan.Configs, prefix string, items []metav1.PartialObjectMetadata) (kept []*plan.Config, changed []types.NamespacedName) {
+func unchanged(configs *plan.Configs, kind string, items []metav1.PartialObjectMetadata) (kept []*plan.Config, changed []types.NamespacedName) {
 	for i := range items {
 		item := &items[i]
-		if c := configs.Get(prefix + item.Name); c != nil && c.Meta.UID == item.UID && c.Meta.Generation == item.Generation {
+		if c := configs.Get(podconfig.Key{Kind: kind, Name: item.Name}); c != nil && c.Meta.UID == item.UID && c.Meta.Generation == item.Generation {
 			kept = append(kept, c)
 		} else {
 			changed = append(changed, client.ObjectKeyFromObject(item))
@@ -110,7 +111,7 @@ func ListConfigs(ctx context.Context, reader client.Reader, namespace string, ki
 		configs = append(configs, compile(&podConfigs.Items[i]))
 	}
 	for i := range zuul.Items {
-		configs = append(configs, plan.CompileZuul(&zuul.Items[i]))
+		configs = append(configs, sidecar.Compile(&zuul.Items[i]))
 	}
 	return plan.NewConfigs(configs...), nil
 }

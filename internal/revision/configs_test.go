@@ -137,10 +137,10 @@ func (a *configAPI) admit(t *testing.T) (got string, waited time.Duration) {
 	if err != nil || answer.Refusal != "" {
 		t.Fatal(answer.Refusal, err)
 	}
-	gifts := regexp.MustCompile(`"value":"([^"]+@\d+)"`).FindAllSubmatch(answer.Patch, -1)
+	injections := regexp.MustCompile(`"value":"([^"]+@\d+)"`).FindAllSubmatch(answer.Patch, -1)
 	var names []string
-	for _, gift := range gifts {
-		names = append(names, string(gift[1])+" ")
+	for _, injection := range injections {
+		names = append(names, string(injection[1])+" ")
 	}
 	slices.Sort(names)
 	return strings.Join(names, ""), time.Since(start)

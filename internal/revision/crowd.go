@@ -35,7 +35,7 @@ func (v *View) configsFor(podLabels map[string]string) (*plan.Configs, error) {
 		return v.Configs()
 	}
 	for _, c := range configs.Matching(podLabels) {
-		if version, err := v.specs.get(v, v.key(c.ID)); err != nil || version != specVersion(c.Meta) {
+		if version, err := v.specs.get(v, v.key(c.Key.ID())); err != nil || version != specVersion(c.Meta) {
 			return v.Configs()
 		}
 	}

@@ -3,7 +3,6 @@ package revision
 import (
 	"context"
 	"fmt"
-	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,8 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/podconfig/render"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
@@ -76,25 +74,6 @@ func get(ctx context.Context, live client.Reader, kind apischema.GroupVersionKin
 	return err == nil, nil
 }
 
-// SecretObject returns a Secret as a plan's input.
-func SecretObject(s *corev1.Secret) *plan.Object {
-	return &plan.Object{Kind: render.Secret, Name: s.Name, UID: string(s.UID), Version: s.ResourceVersion, Data: withText(s.Data, s.StringData)}
-}
-
-// ConfigMapObject returns a ConfigMap as a plan's input.
-func ConfigMapObject(m *corev1.ConfigMap) *plan.Object {
-	return &plan.Object{Kind: render.ConfigMap, Name: m.Name, UID: string(m.UID), Version: m.ResourceVersion, Data: withText(m.BinaryData, m.Data)}
-}
-
-func withText(binary map[string][]byte, text map[string]string) map[string][]byte {
-	data := make(map[string][]byte, len(binary)+len(text))
-	maps.Copy(data, binary)
-	for key, value := range text {
-		data[key] = []byte(value)
-	}
-	return data
-}
-
 type loadedSchema struct {
 	schema *schema.Schema
 	err    error
@@ -103,7 +82,7 @@ type loadedSchema struct {
 func loadSchema(config *v1alpha1.ConfigSchema) loadedSchema {
 	s, err := schema.Load(config)
 	if err != nil {
-		return loadedSchema{err: fmt.Errorf("%w: %w", ErrBadSchema, err)}
+		return loadedSchema{err: fmt.Errorf("%w: %w", inject.ErrBadSchema, err)}
 	}
 	return loadedSchema{schema: s}
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"sync/atomic"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
@@ -24,11 +25,11 @@ type precedent struct {
 	configs  *plan.Configs
 	reads    []read
 	// revisions are stored under names.
-	revisions []*Revision
+	revisions []*inject.Revision
 	names     []string
 }
 
-func newPrecedent(t template, answer Answer, configs *plan.Configs, reads []read, o *Outcome) *precedent {
+func newPrecedent(t template, answer Answer, configs *plan.Configs, reads []read, o *inject.Outcome) *precedent {
 	p := &precedent{Answer: answer, template: t, configs: configs, reads: reads, revisions: o.Revisions}
 	for _, f := range o.Files {
 		p.names = append(p.names, f.Revision)
@@ -52,17 +53,17 @@ func (p *precedent) holds(v *View, dryRun bool) (bool, error) {
 }
 
 // read reads an input again, and says whether it is the same.
-type read func(Source) (bool, error)
+type read func(inject.Source) (bool, error)
 
 // recorder notes what is read from a Source.
 type recorder struct {
-	Source
+	inject.Source
 	reads []read
 }
 
 func (r *recorder) Object(kind render.RefKind, name string) (*plan.Object, error) {
 	was, err := r.Source.Object(kind, name)
-	r.reads = append(r.reads, func(src Source) (bool, error) {
+	r.reads = append(r.reads, func(src inject.Source) (bool, error) {
 		is, err := src.Object(kind, name)
 		return is == was, err
 	})
@@ -71,7 +72,7 @@ func (r *recorder) Object(kind render.RefKind, name string) (*plan.Object, error
 
 func (r *recorder) NodeLabels(name string) (map[string]string, error) {
 	was, err := r.Source.NodeLabels(name)
-	r.reads = append(r.reads, func(src Source) (bool, error) {
+	r.reads = append(r.reads, func(src inject.Source) (bool, error) {
 		is, err := src.NodeLabels(name)
 		return maps.Equal(is, was), err
 	})
@@ -80,9 +81,9 @@ func (r *recorder) NodeLabels(name string) (map[string]string, error) {
 
 func (r *recorder) Schema(name string) (*schema.Schema, error) {
 	was, err := r.Source.Schema(name)
-	r.reads = append(r.reads, func(src Source) (bool, error) {
+	r.reads = append(r.reads, func(src inject.Source) (bool, error) {
 		is, err := src.Schema(name)
-		if errors.Is(err, ErrBadSchema) {
+		if errors.Is(err, inject.ErrBadSchema) {
 			return false, nil // Planning reports it.
 		}
 		return is == was, err

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 )
 
@@ -53,11 +54,11 @@ func storedIn(s *corev1.Secret) *stored {
 	}
 }
 
-func (s *stored) holds(rev *Revision) bool { return s.sound && s.sum == rev.sum }
+func (s *stored) holds(rev *inject.Revision) bool { return s.sound && s.sum == rev.Sum }
 
 // Keep stores the outcome's revisions where they are not stored yet, and gives its files their names.
 // A dry run only finds the names.
-func (v *View) Keep(o *Outcome, dryRun bool) error {
+func (v *View) Keep(o *inject.Outcome, dryRun bool) error {
 	for i, rev := range o.Revisions {
 		name, err := v.keep(rev, dryRun)
 		if err != nil {
@@ -68,16 +69,16 @@ func (v *View) Keep(o *Outcome, dryRun bool) error {
 	return nil
 }
 
-func (v *View) keep(rev *Revision, dryRun bool) (string, error) {
+func (v *View) keep(rev *inject.Revision, dryRun bool) (string, error) {
 	name, err := v.sharing(storedFor).place(rev, dryRun)
 	if err != nil {
-		return "", fmt.Errorf("storing %s: %w", rev.input.Path, err)
+		return "", fmt.Errorf("storing %s: %w", rev.Path(), err)
 	}
 	return name, nil
 }
 
 // place trusts no Secret for its name alone. If another has the name it takes the next, as every replica will.
-func (v *View) place(rev *Revision, dryRun bool) (string, error) {
+func (v *View) place(rev *inject.Revision, dryRun bool) (string, error) {
 	name, taken := rev.Name, 1
 	for range maxAttempts {
 		s, err := v.revisions.get(v, v.key(name))
@@ -101,7 +102,7 @@ func (v *View) place(rev *Revision, dryRun bool) (string, error) {
 }
 
 // Restore stores a revision under the given name, unless a Secret has that name.
-func (v *View) Restore(name string, rev *Revision) error {
+func (v *View) Restore(name string, rev *inject.Revision) error {
 	return v.write(name, func(ctx context.Context) error {
 		err := v.client.Create(ctx, &corev1.Secret{
 			ObjectMeta: metav1.ObjectMeta{
@@ -160,12 +161,12 @@ const (
 )
 
 // Compare says how the named Secret compares with rev.
-func (v *View) Compare(name string, rev *Revision) (Holding, error) {
+func (v *View) Compare(name string, rev *inject.Revision) (Holding, error) {
 	s, err := v.revisions.get(v, v.key(name))
 	switch {
 	case err != nil:
 		return Differs, err
-	case s != nil && s.sum == rev.sum:
+	case s != nil && s.sum == rev.Sum:
 		return Same, nil
 	case s == nil && (name == rev.Name || strings.HasPrefix(name, rev.Name+"-")):
 		return Lost, nil

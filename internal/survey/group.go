@@ -82,7 +82,7 @@ func Groups(pods []metav1.PartialObjectMetadata, configs *plan.Configs) []*Group
 
 		key := groupKey{labels: labels.Set(pod.Labels).String(), record: record}
 		owner := metav1.GetControllerOfNoCopy(pod)
-		byNode := slices.ContainsFunc(matching, func(c *plan.Config) bool { return c.Spec != nil && len(c.Spec.NodeSelector) > 0 })
+		byNode := slices.ContainsFunc(matching, func(c *plan.Config) bool { return len(c.Spec.NodeSelector) > 0 })
 		switch {
 		case owner != nil && (!byNode || owner.Kind == "ReplicaSet"):
 			key.maker = owner.UID

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/revision"
 )
@@ -38,8 +39,8 @@ type PodReport struct {
 }
 
 // Count adds the group's pods to the counts of a config that they got or would get.
-func (a *Assessment) Count(id string, counts *v1alpha1.PodCounts) {
-	*map[State]*int32{Current: &counts.Current, Stale: &counts.Stale, Missed: &counts.Missed}[a.States[id]] += int32(len(a.Pods))
+func (a *Assessment) Count(key podconfig.Key, counts *v1alpha1.PodCounts) {
+	*map[State]*int32{Current: &counts.Current, Stale: &counts.Stale, Missed: &counts.Missed}[a.States[key]] += int32(len(a.Pods))
 }
 
 // Reports returns a report on each config of a namespace: for all pods, or for just the named one.
@@ -54,9 +55,9 @@ func Reports(ctx context.Context, live client.Client, namespace, pod string) ([]
 		return nil, err
 	}
 
-	reports := map[string]*Report{}
+	reports := map[podconfig.Key]*Report{}
 	for _, c := range configs.All() {
-		reports[c.ID] = newReport(namespace, c.ID, c)
+		reports[c.Key] = newReport(namespace, c.Key, c)
 	}
 	for _, g := range groups {
 		// Host paths were checked when the config was written.
@@ -71,23 +72,23 @@ func Reports(ctx context.Context, live client.Client, namespace, pod string) ([]
 		if err != nil {
 			return nil, err
 		}
-		for id, state := range a.States {
-			if reports[id] == nil {
-				reports[id] = newReport(namespace, id, nil)
+		for key, state := range a.States {
+			if reports[key] == nil {
+				reports[key] = newReport(namespace, key, nil)
 			}
-			a.Count(id, &reports[id].Counts)
-			reports[id].Pods = append(reports[id].Pods, PodReport{g.names(), state, a.why(id)})
+			a.Count(key, &reports[key].Counts)
+			reports[key].Pods = append(reports[key].Pods, PodReport{g.names(), state, a.why(key)})
 		}
 		for _, c := range configs.All() {
-			if pod != "" && a.States[c.ID] == "" {
-				reports[c.ID].Pods = []PodReport{{g.names(), NotSelected, whyNot(c, g.Pod)}}
+			if pod != "" && a.States[c.Key] == "" {
+				reports[c.Key].Pods = []PodReport{{g.names(), NotSelected, whyNot(c, g.Pod)}}
 			}
 		}
 	}
 
 	sorted := make([]*Report, 0, len(reports))
-	for _, id := range slices.Sorted(maps.Keys(reports)) {
-		sorted = append(sorted, reports[id])
+	for _, key := range slices.SortedFunc(maps.Keys(reports), podconfig.Key.Compare) {
+		sorted = append(sorted, reports[key])
 	}
 	return sorted, nil
 }
@@ -109,9 +110,9 @@ func groupsOf(ctx context.Context, live client.Reader, configs *plan.Configs, na
 	return groups, err
 }
 
-func newReport(namespace, id string, c *plan.Config) *Report {
+func newReport(namespace string, key podconfig.Key, c *plan.Config) *Report {
 	r := &Report{Namespace: namespace, Ready: "Deleted"}
-	r.Kind, r.Name = plan.SplitID(id)
+	r.Kind, r.Name = key.Kind, key.Name
 	if c != nil {
 		r.Ready = string(metav1.ConditionUnknown)
 		if ready := meta.FindStatusCondition(c.Conditions, v1alpha1.ReadyCondition); ready != nil {

@@ -15,6 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/revision"
 )
@@ -35,7 +37,7 @@ type Write struct {
 }
 
 // Judge returns every reason to refuse the config, and every warning.
-func (w *Write) Judge(ctx context.Context, c *plan.Config) (plan.Findings, error) {
+func (w *Write) Judge(ctx context.Context, c *plan.Config) (podconfig.Findings, error) {
 	var err error
 	if w.before, err = w.View.Configs(); err != nil {
 		return nil, err
@@ -46,14 +48,14 @@ func (w *Write) Judge(ctx context.Context, c *plan.Config) (plan.Findings, error
 		return nil, err
 	}
 
-	var findings plan.Findings
-	old := w.before.Get(c.ID)
+	var findings podconfig.Findings
+	old := w.before.Get(c.Key)
 	if i := slices.IndexFunc(groups, w.has); c.Preview() && old != nil && !old.Preview() && i >= 0 {
-		findings.Refuse(c.ID, "preview", fmt.Sprintf(
+		findings.Refuse(c.Key, "preview", fmt.Sprintf(
 			"%s would lose this config; to preview an edit, use `inlay diff`, or a second PodConfig with a higher priority", groups[i]))
 	}
 	if len(groups) > maxTried {
-		findings.Warn(c.ID, "selector", fmt.Sprintf("tried on the first %d of %d different pods; its status will tell of the rest", maxTried, len(groups)))
+		findings.Warn(c.Key, "selector", fmt.Sprintf("tried on the first %d of %d different pods; its status will tell of the rest", maxTried, len(groups)))
 		groups = groups[:maxTried]
 	}
 	if groups, _, err = Load(ctx, w.Live, groups, nil); err != nil {
@@ -64,7 +66,7 @@ func (w *Write) Judge(ctx context.Context, c *plan.Config) (plan.Findings, error
 	if err != nil {
 		return nil, err
 	}
-	alone, err := Unproven(c, w.after, outcomes, w.View, w.Options)
+	alone, err := w.View.CheckUnusedFiles(c, w.after, outcomes, w.View, w.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -73,20 +75,20 @@ func (w *Write) Judge(ctx context.Context, c *plan.Config) (plan.Findings, error
 			return nil, err
 		}
 	}
-	findings.Add(found.Relaxed(func(f plan.Finding) bool { return f.Missing && (w.DryRun || c.Preview()) })...)
-	findings.Add(alone.Relaxed(func(f plan.Finding) bool { return f.Missing })...)
+	findings.Add(found.DowngradeToWarnings(func(f podconfig.Finding) bool { return f.Missing && (w.DryRun || c.Preview()) })...)
+	findings.Add(alone.DowngradeToWarnings(func(f podconfig.Finding) bool { return f.Missing })...)
 	return findings, nil
 }
 
 func (w *Write) has(g *Group) bool {
-	_, ok := plan.ParseRecord(g.key.record).Config(w.config.ID)
+	_, ok := plan.ParseRecord(g.key.record).Config(w.config.Key)
 	return ok
 }
 
 // concerned returns the groups that the config chooses, or chose before this write.
 func (w *Write) concerned(ctx context.Context) ([]*Group, error) {
 	selectors := []labels.Selector{w.config.Selector}
-	if old := w.before.Get(w.config.ID); old != nil && old.Selector.String() != w.config.Selector.String() {
+	if old := w.before.Get(w.config.Key); old != nil && old.Selector.String() != w.config.Selector.String() {
 		selectors = append(selectors, old.Selector)
 	}
 	if requiring, err := labels.ValidatedSelectorFromSet(labels.Set{v1alpha1.RequireLabel: w.config.Meta.Name}); err == nil {
@@ -112,8 +114,8 @@ func (w *Write) concerned(ctx context.Context) ([]*Group, error) {
 	return Groups(pods, w.after), nil
 }
 
-func (w *Write) tryAll(ctx context.Context, groups []*Group) ([]*revision.Outcome, plan.Findings, error) {
-	outcomes, each := make([]*revision.Outcome, len(groups)), make([]plan.Findings, len(groups))
+func (w *Write) tryAll(ctx context.Context, groups []*Group) ([]*inject.Outcome, podconfig.Findings, error) {
+	outcomes, each := make([]*inject.Outcome, len(groups)), make([]podconfig.Findings, len(groups))
 	var trials errgroup.Group
 	trials.SetLimit(parallelReads)
 	for i, g := range groups {
@@ -123,13 +125,13 @@ func (w *Write) tryAll(ctx context.Context, groups []*Group) ([]*revision.Outcom
 		})
 	}
 	err := trials.Wait()
-	var findings plan.Findings
+	var findings podconfig.Findings
 	findings.Add(slices.Concat(each...)...)
 	return outcomes, findings, err
 }
 
-func (w *Write) try(ctx context.Context, g *Group) (*revision.Outcome, plan.Findings, error) {
-	o, err := w.View.Examine(g.Pod, w.after, w.View, w.Options)
+func (w *Write) try(ctx context.Context, g *Group) (*inject.Outcome, podconfig.Findings, error) {
+	o, err := w.View.Lint(g.Pod, w.after, w.View, w.Options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -140,10 +142,10 @@ func (w *Write) try(ctx context.Context, g *Group) (*revision.Outcome, plan.Find
 			return nil, nil, err
 		}
 		had := sets.New(was.Findings...)
-		return o, o.Findings.Relaxed(func(f plan.Finding) bool { return (f.Config != w.config.ID || f.Missing) && had.Has(f) }), nil
+		return o, o.Findings.DowngradeToWarnings(func(f podconfig.Finding) bool { return (f.Config != w.config.Key || f.Missing) && had.Has(f) }), nil
 	}
 
-	findings := append(o.About(w.config.ID), o.Unmet.Where(func(f plan.Finding) bool { return f.Config == w.config.ID })...)
+	findings := append(o.About(w.config.Key), o.MissingRefs.Where(func(f podconfig.Finding) bool { return f.Config == w.config.Key })...)
 	sample, err := g.Sample(ctx, w.Live)
 	if sample == nil {
 		return o, findings, err
@@ -155,7 +157,7 @@ func (w *Write) try(ctx context.Context, g *Group) (*revision.Outcome, plan.Find
 	if already, err := w.refusalOf(ctx, sample, w.before); err != nil || Refusal(already) == Refusal(refusal) {
 		return o, findings, err
 	}
-	findings.Refuse(w.config.ID, "spec", fmt.Sprintf("%s could not be created again: %s", g, Refusal(refusal)))
+	findings.Refuse(w.config.Key, "spec", fmt.Sprintf("%s could not be created again: %s", g, Refusal(refusal)))
 	return o, findings, nil
 }
 
@@ -177,7 +179,7 @@ func (w *Write) refusalOf(ctx context.Context, pod *corev1.Pod, configs *plan.Co
 }
 
 // tryOnExample has the API server validate the mounts and variables of a config that selects no pod yet.
-func (w *Write) tryOnExample(ctx context.Context, findings *plan.Findings) error {
+func (w *Write) tryOnExample(ctx context.Context, findings *podconfig.Findings) error {
 	spec := w.config.Spec
 	if spec == nil || len(spec.Mounts)+len(spec.Env) == 0 {
 		return nil
@@ -197,7 +199,7 @@ func (w *Write) tryOnExample(ctx context.Context, findings *plan.Findings) error
 	// Only invalid fields count: a policy that forbids this pod may well allow the real ones.
 	refusal, err := w.refusalOf(ctx, pod, plan.NewConfigs(plan.Compile(example)))
 	if apierrors.IsInvalid(refusal) {
-		findings.Refuse(w.config.ID, "spec", "no pod could be created with these mounts and variables: "+Refusal(refusal))
+		findings.Refuse(w.config.Key, "spec", "no pod could be created with these mounts and variables: "+Refusal(refusal))
 	}
 	return err
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/agentapi"
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
 	"github.com/inlay-k8s/inlay/jobs/agent"
 	"github.com/inlay-k8s/inlay/jobs/configupdate"
@@ -175,7 +176,7 @@ func (s *site) newPod(name string) *corev1.Pod {
 			Volumes:    []corev1.Volume{{Name: "data"}},
 		},
 	}
-	addition, err := sidecar.For(s.config, pod, sidecar.Image{Name: "inlay"})
+	addition, err := sidecar.For(s.config, pod, plan.Image{Name: "inlay"})
 	must.Do(s.t, err)
 	pod.Spec.InitContainers, pod.Spec.Volumes = []corev1.Container{addition.Container}, append(pod.Spec.Volumes, addition.Volumes...)
 	must.Do(s.t, cluster.Client.Create(s.t.Context(), pod))

@@ -116,7 +116,7 @@ func TestRequireAndIgnoreLabels(t *testing.T) {
 	t.Parallel()
 	s := newPodSpace(t)
 	requiring := labels.Set{v1alpha1.RequireLabel: "app"}
-	s.Refused(s.try(s.appPod(requiring)), `no PodConfig or ZuulTenantConfig "app" exists`)
+	s.Refused(s.try(s.appPod(requiring)), `no config named "app" exists`)
 
 	s.Put(kube.PodConfig("app", strings.Replace(debugOn, "selector: {matchLabels: {app: x}},", "", 1)))
 	s.Holds(s.conf(s.run(requiring)), "debug = true", "host = base")

@@ -16,10 +16,11 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli/manifest"
 	"github.com/inlay-k8s/inlay/internal/cli/setflag"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
-	"github.com/inlay-k8s/inlay/internal/revision"
 	"github.com/inlay-k8s/inlay/internal/text"
+	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
 )
 
 var inlayKinds = []string{v1alpha1.PodConfigKind, v1alpha1.ConfigSchemaKind, v1alpha1.ZuulTenantConfigKind}
@@ -99,12 +100,12 @@ func (b *Bundle) add(d manifest.Document) error {
 	case "v1 Secret":
 		var secret corev1.Secret
 		err := d.Decode(&secret)
-		b.namespace(d.Namespace).addObject(revision.SecretObject(&secret))
+		b.namespace(d.Namespace).addObject(plan.SecretObject(&secret))
 		return err
 	case "v1 ConfigMap":
 		var configMap corev1.ConfigMap
 		err := d.Decode(&configMap)
-		b.namespace(d.Namespace).addObject(revision.ConfigMapObject(&configMap))
+		b.namespace(d.Namespace).addObject(plan.ConfigMapObject(&configMap))
 		return err
 	case "v1 Node":
 		var node metav1.PartialObjectMetadata
@@ -154,7 +155,7 @@ func compile(d manifest.Document) (*plan.Config, error) {
 			return nil, err
 		}
 		config.Namespace = d.Namespace
-		compiled = plan.CompileZuul(&config)
+		compiled = sidecar.Compile(&config)
 	} else {
 		var config v1alpha1.PodConfig
 		if err := d.Decode(&config); err != nil {
@@ -169,7 +170,7 @@ func compile(d manifest.Document) (*plan.Config, error) {
 
 func (b *Bundle) namespace(name string) *Namespace {
 	if b.namespaces[name] == nil {
-		b.namespaces[name] = &Namespace{Name: name, bundle: b, documents: map[string]manifest.Document{}, objects: map[objectID]*plan.Object{}}
+		b.namespaces[name] = &Namespace{Name: name, bundle: b, documents: map[podconfig.Key]manifest.Document{}, objects: map[objectID]*plan.Object{}}
 	}
 	return b.namespaces[name]
 }

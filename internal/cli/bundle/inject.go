@@ -6,31 +6,31 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/survey"
 )
 
 // Inject returns each workload with its pod as the webhook would admit it. If the findings refuse any, it returns none.
-func (b *Bundle) Inject(options *plan.Options) ([]jsontext.Value, Findings, error) {
+func (b *Bundle) Inject(options *plan.Options) ([]jsontext.Value, podconfig.Findings, error) {
 	if len(b.Workloads) == 0 {
 		return nil, nil, errors.New("the input has no pod or workload; add one with -f")
 	}
 	var objects []jsontext.Value
-	configs, findings, used := map[*Namespace]*plan.Configs{}, map[*Namespace]plan.Findings{}, map[*plan.Config]bool{}
+	configs, findings, used := map[*Namespace]*plan.Configs{}, map[*Namespace]podconfig.Findings{}, map[*plan.Config]bool{}
 	for _, w := range b.Workloads {
 		n := b.namespace(w.Namespace)
-		if new(survey.Scope).Excludes(n.Name) != "" {
+		if new(podconfig.Scope).Excludes(n.Name) != "" {
 			objects = append(objects, w.JSON)
 			continue
 		}
 		if configs[n] == nil {
 			configs[n] = plan.NewConfigs(n.Configs...)
 		}
-		o, err := n.renderer.Examine(&w.pod, configs[n], n.Over(nil), options)
+		o, err := n.renderer.Lint(&w.pod, configs[n], n.Over(nil), options)
 		if err != nil {
 			return nil, nil, err
 		}
-		used[o.Zuul] = true
+		used[o.SidecarConfig] = true
 		for _, config := range o.Configs {
 			used[config] = true
 		}
@@ -44,15 +44,15 @@ func (b *Bundle) Inject(options *plan.Options) ([]jsontext.Value, Findings, erro
 		objects = append(objects, object)
 	}
 
-	var located Findings
+	var located podconfig.Findings
 	for _, n := range b.Namespaces() {
 		all := findings[n]
 		for _, config := range n.Configs {
 			own := config.Check(options)
 			if config.Preview() {
-				own.Warn(config.ID, "preview", "a preview gives pods nothing; inlay render shows its files")
+				own.Warn(config.Key, "preview", "a preview gives pods nothing; inlay render shows its files")
 			} else if !used[config] {
-				own.Warn(config.ID, "selector", "selects none of the input's pods in namespace "+n.Name)
+				own.Warn(config.Key, "selector", "selects none of the input's pods in namespace "+n.Name)
 			}
 			all = append(all, own...)
 		}
@@ -65,9 +65,9 @@ func (b *Bundle) Inject(options *plan.Options) ([]jsontext.Value, Findings, erro
 }
 
 // attribute names the workload in the findings that name no config.
-func (w *Workload) attribute(findings plan.Findings) plan.Findings {
+func (w *Workload) attribute(findings podconfig.Findings) podconfig.Findings {
 	for i, f := range findings {
-		if f.Config == "" && f.Missing {
+		if f.Config.IsZero() && f.Missing {
 			findings[i].Path = w.String() + ": " + f.Path
 		}
 	}

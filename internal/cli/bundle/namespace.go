@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/inlay-k8s/inlay/internal/cli/manifest"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
-	"github.com/inlay-k8s/inlay/internal/revision"
 )
 
 // Namespace is what a bundle holds for one namespace.
@@ -16,9 +17,9 @@ type Namespace struct {
 	Configs []*plan.Config
 
 	bundle    *Bundle
-	documents map[string]manifest.Document // by config ID
+	documents map[podconfig.Key]manifest.Document
 	objects   map[objectID]*plan.Object
-	renderer  revision.Renderer
+	renderer  inject.Renderer
 }
 
 type objectID struct {
@@ -27,7 +28,7 @@ type objectID struct {
 }
 
 func (n *Namespace) addConfig(config *plan.Config, from manifest.Document) {
-	n.Configs, n.documents[config.ID] = append(n.Configs, config), from
+	n.Configs, n.documents[config.Key] = append(n.Configs, config), from
 }
 
 func (n *Namespace) addObject(object *plan.Object) {
@@ -37,7 +38,7 @@ func (n *Namespace) addObject(object *plan.Object) {
 }
 
 // Document returns the document of one of the configs, with any --set values in its JSON.
-func (n *Namespace) Document(config *plan.Config) manifest.Document { return n.documents[config.ID] }
+func (n *Namespace) Document(config *plan.Config) manifest.Document { return n.documents[config.Key] }
 
 // Active returns the configs, with each preview as it would be if it were not one.
 func (n *Namespace) Active() []*plan.Config {
@@ -52,11 +53,11 @@ func (n *Namespace) Active() []*plan.Config {
 }
 
 // Over returns the namespace's inputs laid over a cluster's, or by themselves if cluster is nil.
-func (n *Namespace) Over(cluster revision.Source) revision.Source { return source{n, cluster} }
+func (n *Namespace) Over(cluster inject.Source) inject.Source { return source{n, cluster} }
 
 type source struct {
 	*Namespace
-	cluster revision.Source
+	cluster inject.Source
 }
 
 func (s source) Object(kind render.RefKind, name string) (*plan.Object, error) {

@@ -9,8 +9,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/revision"
 )
 
 // File is a rendered file.
@@ -39,8 +40,8 @@ func (f *File) Content() []byte {
 
 // Rendering is files and what was found on the way. It has no files if a finding refuses one.
 type Rendering struct {
-	Files    []File   `json:"files"`
-	Findings Findings `json:"findings"`
+	Files    []File             `json:"files"`
+	Findings podconfig.Findings `json:"findings"`
 }
 
 // Render renders the files that a workload, given as KIND/NAME, would get. With no workload, a namespace's
@@ -55,7 +56,7 @@ func (b *Bundle) Render(workload string) (*Rendering, error) {
 			return nil, err
 		}
 		n := b.namespace(w.Namespace)
-		o, err := n.renderer.Examine(&w.pod, plan.NewConfigs(n.Active()...), n.Over(nil), options)
+		o, err := n.renderer.Lint(&w.pod, plan.NewConfigs(n.Active()...), n.Over(nil), options)
 		if err != nil {
 			return nil, err
 		}
@@ -71,8 +72,8 @@ func (b *Bundle) Render(workload string) (*Rendering, error) {
 
 	found := false
 	for _, n := range b.Namespaces() {
-		configs := slices.DeleteFunc(n.Active(), func(c *plan.Config) bool { return c.Spec == nil })
-		o, err := n.renderer.Check(configs, n.Over(nil), options)
+		configs := slices.DeleteFunc(n.Active(), func(c *plan.Config) bool { return c.Sidecar != nil })
+		o, err := n.renderer.PlanWithoutPod(configs, n.Over(nil), options)
 		if err != nil {
 			return nil, err
 		}
@@ -85,7 +86,7 @@ func (b *Bundle) Render(workload string) (*Rendering, error) {
 	return r, nil
 }
 
-func (r *Rendering) add(n *Namespace, o *revision.Outcome) {
+func (r *Rendering) add(n *Namespace, o *inject.Outcome) {
 	if r.Findings = append(r.Findings, n.Locate(o.Findings)...); r.Findings.Err() != nil {
 		r.Files = nil
 		return

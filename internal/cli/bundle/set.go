@@ -11,6 +11,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/internal/cli/manifest"
 	"github.com/inlay-k8s/inlay/internal/cli/setflag"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/yamldoc"
 )
@@ -24,7 +25,7 @@ func (b *Bundle) set(assignments []setflag.Assignment) error {
 	var all []target
 	for _, n := range b.namespaces {
 		for i, config := range n.Configs {
-			if config.Spec != nil {
+			if config.Sidecar == nil {
 				all = append(all, target{n, i})
 			}
 		}
@@ -47,7 +48,7 @@ func (b *Bundle) set(assignments []setflag.Assignment) error {
 			return fmt.Errorf("--set: the input has no file %q%s", file, offer(file, slices.Sorted(maps.Keys(files))))
 		}
 		for _, t := range targets {
-			config, err := t.namespace.assign(t.namespace.Configs[t.index].ID, assignment)
+			config, err := t.namespace.assign(t.namespace.Configs[t.index].Key, assignment)
 			if err != nil {
 				return err
 			}
@@ -65,8 +66,8 @@ func fileOf(a setflag.Assignment) string {
 }
 
 // assign changes a document's JSON. Its nodes stay as they were written, for their lines.
-func (n *Namespace) assign(id string, a setflag.Assignment) (*plan.Config, error) {
-	d := n.documents[id]
+func (n *Namespace) assign(key podconfig.Key, a setflag.Assignment) (*plan.Config, error) {
+	d := n.documents[key]
 	a.Path = slices.Concat([]setflag.Step{{Key: "spec"}}, a.Path)
 
 	// default and DEFAULT are one section, so the value joins the one that the document has.
@@ -82,7 +83,7 @@ func (n *Namespace) assign(id string, a setflag.Assignment) (*plan.Config, error
 	if d.JSON, err = a.Apply(d.JSON); err != nil {
 		return nil, err
 	}
-	n.documents[id] = d
+	n.documents[key] = d
 	changed, err := manifest.Parse("--set", d.JSON)
 	if err != nil {
 		return nil, err

@@ -16,15 +16,15 @@ import (
 
 	"github.com/inlay-k8s/inlay/internal/cli/bundle"
 	"github.com/inlay-k8s/inlay/internal/cli/manifest"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/podconfig/render"
-	"github.com/inlay-k8s/inlay/internal/revision"
 	"github.com/inlay-k8s/inlay/internal/survey"
 )
 
 // submitConfigs has the cluster judge each config. Only it knows the installation's settings and what its policies make of the pods.
-func (c *comparison) submitConfigs(ctx context.Context, live client.Client) (bundle.Findings, error) {
-	var findings bundle.Findings
+func (c *comparison) submitConfigs(ctx context.Context, live client.Client) (podconfig.Findings, error) {
+	var findings podconfig.Findings
 	for _, config := range c.namespace.Configs {
 		found, err := submit(ctx, live, c.namespace.Document(config), func() (bool, error) { return c.needsTheRest(config) })
 		if err != nil {
@@ -38,24 +38,24 @@ func (c *comparison) submitConfigs(ctx context.Context, live client.Client) (bun
 // needsTheRest says whether a config that passes with the whole input is refused on the cluster's present inputs and configs.
 func (c *comparison) needsTheRest(config *plan.Config) (bool, error) {
 	configs := c.now.With(config.Active())
-	var findings plan.Findings
-	var outcomes []*revision.Outcome
+	var findings podconfig.Findings
+	var outcomes []*inject.Outcome
 	for _, group := range c.groups {
-		o, err := c.view.Examine(group.Pod, configs, c.view, options)
+		o, err := c.view.Lint(group.Pod, configs, c.view, options)
 		if err != nil {
 			return false, err
 		}
 		outcomes, findings = append(outcomes, o), append(findings, o.Findings...)
 	}
-	alone, err := survey.Unproven(config, configs, outcomes, c.view, options)
+	alone, err := c.view.CheckUnusedFiles(config, configs, outcomes, c.view, options)
 	// A dry run excuses an input that does not exist yet.
-	return slices.Concat(findings, alone).Relaxed(func(f plan.Finding) bool { return f.Missing }).Refused(), err
+	return slices.Concat(findings, alone).DowngradeToWarnings(func(f podconfig.Finding) bool { return f.Missing }).Refused(), err
 }
 
 // submitSchemas has the cluster try each schema on the configs that name it, in every namespace.
-func submitSchemas(ctx context.Context, live client.Client, b *bundle.Bundle) (bundle.Findings, error) {
+func submitSchemas(ctx context.Context, live client.Client, b *bundle.Bundle) (podconfig.Findings, error) {
 	withConfigs := slices.ContainsFunc(b.Namespaces(), func(n *bundle.Namespace) bool { return len(n.Configs) > 0 })
-	var findings bundle.Findings
+	var findings podconfig.Findings
 	for _, d := range b.SchemaDocuments {
 		d.Namespace = ""
 		found, err := submit(ctx, live, d, func() (bool, error) { return withConfigs, nil })
@@ -69,13 +69,13 @@ func submitSchemas(ctx context.Context, live client.Client, b *bundle.Bundle) (b
 
 // submit reports what a dry run of one document comes to. That run cannot see the other documents,
 // so its refusal is only a warning if needsTheRest says that they may mend it.
-func submit(ctx context.Context, live client.Client, d manifest.Document, needsTheRest func() (bool, error)) (bundle.Findings, error) {
+func submit(ctx context.Context, live client.Client, d manifest.Document, needsTheRest func() (bool, error)) (podconfig.Findings, error) {
 	answer := dryRun(ctx, live, d)
 	if answer == nil || ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	f := bundle.Finding{File: d.File, Line: d.Line}
-	f.Severity, f.Path, f.Message = render.Warning, d.String(), "the cluster was not able to check it: "+answer.Error()
+	f := podconfig.Finding{File: d.File, Line: d.Line}
+	f.Severity, f.Path, f.Message = podconfig.Warning, d.String(), "the cluster was not able to check it: "+answer.Error()
 	if refusal := survey.Refusal(answer); refusal != "" {
 		switch mendable, err := needsTheRest(); {
 		case err != nil:
@@ -83,10 +83,10 @@ func submit(ctx context.Context, live client.Client, d manifest.Document, needsT
 		case mendable:
 			f.Message = "apply the rest of the input first; by itself the cluster refuses it: " + refusal
 		default:
-			f.Severity, f.Message = render.Refusal, "the cluster refuses it: "+refusal
+			f.Severity, f.Message = podconfig.Refusal, "the cluster refuses it: "+refusal
 		}
 	}
-	return bundle.Findings{f}, nil
+	return podconfig.Findings{f}, nil
 }
 
 // dryRun tries creating an object or, if it exists, giving it the document's spec.

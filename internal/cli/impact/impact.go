@@ -11,6 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/internal/cli/bundle"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/internal/revision"
@@ -19,8 +21,8 @@ import (
 
 // Report is what would change.
 type Report struct {
-	Workloads []*Workload     `json:"workloads"`
-	Findings  bundle.Findings `json:"findings"`
+	Workloads []*Workload        `json:"workloads"`
+	Findings  podconfig.Findings `json:"findings"`
 }
 
 // Workload is those of a workload's pods that would all get the same changes.
@@ -30,7 +32,7 @@ type Workload struct {
 	Name      string `json:"name"`
 	Pods      int    `json:"pods"`
 	// Changes is empty for pods that would only catch up with an earlier change.
-	Changes  []survey.Change `json:"changes"`
+	Changes  []inject.Change `json:"changes"`
 	Restarts bool            `json:"restarts"`
 	// Reason says why it would not be restarted.
 	Reason string `json:"reason,omitzero"`
@@ -55,7 +57,7 @@ func Of(ctx context.Context, live client.Client, b *bundle.Bundle, action Action
 	var comparisons []*comparison
 	for _, n := range b.Namespaces() {
 		view := revision.NewCache(live, revision.Kinds{PodConfigs: true, Zuul: true}).View(ctx, n.Name)
-		c := &comparison{report: report, namespace: n, view: view, source: view, owners: survey.Owners{Live: live}, used: map[string]bool{}}
+		c := &comparison{report: report, namespace: n, view: view, source: view, owners: survey.Owners{Live: live}, used: map[podconfig.Key]bool{}}
 		if err := c.run(ctx, live, action); err != nil {
 			return nil, err
 		}
@@ -88,11 +90,11 @@ type comparison struct {
 
 	// view and now are the cluster as it is; source and next are the cluster after the action.
 	view      *revision.View
-	source    revision.Source
+	source    inject.Source
 	now, next *plan.Configs
 
-	used     map[string]bool // the configs that select a pod afterwards
-	findings []plan.Finding
+	used     map[podconfig.Key]bool // the configs that select a pod afterwards
+	findings []podconfig.Finding
 }
 
 func (c *comparison) run(ctx context.Context, live client.Client, action Action) error {
@@ -102,7 +104,7 @@ func (c *comparison) run(ctx context.Context, live client.Client, action Action)
 	}
 	c.given = plan.NewConfigs(c.namespace.Active()...)
 	if action == Delete {
-		c.next = plan.NewConfigs(slices.DeleteFunc(slices.Clone(c.now.All()), func(old *plan.Config) bool { return c.given.Get(old.ID) != nil })...)
+		c.next = plan.NewConfigs(slices.DeleteFunc(slices.Clone(c.now.All()), func(old *plan.Config) bool { return c.given.Get(old.Key) != nil })...)
 	} else {
 		c.next, c.source = plan.NewConfigs(slices.Concat(c.now.All(), c.given.All())...), c.namespace.Over(c.view)
 	}
@@ -120,13 +122,13 @@ func (c *comparison) run(ctx context.Context, live client.Client, action Action)
 		}
 	}
 	for _, config := range c.namespace.Configs {
-		var own plan.Findings
+		var own podconfig.Findings
 		if action == Apply {
 			if own, err = c.check(config); err != nil {
 				return err
 			}
-		} else if c.now.Get(config.ID) == nil {
-			own.Warn(config.ID, "metadata.name", "does not exist in namespace "+c.namespace.Name)
+		} else if c.now.Get(config.Key) == nil {
+			own.Warn(config.Key, "metadata.name", "does not exist in namespace "+c.namespace.Name)
 		}
 		c.findings = append(c.findings, own...)
 	}
@@ -134,19 +136,19 @@ func (c *comparison) run(ctx context.Context, live client.Client, action Action)
 }
 
 func (c *comparison) compare(ctx context.Context, group *survey.Group) error {
-	before, err := c.view.Examine(group.Pod, c.now, c.view, options)
+	before, err := c.view.Lint(group.Pod, c.now, c.view, options)
 	if err != nil {
 		return err
 	}
-	after, err := c.view.Examine(group.Pod, c.next, c.source, options)
+	after, err := c.view.Lint(group.Pod, c.next, c.source, options)
 	if err != nil {
 		return err
 	}
 	for _, config := range after.Configs {
-		c.used[config.ID] = true
+		c.used[config.Key] = true
 	}
-	if after.Zuul != nil {
-		c.used[after.Zuul.ID] = true
+	if after.SidecarConfig != nil {
+		c.used[after.SidecarConfig.Key] = true
 	}
 	// What is wrong already, with configs that are not being written, is not this change's doing.
 	for _, f := range after.Findings {
@@ -158,8 +160,8 @@ func (c *comparison) compare(ctx context.Context, group *survey.Group) error {
 		return nil
 	}
 
-	changes := survey.Changes(before, after)
-	if old, wanted := before.Part(before.Zuul), after.Part(after.Zuul); old != wanted {
+	changes := inject.Changes(before, after)
+	if old, wanted := before.ConfigHash(before.SidecarConfig), after.ConfigHash(after.SidecarConfig); old != wanted {
 		changes = append(changes, sidecarChange(old, wanted))
 	}
 	assessment, err := survey.Assess(group, after, c.view)
@@ -184,15 +186,15 @@ func (c *comparison) releases(a *survey.Assessment) bool {
 }
 
 // restarts says whether a config asks for restarts after the action. A deleted config's last word still counts.
-func (c *comparison) restarts(id string) bool {
-	if c.next.Get(id) == nil {
-		return c.now.Restarts(id)
+func (c *comparison) restarts(key podconfig.Key) bool {
+	if c.next.Get(key) == nil {
+		return c.now.Restarts(key)
 	}
-	return c.next.Restarts(id)
+	return c.next.Restarts(key)
 }
 
-func sidecarChange(old, wanted string) survey.Change {
-	change := survey.Change{Kind: "sidecar", Name: "inlay-agent", How: render.Changed}
+func sidecarChange(old, wanted string) inject.Change {
+	change := inject.Change{Kind: "sidecar", Name: "inlay-agent", How: render.Changed}
 	if old == "" {
 		change.How = render.Added
 	} else if wanted == "" {
@@ -202,35 +204,35 @@ func sidecarChange(old, wanted string) survey.Change {
 }
 
 func (c *comparison) obstacle(a *survey.Assessment, owner *survey.Workload) string {
-	if len(a.Behind()) == 0 && a.Outcome.Zuul == nil {
+	if len(a.Behind()) == 0 && a.Outcome.SidecarConfig == nil {
 		return "its pods have this already"
 	}
 	return cmp.Or(a.Obstacle(c.restarts), owner.Obstacle)
 }
 
 // check finds the faults of a config that no running pod has shown up.
-func (c *comparison) check(config *plan.Config) (plan.Findings, error) {
+func (c *comparison) check(config *plan.Config) (podconfig.Findings, error) {
 	findings := config.Check(options)
-	if excluded := new(survey.Scope).Excludes(c.namespace.Name); excluded != "" {
-		findings.Refuse(config.ID, "metadata.namespace", excluded)
+	if excluded := new(podconfig.Scope).Excludes(c.namespace.Name); excluded != "" {
+		findings.Refuse(config.Key, "metadata.namespace", excluded)
 	}
 	if config.Preview() {
-		findings.Warn(config.ID, "preview", "applying a preview changes nothing; this shows what it would do in force")
+		findings.Warn(config.Key, "preview", "applying a preview changes nothing; this shows what it would do in force")
 	}
-	if c.used[config.ID] {
+	if c.used[config.Key] {
 		return findings, nil
 	}
-	findings.Warn(config.ID, "selector", "selects no running pod in namespace "+c.namespace.Name)
-	if config.Spec == nil {
+	findings.Warn(config.Key, "selector", "selects no running pod in namespace "+c.namespace.Name)
+	if config.Sidecar != nil {
 		return findings, nil
 	}
-	alone, err := c.view.Check([]*plan.Config{c.next.Standalone(config)}, c.source, options)
+	alone, err := c.view.PlanWithoutPod([]*plan.Config{c.next.WithInheritedFormats(config)}, c.source, options)
 	if err != nil {
 		return nil, err
 	}
 	for _, f := range alone.Findings {
 		if f.Missing { // Things may be installed in any order while no pod needs them.
-			f.Severity = render.Warning
+			f.Severity = podconfig.Warning
 		}
 		findings = append(findings, f)
 	}

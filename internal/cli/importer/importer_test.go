@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
@@ -28,7 +29,7 @@ func rendered(t *testing.T, im *Importer, base []byte) (v1alpha1.File, render.Re
 	var file v1alpha1.File
 	for key := range config.Spec.Files {
 		file = config.Spec.Files[key]
-		in = render.Input{Path: file.Path, Format: file.Format, Base: base, Layers: []render.Layer{{Config: "test", File: key, Conf: config.Spec.Conf[key].Raw}}}
+		in = render.Input{Path: file.Path, Format: file.Format, Base: base, Layers: []render.Layer{{Config: podconfig.KeyOf("test"), File: key, Conf: config.Spec.Conf[key].Raw}}}
 	}
 	if file.Base != nil && file.Base.SecretKeyRef != nil {
 		in.Base = im.secrets[file.Base.SecretKeyRef.Key]

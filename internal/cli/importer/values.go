@@ -14,6 +14,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli/setflag"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/internal/text"
 	"github.com/inlay-k8s/inlay/internal/yamldoc"
@@ -145,7 +146,7 @@ func (im *Importer) withoutPlaceholders(key string, format v1alpha1.Format, sect
 // check returns the reasons, if any, for which Inlay would refuse a file.
 func (im *Importer) check(key string) error {
 	file, conf := im.spec.Files[key], im.spec.Conf[key].Raw
-	in := render.Input{Path: file.Path, Format: file.Format, BaseUnknown: true, Layers: []render.Layer{{Config: im.options.Name, File: key, Conf: conf}}, Values: map[render.Ref][]byte{}}
+	in := render.Input{Path: file.Path, Format: file.Format, BaseUnknown: true, Layers: []render.Layer{{Config: podconfig.KeyOf(im.options.Name), File: key, Conf: conf}}, Values: map[render.Ref][]byte{}}
 	for _, ref := range render.Refs(conf) {
 		if value, ours := im.secrets[ref.Key]; ours && ref.Name == im.secretName() {
 			in.Values[ref] = value

@@ -18,6 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/revision"
 	"github.com/inlay-k8s/inlay/internal/survey"
@@ -30,7 +32,7 @@ const resync = revision.KeptFor / 2
 type Reconciler struct {
 	Cache   *revision.Cache
 	Options *plan.Options
-	Scope   *survey.Scope
+	Scope   *podconfig.Scope
 	// Live reads from the API server itself, and Watched from informers.
 	Live    client.Client
 	Watched client.Reader
@@ -148,13 +150,13 @@ func (p *pass) survey(ctx context.Context) error {
 	return nil
 }
 
-func (p *pass) examine(ctx context.Context, pod *plan.Pod, configs *plan.Configs) (*revision.Outcome, error) {
-	return p.Cache.Examine(pod, configs, watchedNodes{p.view, ctx, p.Watched}, p.Options)
+func (p *pass) examine(ctx context.Context, pod *plan.Pod, configs *plan.Configs) (*inject.Outcome, error) {
+	return p.Cache.Lint(pod, configs, watchedNodes{p.view, ctx, p.Watched}, p.Options)
 }
 
 // watchedNodes takes nodes' labels from the informer, because a DaemonSet may have thousands.
 type watchedNodes struct {
-	revision.Source
+	inject.Source
 	ctx     context.Context
 	watched client.Reader
 }

@@ -17,12 +17,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/revision"
 	"github.com/inlay-k8s/inlay/internal/survey"
 )
 
 // CacheOptions keep the informers small. All but those of configs hold metadata only, and little of that.
-func CacheOptions(scope *survey.Scope) cache.Options {
+func CacheOptions(scope *podconfig.Scope) cache.Options {
 	options := cache.Options{
 		ReaderFailOnMissingInformer: true,
 		DefaultTransform:            trim,

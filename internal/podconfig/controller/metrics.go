@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/survey"
 )
 
@@ -32,10 +33,10 @@ var (
 	podCounts sync.Map
 )
 
-func setPodMetrics(namespace string, standings map[string]*standing) {
+func setPodMetrics(namespace string, standings map[podconfig.Key]*standing) {
 	counts := make(map[string]v1alpha1.PodCounts, len(standings))
-	for id, s := range standings {
-		counts[id] = s.counts
+	for key, s := range standings {
+		counts[key.ID()] = s.counts
 	}
 	podCounts.Store(namespace, counts)
 }
@@ -53,9 +54,9 @@ func (collector) Describe(descs chan<- *prometheus.Desc) {
 
 func (c collector) Collect(out chan<- prometheus.Metric) {
 	for namespace, counts := range podCounts.Range {
-		for id, n := range counts.(map[string]v1alpha1.PodCounts) {
+		for key, n := range counts.(map[string]v1alpha1.PodCounts) {
 			for state, pods := range map[survey.State]int32{survey.Current: n.Current, survey.Stale: n.Stale, survey.Missed: n.Missed} {
-				out <- prometheus.MustNewConstMetric(podsDesc, prometheus.GaugeValue, float64(pods), namespace.(string), id, string(state))
+				out <- prometheus.MustNewConstMetric(podsDesc, prometheus.GaugeValue, float64(pods), namespace.(string), key, string(state))
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 )
 
@@ -50,7 +51,7 @@ type ledger struct {
 	// Restarted has, for each workload that has not caught up yet, the state that it was restarted for.
 	Restarted map[string]string `json:"restarted,omitempty"`
 	// NoRestart lists the PodConfigs with onChange: None, so that this still holds once they are deleted.
-	NoRestart []string `json:"noRestart,omitempty"`
+	NoRestart []podconfig.Key `json:"noRestart,omitempty"`
 }
 
 // readLedger takes a ledger that it cannot read for an empty one, which at worst costs one more restart.

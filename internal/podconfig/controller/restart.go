@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/revision"
 	"github.com/inlay-k8s/inlay/internal/survey"
@@ -64,19 +65,19 @@ func (p *pass) restart(ctx context.Context) error {
 }
 
 // noRestart lists the PodConfigs that have onChange: None, or had when they were deleted and that some pod still has.
-func (p *pass) noRestart(before []string) []string {
-	var ids []string
+func (p *pass) noRestart(before []podconfig.Key) []podconfig.Key {
+	var ids []podconfig.Key
 	for _, c := range p.configs.All() {
-		if c.Spec != nil && c.Spec.OnChange == v1alpha1.OnChangeNone {
-			ids = append(ids, c.ID)
+		if c.Spec.OnChange == v1alpha1.OnChangeNone {
+			ids = append(ids, c.Key)
 		}
 	}
-	for _, id := range before {
-		if p.configs.Get(id) == nil && slices.ContainsFunc(p.groups, func(g *group) bool { return g.States[id] != "" }) {
-			ids = append(ids, id)
+	for _, key := range before {
+		if p.configs.Get(key) == nil && slices.ContainsFunc(p.groups, func(g *group) bool { return g.States[key] != "" }) {
+			ids = append(ids, key)
 		}
 	}
-	slices.Sort(ids)
+	slices.SortFunc(ids, podconfig.Key.Compare)
 	return ids
 }
 
@@ -84,10 +85,10 @@ func (p *pass) obstacle(ctx context.Context, g *group, l *ledger) (string, error
 	if g.workload.Rolling && g.workload.Obstacle == "" {
 		return "", nil
 	}
-	if why := g.Obstacle(func(id string) bool { return !slices.Contains(l.NoRestart, id) }); why != "" {
+	if why := g.Obstacle(func(key podconfig.Key) bool { return !slices.Contains(l.NoRestart, key) }); why != "" {
 		return why, nil
 	}
-	if g.workload.Obstacle != "" || !slices.ContainsFunc(g.Behind(), func(id string) bool { return p.configs.Get(id) == nil }) {
+	if g.workload.Obstacle != "" || !slices.ContainsFunc(g.Behind(), func(key podconfig.Key) bool { return p.configs.Get(key) == nil }) {
 		return g.workload.Obstacle, nil
 	}
 
@@ -151,7 +152,7 @@ func (p *pass) roll(ctx context.Context, groups []*group, l *ledger) error {
 func wantedState(groups []*group) string {
 	parts := []string{groups[0].workload.String()}
 	for _, g := range groups {
-		parts = append(parts, g.Outcome.Shape())
+		parts = append(parts, g.Outcome.InjectionHash())
 		for _, rev := range g.Outcome.Revisions {
 			parts = append(parts, rev.Name)
 		}
@@ -169,8 +170,8 @@ func (p *pass) rehearse(ctx context.Context, g *group) (string, error) {
 	// A label that is set on running pods would be gone from the new ones, and then come back, without end.
 	next := g.workload.NextPod(sample)
 	now, then := p.configs.Matching(sample.Labels), p.configs.Matching(next.Labels)
-	if !slices.ContainsFunc(g.Behind(), func(id string) bool {
-		return slices.Contains(now, p.configs.Get(id)) == slices.Contains(then, p.configs.Get(id))
+	if !slices.ContainsFunc(g.Behind(), func(key podconfig.Key) bool {
+		return slices.Contains(now, p.configs.Get(key)) == slices.Contains(then, p.configs.Get(key))
 	}) {
 		return "its pods' labels were changed after they were created, so new ones would be no different", nil
 	}
@@ -181,7 +182,7 @@ func (p *pass) rehearse(ctx context.Context, g *group) (string, error) {
 		return "new pods would be refused: " + refusal, nil
 	case err != nil:
 		return "new pods cannot be created now", fmt.Errorf("trying a pod of %s: %w", g.workload, err)
-	case admitted != nil && g.Outcome.Shape() != "" && plan.ParseRecord(admitted.Annotations[v1alpha1.RevisionsAnnotation]) == nil:
+	case admitted != nil && g.Outcome.InjectionHash() != "" && plan.ParseRecord(admitted.Annotations[v1alpha1.RevisionsAnnotation]) == nil:
 		return "new pods would not get the config either: they do not reach Inlay's webhook", nil
 	}
 	// A dry run stores nothing, so it would not meet a full quota of Secrets.
@@ -191,12 +192,16 @@ func (p *pass) rehearse(ctx context.Context, g *group) (string, error) {
 	return "", nil
 }
 
-func (p *pass) announce(ctx context.Context, w *survey.Workload, ids []string) {
+func (p *pass) announce(ctx context.Context, w *survey.Workload, keys []podconfig.Key) {
+	var ids []string
+	for _, key := range keys {
+		ids = append(ids, key.ID())
+	}
 	restarts.WithLabelValues(w.Kind).Inc()
 	log.FromContext(ctx).Info("Restarted a workload", "workload", w.String(), "podConfigs", ids)
 	p.Events.Eventf(w.Object, nil, corev1.EventTypeNormal, ReasonRestarted, "Restart", "Restarted to follow PodConfig %s", strings.Join(ids, ", "))
-	for _, id := range ids {
-		if c := p.configs.Get(id); c != nil {
+	for _, key := range keys {
+		if c := p.configs.Get(key); c != nil {
 			p.Events.Eventf(&v1alpha1.PodConfig{ObjectMeta: *c.Meta}, w.Object, corev1.EventTypeNormal, ReasonRestarted, "Restart", "Restarted %s", w)
 		}
 	}

@@ -14,9 +14,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/podconfig/render"
-	"github.com/inlay-k8s/inlay/internal/revision"
 	"github.com/inlay-k8s/inlay/internal/survey"
 	"github.com/inlay-k8s/inlay/internal/text"
 )
@@ -43,22 +43,22 @@ const (
 // standing is all that one pass found out about one config.
 type standing struct {
 	counts   v1alpha1.PodCounts
-	outcomes []*revision.Outcome
-	findings plan.Findings
+	outcomes []*inject.Outcome
+	findings podconfig.Findings
 	// Workloads whose pods are behind: being replaced, left alone as asked, and held for some other reason.
 	rolling, kept, held []string
 	preview             []string
 }
 
 func (p *pass) report(ctx context.Context) error {
-	standings := map[string]*standing{}
+	standings := map[podconfig.Key]*standing{}
 	for _, c := range p.configs.All() {
-		standings[c.ID] = new(standing)
+		standings[c.Key] = new(standing)
 	}
 	for _, g := range p.groups {
-		for id, state := range g.States {
-			if s := standings[id]; s != nil {
-				s.add(g, id, state)
+		for key, state := range g.States {
+			if s := standings[key]; s != nil {
+				s.add(g, key, state)
 			}
 		}
 	}
@@ -66,18 +66,18 @@ func (p *pass) report(ctx context.Context) error {
 
 	var errs []error
 	for _, c := range p.configs.All() {
-		if c.Spec != nil {
-			errs = append(errs, p.reportOn(ctx, c, standings[c.ID]))
+		if c.Sidecar == nil {
+			errs = append(errs, p.reportOn(ctx, c, standings[c.Key]))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func (s *standing) add(g *group, id string, state survey.State) {
-	g.Count(id, &s.counts)
+func (s *standing) add(g *group, key podconfig.Key, state survey.State) {
+	g.Count(key, &s.counts)
 	// Pods that a rollout is replacing will not be created again, and their inputs may have gone.
-	if replaced := g.workload != nil && g.workload.Rolling; g.Outcome.Selected(id) && (!replaced || !g.Outcome.Findings.Refused()) {
-		s.take(g.Outcome, id)
+	if replaced := g.workload != nil && g.workload.Rolling; g.Outcome.Selected(key) && (!replaced || !g.Outcome.Findings.Refused()) {
+		s.take(g.Outcome, key)
 	}
 	switch {
 	case state == survey.Current || g.workload == nil:
@@ -91,10 +91,10 @@ func (s *standing) add(g *group, id string, state survey.State) {
 }
 
 // take keeps every refusal, because one config's stops the pod for all, and the warnings that are not another config's.
-func (s *standing) take(o *revision.Outcome, id string) {
+func (s *standing) take(o *inject.Outcome, key podconfig.Key) {
 	s.outcomes = append(s.outcomes, o)
-	s.findings.Add(o.Findings.Where(func(f plan.Finding) bool { return f.Severity == render.Refusal })...)
-	s.findings.Add(o.About(id)...)
+	s.findings.Add(o.Findings.Where(func(f podconfig.Finding) bool { return f.Severity == podconfig.Refusal })...)
+	s.findings.Add(o.About(key)...)
 }
 
 func (p *pass) preview(ctx context.Context, c *plan.Config, s *standing) error {
@@ -110,10 +110,10 @@ func (p *pass) preview(ctx context.Context, c *plan.Config, s *standing) error {
 		if err != nil {
 			return err
 		}
-		if s.take(o, c.ID); o.Findings.Refused() {
+		if s.take(o, c.Key); o.Findings.Refused() {
 			continue
 		}
-		for _, change := range survey.Changes(g.Outcome, o) {
+		for _, change := range inject.Changes(g.Outcome, o) {
 			s.preview = append(s.preview, fmt.Sprintf("%s: %s", g.Group, change))
 			for _, option := range change.Options {
 				s.preview = append(s.preview, "  "+option.String())
@@ -135,7 +135,7 @@ func (p *pass) reportOn(ctx context.Context, c *plan.Config, s *standing) error 
 			return err
 		}
 	}
-	unproven, err := survey.Unproven(c, p.configs, s.outcomes, p.view, p.Options)
+	unproven, err := p.Cache.CheckUnusedFiles(c, p.configs, s.outcomes, p.view, p.Options)
 	if err != nil {
 		return err
 	}
@@ -189,7 +189,7 @@ func (s *standing) verdict(preview bool) (why, reason, message string) {
 		return strings.Join(firstLines(slices.Compact(items)), separator)
 	}
 	switch {
-	case slices.ContainsFunc(s.findings, func(f plan.Finding) bool { return f.Severity == render.Refusal && !f.Missing }):
+	case slices.ContainsFunc(s.findings, func(f podconfig.Finding) bool { return f.Severity == podconfig.Refusal && !f.Missing }):
 		return v1alpha1.StalledCondition, ReasonRefused, s.findings.Refusal()
 	case s.findings.Refused():
 		return v1alpha1.StalledCondition, ReasonMissingInput, s.findings.Refusal()

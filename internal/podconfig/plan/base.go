@@ -106,7 +106,7 @@ func (p *Plan) locate(t *target, file string, in Inputs) (site, error) {
 		case ptr.Deref(from.Optional, false) || object != nil && !listed:
 			continue
 		default:
-			s.lacks = Lacking(object, render.Ref{Kind: kind, Name: from.Name, Key: key})
+			s.lacks = DescribeMissing(object, render.Ref{Kind: kind, Name: from.Name, Key: key})
 		}
 		s.holds, s.mode = true, cmp.Or(mode, s.projected.DefaultMode)
 		return s, nil
@@ -135,8 +135,8 @@ func (o *Object) key(name string) ([]byte, bool) {
 	return value, ok
 }
 
-// Lacking says what is missing for ref, given its object, or is empty if nothing is.
-func Lacking(object *Object, ref render.Ref) string {
+// DescribeMissing says what is missing for ref, given its object, or is empty if nothing is.
+func DescribeMissing(object *Object, ref render.Ref) string {
 	switch _, found := object.key(ref.Key); {
 	case found:
 		return ""
@@ -159,7 +159,7 @@ func (p *Plan) readBase(f *File, s *site, in Inputs) error {
 			"%s lies on volume %q of container %q, whose content Inlay cannot read; set base to a secretKeyRef, a configMapKeyRef or {empty: true}",
 			f.Spec.Path, s.mount.Name, s.Name))
 	case s.lacks != "":
-		p.Findings.Lack(l.Config, l.field("path"), fmt.Sprintf("the base comes from volume %q, but %s", s.mount.Name, s.lacks))
+		p.Findings.AddMissing(l.Config, l.field("path"), fmt.Sprintf("the base comes from volume %q, but %s", s.mount.Name, s.lacks))
 	default:
 		f.Base = s.base
 	}
@@ -182,9 +182,9 @@ func (p *Plan) readNamedBase(f *File, in Inputs) error {
 	if err != nil {
 		return err
 	}
-	if lacks := Lacking(object, render.Ref{Kind: kind, Name: named.Name, Key: named.Key}); lacks != "" {
+	if lacks := DescribeMissing(object, render.Ref{Kind: kind, Name: named.Name, Key: named.Key}); lacks != "" {
 		l := f.Sets(func(spec *v1alpha1.File) bool { return spec.Base != nil })
-		p.Findings.Lack(l.Config, l.field("base"), lacks)
+		p.Findings.AddMissing(l.Config, l.field("base"), lacks)
 		f.BaseUnknown = true
 		return nil
 	}

@@ -12,24 +12,24 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 )
 
-// Config is a PodConfig or ZuulTenantConfig, with all the work done that does not depend on a pod.
-// It is read-only.
+// Config is a config with all the work done that does not depend on a pod. It is read-only.
 type Config struct {
-	// ID is a PodConfig's name, or "ZuulTenantConfig/" and the name.
-	ID   string
+	Key  podconfig.Key
 	Meta *metav1.ObjectMeta
-	// One of Spec and Zuul is set.
+	// Spec is empty for a config that only adds a sidecar.
 	Spec *v1alpha1.PodConfigSpec
-	Zuul *v1alpha1.ZuulTenantConfig
+	// Sidecar is nil for a PodConfig.
+	Sidecar Sidecar
 	// Conditions are from its status, as it was when it was compiled.
 	Conditions []metav1.Condition
 	// Selector is labels.Nothing if the config has none, or a bad one.
 	Selector labels.Selector
 	// Findings are the faults that show without a pod or any other object.
-	Findings Findings
+	Findings podconfig.Findings
 
 	layers []*Layer
 	mounts []*extraMount
@@ -69,7 +69,7 @@ type extraEnv struct {
 // Compile prepares a PodConfig, which must not be changed afterwards.
 func Compile(pc *v1alpha1.PodConfig) *Config {
 	spec := &pc.Spec
-	c := &Config{ID: pc.Name, Meta: &pc.ObjectMeta, Spec: spec, Conditions: pc.Status.Conditions}
+	c := &Config{Key: podconfig.KeyOf(pc.Name), Meta: &pc.ObjectMeta, Spec: spec, Conditions: pc.Status.Conditions}
 	c.compileSelector(spec.Selector)
 	for _, name := range slices.Sorted(maps.Keys(spec.Files)) {
 		c.layers = append(c.layers, c.compileFile(name))
@@ -84,17 +84,9 @@ func Compile(pc *v1alpha1.PodConfig) *Config {
 	return c
 }
 
-// CompileZuul prepares a ZuulTenantConfig, which must not be changed afterwards.
-func CompileZuul(z *v1alpha1.ZuulTenantConfig) *Config {
-	c := &Config{ID: v1alpha1.ZuulTenantConfigKind + "/" + z.Name, Meta: &z.ObjectMeta, Zuul: z, Conditions: z.Status.Conditions}
-	c.compileSelector(&z.Spec.Selector)
-	c.validateZuul()
-	return c
-}
-
 // Preview says that the config is only to be reported on.
 func (c *Config) Preview() bool {
-	return c.Spec != nil && c.Spec.Preview
+	return c.Spec.Preview
 }
 
 // Active returns the config as it would be if it were not a preview.
@@ -124,9 +116,6 @@ func (c *Config) Containers() []string {
 }
 
 func (c *Config) priority() int32 {
-	if c.Spec == nil {
-		return 0
-	}
 	return c.Spec.Priority
 }
 
@@ -134,14 +123,14 @@ func (c *Config) compileSelector(selector *metav1.LabelSelector) {
 	var err error
 	if c.Selector, err = metav1.LabelSelectorAsSelector(selector); err != nil {
 		c.Selector = labels.Nothing()
-		c.Findings.Refuse(c.ID, "selector", err.Error())
+		c.Findings.Refuse(c.Key, "selector", err.Error())
 	}
 }
 
 func (c *Config) compileFile(name string) *Layer {
 	conf := c.Spec.Conf[name].Raw
 	l := &Layer{
-		Layer: render.Layer{Config: c.ID, File: name, Priority: c.Spec.Priority, Conf: conf},
+		Layer: render.Layer{Config: c.Key, File: name, Priority: c.Spec.Priority, Conf: conf},
 		Refs:  render.Refs(conf),
 		spec:  c.Spec.Files[name],
 	}
@@ -159,7 +148,7 @@ func (c *Config) compileFile(name string) *Layer {
 	if l.spec.Mode != nil {
 		mode, err := parseMode(*l.spec.Mode)
 		if err != nil {
-			c.Findings.Refuse(c.ID, l.field("mode"), err.Error())
+			c.Findings.Refuse(c.Key, l.field("mode"), err.Error())
 		}
 		l.mode = &mode
 	}

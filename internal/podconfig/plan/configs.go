@@ -13,29 +13,30 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
 // Configs are the configs of one namespace, indexed so that a pod's cost does not grow with their number.
 type Configs struct {
 	all     []*Config
-	byID    map[string]*Config
+	byKey   map[podconfig.Key]*Config
 	byLabel map[label][]*Config
-	// unindexed are those whose selector demands no particular label value.
+	// unindexed are those whose selector requires no particular label value.
 	unindexed []*Config
 }
 
 type label struct{ key, value string }
 
-// NewConfigs indexes configs. Of two with one ID, the later counts.
+// NewConfigs indexes configs. Of two with one key, the later counts.
 func NewConfigs(configs ...*Config) *Configs {
-	cs := &Configs{byID: make(map[string]*Config, len(configs)), byLabel: map[label][]*Config{}}
+	cs := &Configs{byKey: make(map[podconfig.Key]*Config, len(configs)), byLabel: map[label][]*Config{}}
 	for _, c := range configs {
-		cs.byID[c.ID] = c
+		cs.byKey[c.Key] = c
 	}
 	popularity := map[label]int{}
-	for _, c := range cs.byID {
+	for _, c := range cs.byKey {
 		cs.all = append(cs.all, c)
-		for choices := range demands(c) {
+		for choices := range requiredLabels(c) {
 			for _, l := range choices {
 				popularity[l]++
 			}
@@ -43,10 +44,10 @@ func NewConfigs(configs ...*Config) *Configs {
 	}
 	slices.SortFunc(cs.all, lowestFirst)
 
-	// Each config is filed under the demand that it shares with the fewest others.
+	// Each config is filed under the required label that it shares with the fewest others.
 	for _, c := range cs.all {
 		var rarest []label
-		for choices := range demands(c) {
+		for choices := range requiredLabels(c) {
 			if rarest == nil || popularity[choices[0]] < popularity[rarest[0]] {
 				rarest = choices
 			}
@@ -61,8 +62,8 @@ func NewConfigs(configs ...*Config) *Configs {
 	return cs
 }
 
-// demands yields sets of labels, of each of which a selected pod must have one.
-func demands(c *Config) iter.Seq[[]label] {
+// requiredLabels yields sets of labels, of each of which a selected pod must have one.
+func requiredLabels(c *Config) iter.Seq[[]label] {
 	return func(yield func([]label) bool) {
 		requirements, _ := c.Selector.Requirements()
 		for _, r := range requirements {
@@ -81,29 +82,29 @@ func demands(c *Config) iter.Seq[[]label] {
 }
 
 func lowestFirst(a, b *Config) int {
-	return cmp.Or(cmp.Compare(a.priority(), b.priority()), cmp.Compare(a.ID, b.ID))
+	return cmp.Or(cmp.Compare(a.priority(), b.priority()), a.Key.Compare(b.Key))
 }
 
 // All returns the configs, lowest priority first. The result is not to be changed.
 func (cs *Configs) All() []*Config { return cs.all }
 
-// Get returns the config with that ID, or nil.
-func (cs *Configs) Get(id string) *Config { return cs.byID[id] }
+// Get returns the config with that key, or nil.
+func (cs *Configs) Get(key podconfig.Key) *Config { return cs.byKey[key] }
 
 // With returns the configs as they would be after c was written.
 func (cs *Configs) With(c *Config) *Configs {
 	return NewConfigs(append(slices.Clip(cs.all), c)...)
 }
 
-// Restarts says whether the PodConfig with that ID asks for restarts. One that does not exist does.
-func (cs *Configs) Restarts(id string) bool {
-	c := cs.byID[id]
-	return c == nil || c.Spec != nil && c.Spec.OnChange != v1alpha1.OnChangeNone
+// Restarts says whether the PodConfig with that key asks for restarts. One that does not exist does.
+func (cs *Configs) Restarts(key podconfig.Key) bool {
+	c := cs.byKey[key]
+	return c == nil || c.Sidecar == nil && c.Spec.OnChange != v1alpha1.OnChangeNone
 }
 
-// Standalone returns a PodConfig in a form that can be checked by itself. A file that it only adds
+// WithInheritedFormats returns a PodConfig in a form that can be checked by itself. A file that it only adds
 // a layer to takes its format and schema from a config that gives them for the same path.
-func (cs *Configs) Standalone(c *Config) *Config {
+func (cs *Configs) WithInheritedFormats(c *Config) *Config {
 	spec := *c.Spec
 	spec.Files = maps.Clone(spec.Files)
 	borrowed := false
@@ -144,15 +145,15 @@ func (cs *Configs) Matching(podLabels map[string]string) []*Config {
 	for key, value := range podLabels {
 		try(cs.byLabel[label{key, value}])
 	}
-	if required := cs.byID[podLabels[v1alpha1.RequireLabel]]; required != nil && !slices.Contains(matching, required) {
+	if required := cs.byKey[podconfig.KeyOf(podLabels[v1alpha1.RequireLabel])]; required != nil && !slices.Contains(matching, required) {
 		matching = append(matching, required)
 	}
 	slices.SortFunc(matching, lowestFirst)
 	return matching
 }
 
-// Concern says whether a pod may get, lose or lack anything. If not, its plan is empty whatever its spec.
-func (cs *Configs) Concern(pod *Metadata) bool {
+// MayAffect says whether a pod may get, lose or lack anything. If not, its plan is empty whatever its spec.
+func (cs *Configs) MayAffect(pod *Metadata) bool {
 	_, requires := pod.Labels[v1alpha1.RequireLabel]
 	return requires || pod.Annotation() != "" || len(cs.Matching(pod.Labels)) > 0
 }
@@ -163,7 +164,7 @@ func (p *Plan) choose(configs *Configs, in Inputs) error {
 	for _, c := range configs.Matching(podLabels) {
 		switch {
 		case c.Preview():
-		case c.Zuul == nil:
+		case c.Sidecar == nil:
 			onNode, err := p.pod.onNode(c.Spec.NodeSelector, in)
 			if err != nil {
 				return err
@@ -171,28 +172,37 @@ func (p *Plan) choose(configs *Configs, in Inputs) error {
 			if onNode {
 				p.Configs = append(p.Configs, c)
 			}
-		case p.Zuul != nil:
-			p.Findings.Refuse(c.ID, "selector", fmt.Sprintf("%s selects this pod too; narrow one of the selectors", Describe(p.Zuul.ID)))
+		case p.SidecarConfig != nil:
+			p.Findings.Refuse(c.Key, "selector", fmt.Sprintf("%s selects this pod too; narrow one of the selectors", p.SidecarConfig.Key.String()))
 		default:
-			p.Zuul = c
+			p.SidecarConfig = c
 		}
 	}
 
-	name, requires := podLabels[v1alpha1.RequireLabel]
-	if !requires {
-		return nil
-	}
-	const place = "label " + v1alpha1.RequireLabel
-	switch podConfig, zuul := configs.Get(name), configs.Get(v1alpha1.ZuulTenantConfigKind+"/"+name); {
-	case podConfig != nil && podConfig.Preview():
-		p.Findings.Warn(name, "preview", "the pod requires this config, but gets nothing from a preview")
-	case podConfig != nil || zuul != nil && zuul == p.Zuul:
-	case zuul != nil:
-		p.Findings.Refuse(zuul.ID, "selector", "the pod requires this config, but the selector does not match it; correct the selector or the pod's labels")
-	default:
-		p.Findings.Lack("", place, fmt.Sprintf("no PodConfig or ZuulTenantConfig %q exists in this namespace; create it, or remove the label", name))
+	if name, requires := podLabels[v1alpha1.RequireLabel]; requires {
+		p.checkRequired(configs, name)
 	}
 	return nil
+}
+
+// checkRequired refuses a pod that cannot have the config which its inlay.dev/require label names.
+func (p *Plan) checkRequired(configs *Configs, name string) {
+	if c := configs.Get(podconfig.KeyOf(name)); c != nil {
+		if c.Preview() {
+			p.Findings.Warn(c.Key, "preview", "the pod requires this config, but gets nothing from a preview")
+		}
+		return
+	}
+	// A config of another kind is not given for the label alone: its selector must match too.
+	i := slices.IndexFunc(configs.all, func(c *Config) bool { return c.Key.Name == name })
+	switch {
+	case i < 0:
+		p.Findings.AddMissing(podconfig.Key{}, "label "+v1alpha1.RequireLabel,
+			fmt.Sprintf("no config named %q exists in this namespace; create it, or remove the label", name))
+	case !p.Selected(configs.all[i].Key):
+		p.Findings.Refuse(configs.all[i].Key, "selector",
+			"the pod requires this config, but the selector does not match it; correct the selector or the pod's labels")
+	}
 }
 
 // onNode says whether the pod is sure to run on a node with all the wanted labels.

@@ -24,7 +24,7 @@ func (p *Plan) planEnv(in Inputs) error {
 				}
 				detail += Base{object, ref.Key}.fingerprint()
 			}
-			p.Gifts = append(p.Gifts, Gift{"env", t.Name, e.value.Name, detail, e.config.ID})
+			p.Injections = append(p.Injections, Injection{"env", t.Name, e.value.Name, detail, e.config.Key})
 		}
 	}
 	return nil
@@ -42,7 +42,7 @@ func (p *Plan) winningEnv(t *target) []*extraEnv {
 			if i < 0 {
 				winners = append(winners, e)
 			} else if w := winners[i]; w.config.priority() == c.priority() && !bytes.Equal(w.json, e.json) {
-				p.disagree(c.ID, e.field(), w.config.ID, "this variable")
+				p.disagree(c.Key, e.field(), w.config.Key, "this variable")
 			}
 		}
 	}

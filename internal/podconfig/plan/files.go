@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
 // File is one file, as some of the pod's containers get it.
@@ -46,9 +47,9 @@ type owner struct{ uid, gid int64 }
 // Name is the file's key under conf in the highest of its layers.
 func (f *File) Name() string { return f.top().File }
 
-// From says whether the PodConfig with that ID has a layer in the file.
-func (f *File) From(id string) bool {
-	return slices.ContainsFunc(f.Layers, func(l *Layer) bool { return l.Config == id })
+// From says whether the PodConfig with that key has a layer in the file.
+func (f *File) From(key podconfig.Key) bool {
+	return slices.ContainsFunc(f.Layers, func(l *Layer) bool { return l.Config == key })
 }
 
 // Baseless says that the file has no base only because its containers mount none.
@@ -131,7 +132,7 @@ func (p *Plan) planPath(layers []*Layer, in Inputs) error {
 		}
 		file.Containers = append(file.Containers, s.Name)
 		file.sites = append(file.sites, s)
-		p.Gifts = append(p.Gifts, Gift{"file", s.Name, file.Spec.Path, file.access.String(), ""})
+		p.Injections = append(p.Injections, Injection{"file", s.Name, file.Spec.Path, file.access.String(), podconfig.Key{}})
 	}
 	return nil
 }
@@ -193,7 +194,7 @@ func (p *Plan) checkSite(f *File, s *site) {
 	}
 	for _, other := range p.Files {
 		if rest, ok := below(f.Spec.Path, other.Spec.Path); ok && rest != "" && slices.Contains(other.Containers, s.Name) {
-			refuse("%s lies inside %s, which %s makes a file; change one of the paths", f.Spec.Path, other.Spec.Path, Describe(other.top().Config))
+			refuse("%s lies inside %s, which %s makes a file; change one of the paths", f.Spec.Path, other.Spec.Path, other.top().Config.String())
 		}
 	}
 	if s.rest != "" && s.projected != nil && s.mount.SubPathExpr != "" {

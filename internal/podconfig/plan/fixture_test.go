@@ -16,11 +16,10 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
-	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
 	"github.com/inlay-k8s/inlay/test/podgen"
 )
 
-var options = &plan.Options{Image: sidecar.Image{Name: "localhost/inlay:test"}, PullSecrets: []string{"pull"}}
+var options = &plan.Options{Image: plan.Image{Name: "localhost/inlay:test"}, PullSecrets: []string{"pull"}}
 
 // inputs has podgen's Secret and ConfigMap, and a node named gpu.
 type inputs struct{}
@@ -109,7 +108,7 @@ func planFor(t *testing.T, pod []byte, configs *plan.Configs) *plan.Plan {
 			f.Revision = string(f.Base.Object.Kind) + "." + f.Base.Key
 		}
 		for _, l := range f.Layers {
-			f.Revision += "+" + l.Config
+			f.Revision += "+" + l.Config.Name
 		}
 	}
 	return p

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
 func (p *Plan) planMounts(in Inputs) error {
@@ -35,7 +37,7 @@ func (p *Plan) planMounts(in Inputs) error {
 				}
 				detail += s.base.fingerprint()
 			}
-			p.Gifts = append(p.Gifts, Gift{"mount", t.Name, placed.MountPath, detail, m.config.ID})
+			p.Injections = append(p.Injections, Injection{"mount", t.Name, placed.MountPath, detail, m.config.Key})
 		}
 	}
 	return nil
@@ -53,7 +55,7 @@ func (p *Plan) winningMounts(t *target) []*extraMount {
 			if i < 0 {
 				winners = append(winners, m)
 			} else if w := winners[i]; w.config.priority() == c.priority() && w.digest != m.digest {
-				p.disagree(c.ID, m.field(), w.config.ID, "what is mounted at "+m.mount.MountPath)
+				p.disagree(c.Key, m.field(), w.config.Key, "what is mounted at "+m.mount.MountPath)
 			}
 		}
 	}
@@ -66,15 +68,15 @@ func (p *Plan) checkMount(t *target, m *extraMount) {
 	// Inside a volume that it writes, the kubelet makes every mount point a directory.
 	if outer, _ := t.covering(path.Dir(at)); outer != nil && p.volume(outer.Name).projected() != nil &&
 		m.mount.SubPath != "" && m.volume.projected() != nil {
-		p.Findings.Refuse(m.config.ID, m.field(), fmt.Sprintf(
+		p.Findings.Refuse(m.config.Key, m.field(), fmt.Sprintf(
 			"a file mounted inside %s, which is a Secret, ConfigMap or projected volume, would stop container %q from starting; list it under files, with a base",
 			outer.path(), t.Name))
 	}
-	p.checkNesting(t, at, m.config.ID, m.field())
+	p.checkNesting(t, at, m.config.Key, m.field())
 }
 
 // checkNesting looks at what a mount at path does to a volume that the kubelet does not write.
-func (p *Plan) checkNesting(t *target, path, config, field string) {
+func (p *Plan) checkNesting(t *target, path string, config podconfig.Key, field string) {
 	outer, rest := t.covering(path)
 	if outer == nil || p.volume(outer.Name).projected() != nil {
 		return
@@ -101,10 +103,10 @@ func (p *Plan) staysEmpty(name string) bool {
 	})
 }
 
-func (p *Plan) disagree(config, field, other, what string) {
+func (p *Plan) disagree(config podconfig.Key, field string, other podconfig.Key, what string) {
 	if config == other {
 		p.Findings.Refuse(config, field, fmt.Sprintf("another entry of this config disagrees on %s; remove one", what))
 		return
 	}
-	p.Findings.Refuse(config, field, fmt.Sprintf("%s has the same priority and disagrees on %s; give one of them a higher priority", Describe(other), what))
+	p.Findings.Refuse(config, field, fmt.Sprintf("%s has the same priority and disagrees on %s; give one of them a higher priority", other.String(), what))
 }

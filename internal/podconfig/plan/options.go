@@ -3,14 +3,18 @@ package plan
 import (
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
 )
+
+// Image is Inlay's image.
+type Image struct {
+	Name       string
+	PullPolicy corev1.PullPolicy
+}
 
 // Options are the settings of an installation.
 type Options struct {
 	// Image holds inlay-agent.
-	Image sidecar.Image
+	Image Image
 	// PullSecrets are added to a pod that gets a container from Image.
 	PullSecrets   []string
 	AllowHostPath bool

@@ -147,12 +147,12 @@ func (w *patcher) volumes() {
 	}
 	var leftover []held
 	for i := range slices.Backward(have) {
-		if by := w.Had.added(volumes, have[i].Name); by != nil && !wants(want, by.Key) {
+		if by := w.PreviousRecord.added(volumes, have[i].Name); by != nil && !wants(want, by.Key) {
 			leftover = append(leftover, held{index: i, by: by})
 		}
 	}
 	w.rewrite("/spec/volumes", len(have), edit{List: volumes}, want, func(e entry) *held {
-		by := w.Had.added(volumes, e.key)
+		by := w.PreviousRecord.added(volumes, e.key)
 		if by == nil {
 			return nil
 		}
@@ -172,7 +172,7 @@ func (t *target) pointer(field list) string {
 }
 
 func (w *patcher) mounts(t *target) {
-	if len(t.added) == 0 && w.Had == nil {
+	if len(t.added) == 0 && w.PreviousRecord == nil {
 		return
 	}
 	want := make([]entry, len(t.added))
@@ -181,7 +181,7 @@ func (w *patcher) mounts(t *target) {
 	}
 	var leftover []held
 	for i := range slices.Backward(t.Mounts) {
-		if by := w.Had.addedMount(t.Name, &t.Mounts[i]); by != nil && !wants(want, by.Key) {
+		if by := w.PreviousRecord.addedMount(t.Name, &t.Mounts[i]); by != nil && !wants(want, by.Key) {
 			leftover = append(leftover, held{index: i, by: by})
 		}
 	}
@@ -190,14 +190,14 @@ func (w *patcher) mounts(t *target) {
 		if i < 0 {
 			return nil
 		}
-		h := &held{index: i, by: w.Had.addedMount(t.Name, &t.Mounts[i]), json: encode(&t.Mounts[i])}
+		h := &held{index: i, by: w.PreviousRecord.addedMount(t.Name, &t.Mounts[i]), json: encode(&t.Mounts[i])}
 		h.wanted = bytes.Equal(h.json, e.json)
 		return h
 	}, leftover)
 }
 
 func (w *patcher) env(t *target) {
-	if len(t.env) == 0 && w.Had == nil {
+	if len(t.env) == 0 && w.PreviousRecord == nil {
 		return
 	}
 	want := make([]entry, len(t.env))
@@ -213,7 +213,7 @@ func (w *patcher) env(t *target) {
 		if byName[name] != nil {
 			continue
 		}
-		h := &held{index: i, by: w.Had.find(env, t.Name, name), json: value}
+		h := &held{index: i, by: w.PreviousRecord.find(env, t.Name, name), json: value}
 		byName[name] = h
 		if h.by != nil && !wants(want, name) {
 			leftover = append(leftover, *h)
@@ -242,7 +242,7 @@ func (w *patcher) initContainers() {
 	}
 	first, last, length := w.first, w.last, len(have)
 	for i, c := range slices.Backward(have) {
-		by := w.Had.added(initContainers, c.Name)
+		by := w.PreviousRecord.added(initContainers, c.Name)
 		if by == nil {
 			continue
 		}
@@ -286,7 +286,7 @@ func (w *patcher) annotation() {
 	const pointer = "/metadata/annotations"
 	const key = "/inlay.dev~1revisions"
 	had := w.pod.Metadata.Annotation()
-	if len(w.Gifts) == 0 && w.Zuul == nil {
+	if len(w.Injections) == 0 && w.SidecarConfig == nil {
 		if had != "" {
 			w.op("remove", pointer, key, nil)
 		}

@@ -1,8 +1,3 @@
-// Package plan decides what a pod gets from the configs of its namespace: which files, from which
-// inputs, go where, and which mounts, variables and containers. It turns that into a JSON patch.
-//
-// It does no I/O of its own. A pod that was injected before is planned as it was before that, which
-// its record tells, so the same plan comes out and the patch holds only what differs.
 package plan
 
 import (
@@ -10,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 )
 
@@ -21,26 +17,19 @@ type Inputs interface {
 	NodeLabels(name string) (map[string]string, error)
 }
 
-// Object is a Secret or a ConfigMap.
-type Object struct {
-	Kind               render.RefKind
-	Name, UID, Version string
-	Data               map[string][]byte
-}
-
 // Plan is what one pod gets.
 type Plan struct {
 	// Configs are the PodConfigs that select the pod, lowest priority first.
 	Configs []*Config
-	// Zuul is the ZuulTenantConfig that selects it, or nil.
-	Zuul  *Config
-	Files []*File
-	// Gifts lists all that the PodConfigs give.
-	Gifts []Gift
+	// SidecarConfig is the config that gives it a sidecar, or nil.
+	SidecarConfig *Config
+	Files         []*File
+	// Injections lists all that the PodConfigs give.
+	Injections []Injection
 	// Findings that refuse leave the plan incomplete.
-	Findings Findings
-	// Had is the pod's record, or nil.
-	Had *Record
+	Findings podconfig.Findings
+	// PreviousRecord is the pod's record, or nil.
+	PreviousRecord *Record
 
 	pod     *Pod
 	options *Options
@@ -50,17 +39,17 @@ type Plan struct {
 	ownVolumes int
 	// first and last are the init containers to add before and after the pod's own.
 	first, last []entry
-	zuulDigest  string
+	sidecarHash string
 }
 
-// Gift is one file, mount or variable for one container.
-type Gift struct {
+// Injection is one file, mount or variable for one container.
+type Injection struct {
 	// Kind is "file", "mount" or "env", and Name the path or the variable.
 	Kind, Container, Name string
-	// Detail differs when the gift does, apart from a file's content.
+	// Detail differs when the injection does, apart from a file's content.
 	Detail string
 	// Config is the one whose mount or variable it is. A file has its layers instead.
-	Config string
+	Config podconfig.Key
 }
 
 // New plans a pod. An error is a failure to read an input; what is wrong with a config is among the findings.
@@ -76,12 +65,12 @@ func New(pod *Pod, configs *Configs, in Inputs, options *Options) (*Plan, error)
 	for _, c := range p.Configs {
 		p.Findings.Add(c.Check(options)...)
 	}
-	p.Had = ParseRecord(pod.Metadata.Annotation())
-	if p.Findings.Refused() || len(p.Configs) == 0 && p.Zuul == nil && p.Had == nil {
+	p.PreviousRecord = ParseRecord(pod.Metadata.Annotation())
+	if p.Findings.Refused() || len(p.Configs) == 0 && p.SidecarConfig == nil && p.PreviousRecord == nil {
 		return p, nil
 	}
 
-	p.Gifts = make([]Gift, 0, p.mostAdded())
+	p.Injections = make([]Injection, 0, p.mostAdded())
 	p.undo()
 	if err := errors.Join(p.planMounts(in), p.planEnv(in)); err != nil {
 		return nil, err
@@ -95,8 +84,8 @@ func New(pod *Pod, configs *Configs, in Inputs, options *Options) (*Plan, error)
 	return p, nil
 }
 
-// Alone plans the files of some configs with no pod at hand. The plan cannot be patched in.
-func Alone(configs []*Config, in Inputs, options *Options) (*Plan, error) {
+// WithoutPod plans the files of some configs with no pod at hand. The plan cannot be patched in.
+func WithoutPod(configs []*Config, in Inputs, options *Options) (*Plan, error) {
 	p := &Plan{Configs: slices.SortedFunc(slices.Values(configs), lowestFirst), options: options}
 	for _, c := range p.Configs {
 		p.Findings.Add(c.Check(options)...)
@@ -131,36 +120,36 @@ func audiences(layers []*Layer) [][]*Layer {
 	return all
 }
 
-// Selected says whether the config with that ID selects the pod.
-func (p *Plan) Selected(id string) bool {
-	return p.Zuul != nil && p.Zuul.ID == id || slices.ContainsFunc(p.Configs, func(c *Config) bool { return c.ID == id })
+// Selected says whether the config with that key selects the pod.
+func (p *Plan) Selected(key podconfig.Key) bool {
+	return p.SidecarConfig != nil && p.SidecarConfig.Key == key || slices.ContainsFunc(p.Configs, func(c *Config) bool { return c.Key == key })
 }
 
-// Shape is a digest of the gifts, or empty if there are none. Nothing that differs between
+// InjectionHash is a digest of the injections, or empty if there are none. Nothing that differs between
 // releases of Inlay goes into it, so that an upgrade makes no pod stale.
-func (p *Plan) Shape() string {
+func (p *Plan) InjectionHash() string {
 	text := make([]byte, 0, 512)
-	for _, g := range p.Gifts {
+	for _, g := range p.Injections {
 		text = g.appendTo(text)
 	}
 	return digestOrEmpty(text)
 }
 
-// Part is a digest of one config's part in the plan, or empty if it has none. For a ZuulTenantConfig
-// it changes when the scheduler would have to restart to follow it.
-func (p *Plan) Part(c *Config) string {
-	if c == p.Zuul {
-		return p.zuulDigest
+// ConfigHash is a digest of one config's part in the plan, or empty if it has none. For a sidecar's config
+// it changes when the pod would have to restart to follow it.
+func (p *Plan) ConfigHash(c *Config) string {
+	if c == p.SidecarConfig {
+		return p.sidecarHash
 	}
 	text := make([]byte, 0, 256)
-	for _, g := range p.Gifts {
-		if g.Config == c.ID {
+	for _, g := range p.Injections {
+		if g.Config == c.Key {
 			text = g.appendTo(text)
 		}
 	}
 	for _, f := range p.Files {
 		for _, l := range f.Layers {
-			if l.Config == c.ID {
+			if l.Config == c.Key {
 				text = append(text, l.Digest...)
 			}
 		}
@@ -168,7 +157,7 @@ func (p *Plan) Part(c *Config) string {
 	return digestOrEmpty(text)
 }
 
-func (g *Gift) appendTo(text []byte) []byte {
+func (g *Injection) appendTo(text []byte) []byte {
 	for _, part := range [...]string{g.Kind, g.Container, g.Name, g.Detail} {
 		text = append(append(text, part...), 0)
 	}

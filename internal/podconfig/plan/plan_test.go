@@ -12,6 +12,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
 	"github.com/inlay-k8s/inlay/test/podgen"
 )
 
@@ -136,7 +137,7 @@ func TestWhichConfigsSelectAPod(t *testing.T) {
 		`metadata: {labels: {app: x, inlay.dev/require: a}}`:                          "ca",
 		`metadata: {labels: {app: x, inlay.dev/ignore: "true"}}`:                      "",
 		`metadata: {labels: {app: x}, annotations: {kubernetes.io/config.mirror: m}}`: "",
-		`metadata: {labels: {app: w, inlay.dev/require: nope}}`:                       `label inlay.dev/require: no PodConfig or ZuulTenantConfig "nope" exists in this namespace; create it, or remove the label`,
+		`metadata: {labels: {app: w, inlay.dev/require: nope}}`:                       `label inlay.dev/require: no config named "nope" exists in this namespace; create it, or remove the label`,
 		`spec: {nodeName: gpu}`:                                                       "df",
 		`spec: {nodeSelector: {gpu: "true"}}`:                                         "df",
 		`spec: {` + fmt.Sprintf(daemon, "gpu") + `}`:                                  "df",
@@ -146,7 +147,7 @@ func TestWhichConfigsSelectAPod(t *testing.T) {
 		p := planFor(t, podJSON(t, pod), configs)
 		var ids []string
 		for _, c := range p.Configs {
-			ids = append(ids, c.ID)
+			ids = append(ids, c.Key.ID())
 		}
 		if got := p.Findings.Refusal() + strings.Join(ids, ""); got != want {
 			t.Errorf("%s: got %q, want %q", pod, got, want)
@@ -191,7 +192,7 @@ func TestSchedulerGetsOneSidecarLast(t *testing.T) {
 	zuul := parse[v1alpha1.ZuulTenantConfig](t, `
 metadata: {name: zuul}
 spec: {selector: {matchLabels: {app: x}}, container: main, path: /data/main.yaml, socket: /data/scheduler.socket, git: {url: "https://example.org/config"}}`)
-	configs := specs(t, `{selector: {}, files: {f: {path: /f, owner: {uid: 7}}}}`).With(plan.CompileZuul(zuul))
+	configs := specs(t, `{selector: {}, files: {f: {path: /f, owner: {uid: 7}}}}`).With(sidecar.Compile(zuul))
 	pod := parse[corev1.Pod](t, appPod)
 	pod.Spec.InitContainers = []corev1.Container{{Name: "own"}}
 

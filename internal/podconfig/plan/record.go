@@ -5,6 +5,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
 const recordVersion = 1
@@ -17,15 +19,15 @@ type Record struct {
 	// Configs are those that selected the pod.
 	Configs []RecordedConfig `json:"configs"`
 	Files   []RecordedFile   `json:"files,omitempty"`
-	// Shape is the plan's.
-	Shape string `json:"shape,omitzero"`
+	// InjectionHash is the plan's.
+	InjectionHash string `json:"shape,omitzero"`
 	// Edits are enough to tell the pod as it was before.
 	Edits []edit `json:"edits,omitempty"`
 }
 
 // RecordedConfig is a config as it was when the pod was created.
 type RecordedConfig struct {
-	ID string `json:"name"`
+	Key podconfig.Key `json:"name"`
 	// Digest is its part in the plan.
 	Digest string `json:"digest,omitzero"`
 }
@@ -75,10 +77,10 @@ func ParseRecord(annotation string) *Record {
 }
 
 // Config returns the digest of the config as the pod got it, and whether it did.
-func (r *Record) Config(id string) (string, bool) {
+func (r *Record) Config(key podconfig.Key) (string, bool) {
 	if r != nil {
 		for _, c := range r.Configs {
-			if c.ID == id {
+			if c.Key == key {
 				return c.Digest, true
 			}
 		}
@@ -118,12 +120,12 @@ func (r *Record) addedMount(container string, m *mount) *edit {
 }
 
 func (p *Plan) record(edits []edit) *Record {
-	r := &Record{Version: recordVersion, Shape: p.Shape(), Edits: edits}
+	r := &Record{Version: recordVersion, InjectionHash: p.InjectionHash(), Edits: edits}
 	for _, c := range p.Configs {
-		r.Configs = append(r.Configs, RecordedConfig{c.ID, p.Part(c)})
+		r.Configs = append(r.Configs, RecordedConfig{c.Key, p.ConfigHash(c)})
 	}
-	if p.Zuul != nil {
-		r.Configs = append(r.Configs, RecordedConfig{p.Zuul.ID, p.zuulDigest})
+	if p.SidecarConfig != nil {
+		r.Configs = append(r.Configs, RecordedConfig{p.SidecarConfig.Key, p.sidecarHash})
 	}
 	for _, f := range p.Files {
 		r.Files = append(r.Files, RecordedFile{f.Spec.Path, f.Revision, f.Containers, f.Base.Object != nil})

@@ -5,29 +5,66 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
+// Sidecar is a container that a config of another product adds to pods. A pod can have one.
+// Inlay never restarts such a pod, because that product decides when it may stop.
+type Sidecar interface {
+	// Addition returns what a pod gains. The pod is given as it is before any injection.
+	Addition(pod *corev1.Pod, image Image) (*Addition, error)
+	// RunsIn reports whether a pod has the sidecar, or has been given an ephemeral container in its place.
+	RunsIn(pod *corev1.Pod) bool
+}
+
+// Addition is what a pod gains from a Sidecar.
+type Addition struct {
+	// Container is a native sidecar. It goes last among the init containers.
+	Container corev1.Container
+	Volumes   []corev1.Volume
+	// Target names the container that gets Mounts.
+	Target string
+	// Mounts each replace any mount at the same path.
+	Mounts   []corev1.VolumeMount
+	Warnings []string
+	// Identity changes only when a running pod would have to restart to follow the config.
+	// The other fields also hold what matters only while a pod starts.
+	Identity string
+}
+
+// CompileSidecar prepares a config that only adds a sidecar. faults are what is wrong with its spec.
+func CompileSidecar(
+	key podconfig.Key, meta *metav1.ObjectMeta, selector *metav1.LabelSelector, sidecar Sidecar, faults field.ErrorList,
+) *Config {
+	c := &Config{Key: key, Meta: meta, Spec: new(v1alpha1.PodConfigSpec), Sidecar: sidecar}
+	c.compileSelector(selector)
+	c.refuseFields(faults)
+	return c
+}
+
 func (p *Plan) planSidecar() {
-	if p.Zuul == nil {
+	if p.SidecarConfig == nil {
 		return
 	}
-	id := p.Zuul.ID
-	if p.Findings.Add(p.Zuul.Findings...); p.Zuul.Findings.Refused() {
+	key := p.SidecarConfig.Key
+	if p.Findings.Add(p.SidecarConfig.Findings...); p.SidecarConfig.Findings.Refused() {
 		return
 	}
-	addition, err := sidecar.For(p.Zuul.Zuul, p.typed(), p.options.Image)
+	addition, err := p.SidecarConfig.Sidecar.Addition(p.typed(), p.options.Image)
 	if err != nil {
-		p.Findings.Refuse(id, "spec", err.Error())
+		p.Findings.Refuse(key, "spec", err.Error())
 		return
 	}
 	for _, warning := range addition.Warnings {
-		p.Findings.Warn(id, "spec", warning)
+		p.Findings.Warn(key, "spec", warning)
 	}
 
 	clash := func(what, name string) {
-		p.Findings.Refuse(id, "spec", fmt.Sprintf("the pod has a %s of its own named %q; rename it", what, name))
+		p.Findings.Refuse(key, "spec", fmt.Sprintf("the pod has a %s of its own named %q; rename it", what, name))
 	}
 	for _, v := range addition.Volumes {
 		if p.volume(v.Name) != nil {
@@ -38,12 +75,12 @@ func (p *Plan) planSidecar() {
 	if p.hasContainer(addition.Container.Name) {
 		clash("container", addition.Container.Name)
 	}
-	scheduler := slices.IndexFunc(p.targets, func(t target) bool { return t.Name == addition.Scheduler })
+	i := slices.IndexFunc(p.targets, func(t target) bool { return t.Name == addition.Target })
 	for _, m := range addition.Mounts {
-		p.targets[scheduler].mountEarly(decode[mount](encodeAPI(&m)))
+		p.targets[i].mountEarly(decode[mount](encodeAPI(&m)))
 	}
 	p.last = []entry{{addition.Container.Name, encodeAPI(&addition.Container)}}
-	p.zuulDigest = addition.Identity
+	p.sidecarHash = addition.Identity
 }
 
 func (p *Plan) hasContainer(name string) bool {

@@ -97,7 +97,7 @@ func (p *Plan) undo() {
 	spec := &p.pod.Spec
 	p.volumes = make([]volume, 0, len(spec.Volumes)+p.mostAdded())
 	for _, v := range spec.Volumes {
-		if p.Had.added(volumes, v.Name) == nil {
+		if p.PreviousRecord.added(volumes, v.Name) == nil {
 			p.volumes = append(p.volumes, v)
 		}
 	}
@@ -105,7 +105,7 @@ func (p *Plan) undo() {
 
 	p.targets = make([]target, 0, len(spec.InitContainers)+len(spec.Containers))
 	for i := range spec.InitContainers {
-		if c := &spec.InitContainers[i]; p.Had.added(initContainers, c.Name) == nil {
+		if c := &spec.InitContainers[i]; p.PreviousRecord.added(initContainers, c.Name) == nil {
 			p.addTarget(c, true, i)
 		}
 	}
@@ -124,10 +124,10 @@ func (p *Plan) mostAdded() (n int) {
 
 func (p *Plan) addTarget(c *container, init bool, index int) {
 	own := c.Mounts
-	if p.Had != nil {
+	if p.PreviousRecord != nil {
 		own = nil
 		for _, m := range c.Mounts {
-			if e := p.Had.addedMount(c.Name, &m); e == nil {
+			if e := p.PreviousRecord.addedMount(c.Name, &m); e == nil {
 				own = append(own, m)
 			} else if e.Was != nil {
 				own = append(own, decode[mount](e.Was))

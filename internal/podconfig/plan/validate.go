@@ -14,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/internal/text"
-	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
 )
 
 func (c *Config) validate() {
@@ -31,50 +31,46 @@ func (c *Config) validate() {
 		if nearest, ok := text.Nearest(name, files); ok {
 			fix = fmt.Sprintf("did you mean %q?", nearest)
 		}
-		c.Findings.Refuse(c.ID, render.SetPath(name), "no entry under files says where this file goes; "+fix)
+		c.Findings.Refuse(c.Key, render.SetPath(name), "no entry under files says where this file goes; "+fix)
 	}
 
 	for _, l := range c.layers {
 		c.validatePath(l.field("path"), l.spec.Path)
 		if base := l.spec.Base; base != nil && countTrue(base.SecretKeyRef != nil, base.ConfigMapKeyRef != nil, base.Empty) != 1 {
-			c.Findings.Refuse(c.ID, l.field("base"), "set exactly one of secretKeyRef, configMapKeyRef and empty")
+			c.Findings.Refuse(c.Key, l.field("base"), "set exactly one of secretKeyRef, configMapKeyRef and empty")
 		}
 	}
 	for _, m := range c.mounts {
 		c.validatePath(m.field()+".mountPath", strings.TrimSuffix(m.spec.MountPath, "/"))
 		if m.spec.Volume == (corev1.VolumeSource{}) {
-			c.Findings.Refuse(c.ID, m.field()+".volume", "names no source; give one such as configMap, secret or emptyDir")
+			c.Findings.Refuse(c.Key, m.field()+".volume", "names no source; give one such as configMap, secret or emptyDir")
 		}
 	}
 }
 
-func (c *Config) validateZuul() {
-	c.refuseFields(sidecar.Validate(c.Zuul))
-}
-
 func (c *Config) refuseFields(errs field.ErrorList) {
 	for _, err := range errs {
-		c.Findings.Refuse(c.ID, err.Field, err.ErrorBody())
+		c.Findings.Refuse(c.Key, err.Field, err.ErrorBody())
 	}
 }
 
 func (c *Config) validatePath(field, name string) {
 	switch {
 	case !path.IsAbs(name) || name == "/":
-		c.Findings.Refuse(c.ID, field, fmt.Sprintf("%q is not an absolute path below /", name))
+		c.Findings.Refuse(c.Key, field, fmt.Sprintf("%q is not an absolute path below /", name))
 	case path.Clean(name) != name:
-		c.Findings.Refuse(c.ID, field, fmt.Sprintf("%q is not in its simplest form; write %q", name, path.Clean(name)))
+		c.Findings.Refuse(c.Key, field, fmt.Sprintf("%q is not in its simplest form; write %q", name, path.Clean(name)))
 	case strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }):
-		c.Findings.Refuse(c.ID, field, fmt.Sprintf("%q holds a control character", name))
+		c.Findings.Refuse(c.Key, field, fmt.Sprintf("%q holds a control character", name))
 	}
 }
 
 // Check returns the config's findings under the given options.
-func (c *Config) Check(options *Options) Findings {
+func (c *Config) Check(options *Options) podconfig.Findings {
 	findings := slices.Clip(c.Findings)
 	for _, m := range c.mounts {
 		if m.spec.Volume.HostPath != nil && !options.AllowHostPath {
-			findings.Refuse(c.ID, m.field()+".volume.hostPath", "host paths are off; an administrator can allow them with the chart's allowHostPath setting")
+			findings.Refuse(c.Key, m.field()+".volume.hostPath", "host paths are off; an administrator can allow them with the chart's allowHostPath setting")
 		}
 	}
 	return findings

@@ -219,7 +219,7 @@ func (e *editor) appendMisc(m miscLines) {
 			continue
 		}
 		if unset := e.claims[optionName(added.id)]; unset.value == "unset" && unset.at.priority > added.at.priority {
-			e.warn(unset.at, "%s of PodConfig %q still sets this, as misc comes last; unset that misc too", added.at, added.at.config)
+			e.warn(unset.at, "%s of %s still sets this, as misc comes last; unset that misc too", added.at, added.at.config)
 		}
 		added.misc = true
 		e.addEntry(b, added)

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 	"github.com/inlay-k8s/inlay/test/oslo"
 )
@@ -76,7 +77,7 @@ func conf(text string) []byte {
 func layers(confs ...string) []Layer {
 	var list []Layer
 	for i, text := range confs {
-		list = append(list, Layer{Config: string(rune('a' + i)), File: "f", Priority: int32(i), Conf: conf(text)})
+		list = append(list, Layer{Config: podconfig.KeyOf(string(rune('a' + i))), File: "f", Priority: int32(i), Conf: conf(text)})
 	}
 	return list
 }
@@ -124,7 +125,7 @@ func run(t *testing.T, format v1alpha1.Format, s *schema.Schema, examples []exam
 			result := File(in)
 			var got []string
 			for i, finding := range result.Findings {
-				line := fmt.Sprintf("%s %s", map[Severity]string{Refusal: "refused", Warning: "warned"}[finding.Severity], finding)
+				line := fmt.Sprintf("%s %s: %s", map[podconfig.Severity]string{podconfig.Refusal: "refused", podconfig.Warning: "warned"}[finding.Severity], finding.Path, finding.Message)
 				if i < len(ex.findings) && strings.HasPrefix(line, ex.findings[i]) {
 					line = ex.findings[i]
 				}

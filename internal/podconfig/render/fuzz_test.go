@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
 var fuzzFiles = []string{
@@ -22,7 +23,7 @@ func FuzzFile(f *testing.F) {
 		f.Add(uint8(i), []byte{}, conf(`{a: "role:a or (not b:c)", override: {base64: YTog}}`))
 	}
 	f.Fuzz(func(t *testing.T, format uint8, base, conf []byte) {
-		in := Input{Format: formats[int(format)%len(formats)], Base: base, Layers: []Layer{{Config: "a", File: "f", Conf: conf}}, Values: secret("a$b")}
+		in := Input{Format: formats[int(format)%len(formats)], Base: base, Layers: []Layer{{Config: podconfig.KeyOf("a"), File: "f", Conf: conf}}, Values: secret("a$b")}
 		if in.Format == v1alpha1.FormatOslo {
 			in.Schema = app
 		}
@@ -31,7 +32,7 @@ func FuzzFile(f *testing.F) {
 			t.Fatal("two runs differ")
 		}
 		for _, refusal := range result.Findings.Refusals() {
-			if refusal.Config == "" {
+			if refusal.Config.IsZero() {
 				t.Fatalf("the base refuses: %s", refusal)
 			}
 		}

@@ -28,7 +28,7 @@ func (r *renderer) readLayers() []layer {
 	r.file = place{file: "file", root: printable(r.Path)}
 	var layers []layer
 	for _, l := range slices.SortedFunc(slices.Values(r.Layers), func(a, b Layer) int {
-		return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(a.Config, b.Config), cmp.Compare(a.File, b.File))
+		return cmp.Or(cmp.Compare(a.Priority, b.Priority), a.Config.Compare(b.Config), cmp.Compare(a.File, b.File))
 	}) {
 		r.file = place{config: l.Config, priority: l.Priority, file: l.File, root: SetPath(l.File)}
 		conf, err := parseConf(l.Conf)
@@ -79,7 +79,7 @@ func (r *renderer) applyOverride(layers []layer) (source, []layer) {
 		case own:
 			r.warn(l.at, "override replaces the whole file, so the options beside it are ignored; move them to a PodConfig of higher priority")
 		default:
-			r.refuse(l.at, "PodConfig %q overrides the whole file at the same priority (%d); give one of them a higher priority", bottom.at.config, l.at.priority)
+			r.refuse(l.at, "%s overrides the whole file at the same priority (%d); give one of them a higher priority", bottom.at.config, l.at.priority)
 		}
 	}
 	return bottom, above
@@ -124,7 +124,7 @@ func disagreement(earlier, at place) string {
 	if earlier.config == at.config {
 		return fmt.Sprintf("disagrees with %s, which means the same; keep one of them", earlier)
 	}
-	return fmt.Sprintf("PodConfigs %q and %q disagree on this at the same priority (%d); give one of them a higher priority", earlier.config, at.config, at.priority)
+	return fmt.Sprintf("PodConfigs %q and %q disagree on this at the same priority (%d); give one of them a higher priority", earlier.config.Name, at.config.Name, at.priority)
 }
 
 // isMap refuses a layer that is not a map of what.

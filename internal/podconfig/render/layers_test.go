@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
 func TestLayers(t *testing.T) {
@@ -65,15 +66,15 @@ func TestLimits(t *testing.T) {
 		options = append(options, fmt.Sprintf("o%d: 1", i))
 	}
 	findings := File(Input{Schema: app, Strict: true, Layers: layers("api: {" + strings.Join(options, ", ") + "}")}).Findings
-	if last := findings[len(findings)-1]; len(findings) != maxFindings+1 || last.String() != "conf.f: 800 more findings are not listed" {
+	if last := findings[len(findings)-1]; len(findings) != maxFindings+1 || last.String() != `PodConfig "a": conf.f: 800 more findings are not listed` {
 		t.Errorf("%d findings, ending with %q", len(findings), last)
 	}
 }
 
 func TestOrderDoesNotMatter(t *testing.T) {
 	in := Input{Schema: app, Layers: []Layer{
-		{Config: "a", File: "one", Conf: []byte(`{"api":{"x":1,"labels":{"a":1,"b":2},"misc":"alias = a"},"z":{"y":1}}`)},
-		{Config: "b", File: "two", Conf: []byte(`{"api":{"misc":"alias = b","w":1}}`)},
+		{Config: podconfig.KeyOf("a"), File: "one", Conf: []byte(`{"api":{"x":1,"labels":{"a":1,"b":2},"misc":"alias = a"},"z":{"y":1}}`)},
+		{Config: podconfig.KeyOf("b"), File: "two", Conf: []byte(`{"api":{"misc":"alias = b","w":1}}`)},
 	}}
 	want := mustRender(t, in)
 	in.Layers[0].Conf = []byte(`{"z":{"y":1},"api":{"misc":"alias = a","labels":{"b":2,"a":1},"x":1.0}}`)

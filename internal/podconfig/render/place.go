@@ -5,12 +5,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
 // place is where something was written: a key of a PodConfig, or a line of some text.
 type place struct {
-	config   string
+	config   podconfig.Key
 	priority int32
 	// file is the file's key under conf.
 	file string

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/test/oslo"
 	"github.com/inlay-k8s/inlay/test/python"
 )
@@ -57,7 +58,7 @@ func sift(t *testing.T, in Input, trials map[string]trial, wrap func(map[string]
 	t.Helper()
 	accepted, want := map[string]any{}, map[string]any{}
 	for key, trial := range trials {
-		in.Layers = []Layer{{Config: "a", File: "f", Conf: marshal(wrap(map[string]any{key: trial.given}))}}
+		in.Layers = []Layer{{Config: podconfig.KeyOf("a"), File: "f", Conf: marshal(wrap(map[string]any{key: trial.given}))}}
 		refusals := File(in).Findings.Refusals()
 		if len(refusals) == 0 {
 			accepted[key], want[key] = trial.given, trial.want

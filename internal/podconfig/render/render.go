@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
@@ -40,8 +41,7 @@ type Input struct {
 
 // Layer is what one PodConfig says about the file.
 type Layer struct {
-	// Config is the PodConfig's name.
-	Config string
+	Config podconfig.Key
 	// File is the file's key under conf.
 	File     string
 	Priority int32
@@ -61,7 +61,7 @@ type DropIn struct {
 type Result struct {
 	// Content is nil if, and only if, a finding refuses the file.
 	Content  []byte
-	Findings Findings
+	Findings podconfig.Findings
 	// Format is the format that the file was written in.
 	Format v1alpha1.Format
 

@@ -212,7 +212,7 @@ database: {connection: {template: "mysql://nova:{p}@db/nova", values: {p: {secre
 		`oslo_messaging_rabbit: {rabbit_quorum_queues: true}`: `Warning conf.f.oslo_messaging_rabbit.rabbit_quorum_queues: ` +
 			`[oslo_messaging_rabbit] rabbit_quorum_queues is not in schema "nova"; did you mean "rabbit_quorum_queue"?`,
 	} {
-		if got := render(text, "").Findings; len(got) != 1 || !strings.HasPrefix(string(got[0].Severity)+" "+got[0].String(), want) {
+		if got := render(text, "").Findings; len(got) != 1 || !strings.HasPrefix(string(got[0].Severity)+" "+got[0].Path+": "+got[0].Message, want) {
 			t.Errorf("%s: got %v, want %s", text, got, want)
 		}
 	}

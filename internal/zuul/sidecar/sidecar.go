@@ -15,34 +15,17 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/agentapi"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 )
 
 // Name is the sidecar's name, and the start of an ephemeral agent's.
 const Name = "inlay-agent"
 
 // Image is Inlay's image.
-type Image struct {
-	Name       string
-	PullPolicy corev1.PullPolicy
-}
-
-// Addition is what a scheduler pod gains.
-type Addition struct {
-	// Container is a native sidecar. It goes last among the init containers.
-	Container corev1.Container
-	Volumes   []corev1.Volume
-	// Scheduler names the container that gets Mounts.
-	Scheduler string
-	// Mounts each replace any mount at the same path.
-	Mounts   []corev1.VolumeMount
-	Warnings []string
-	// Identity changes only when a running pod would have to restart to follow the config.
-	// The rest of the Addition also holds what matters only while a pod starts, such as the git address.
-	Identity string
-}
+type Image = plan.Image
 
 // For returns what pod, as it is before any injection, gains from cfg.
-func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image Image) (*Addition, error) {
+func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image plan.Image) (*plan.Addition, error) {
 	spec := cfg.Spec.WithDefaults()
 	l, err := locate(spec, pod)
 	if err != nil {
@@ -53,7 +36,7 @@ func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image Image) (*Additio
 		return nil, fmt.Errorf("spec: %w", err)
 	}
 
-	a := &Addition{Scheduler: l.scheduler.Name, Container: corev1.Container{
+	a := &plan.Addition{Target: l.scheduler.Name, Container: corev1.Container{
 		Name:            Name,
 		Image:           image.Name,
 		ImagePullPolicy: image.PullPolicy,
@@ -92,21 +75,21 @@ func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image Image) (*Additio
 	for _, arg := range serve.Argv() {
 		a.Container.Command = append(a.Container.Command, Literal(arg))
 	}
-	a.Identity = a.Scheduler + ":" + spec.Path
+	a.Identity = a.Target + ":" + spec.Path
 
-	a.mount("inlay-state", agentapi.StateDir, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
-	a.mount("inlay-record", agentapi.RecordDir, optionalSecret(agentapi.RecordName(cfg.Name)))
+	mountInAgent(a, "inlay-state", agentapi.StateDir, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	mountInAgent(a, "inlay-record", agentapi.RecordDir, optionalSecret(agentapi.RecordName(cfg.Name)))
 	if ref := spec.Git.SecretRef; ref != nil {
 		if share := pod.Spec.ShareProcessNamespace; share != nil && *share {
 			a.Warnings = append(a.Warnings, "the pod shares its process namespace, which would let the scheduler read the git credentials, "+
 				"so the agent does not get them; a scheduler with no tenant file waits for config-update to deliver one")
 		} else {
-			a.mount("inlay-git", agentapi.CredentialsDir, optionalSecret(ref.Name))
+			mountInAgent(a, "inlay-git", agentapi.CredentialsDir, optionalSecret(ref.Name))
 		}
 	}
 	if l.writable && a.Container.SecurityContext.RunAsUser == nil && (pod.Spec.SecurityContext == nil || pod.Spec.SecurityContext.RunAsUser == nil) {
 		a.Warnings = append(a.Warnings, fmt.Sprintf("container %q sets no runAsUser, so the agent cannot run as the same user "+
-			"and may be unable to write %s; set securityContext.runAsUser", a.Scheduler, spec.Path))
+			"and may be unable to write %s; set securityContext.runAsUser", a.Target, spec.Path))
 	}
 	return a, nil
 }
@@ -116,7 +99,7 @@ var ErrRestartNeeded = errors.New("one restart is needed: delete the pod, and it
 
 // Ephemeral returns an agent for a running pod that has none. A running pod cannot gain volumes,
 // so the file must already be on a writable one.
-func Ephemeral(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image Image) (*corev1.EphemeralContainer, error) {
+func Ephemeral(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image plan.Image) (*corev1.EphemeralContainer, error) {
 	l, err := locate(cfg.Spec.WithDefaults(), pod)
 	switch {
 	case err != nil:
@@ -181,8 +164,8 @@ func Status(pod *corev1.Pod, container string) corev1.ContainerStatus {
 	return corev1.ContainerStatus{}
 }
 
-// mount adds a volume that only the agent sees.
-func (a *Addition) mount(name, path string, source corev1.VolumeSource) {
+// mountInAgent adds a volume that only the agent sees.
+func mountInAgent(a *plan.Addition, name, path string, source corev1.VolumeSource) {
 	a.Volumes = append(a.Volumes, corev1.Volume{Name: name, VolumeSource: source})
 	a.Container.VolumeMounts = append(a.Container.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: source.Secret != nil})
 }

@@ -11,10 +11,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
 )
 
-var image = sidecar.Image{Name: "localhost/inlay:dev"}
+var image = plan.Image{Name: "localhost/inlay:dev"}
 
 func config(t *testing.T, more string) *v1alpha1.ZuulTenantConfig {
 	t.Helper()

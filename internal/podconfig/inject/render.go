@@ -1,6 +1,4 @@
-// Package revision reads a plan's inputs, renders each file once, and keeps the results in immutable
-// Secrets called revisions. Its Cache is what makes a pod cost a look-up and still get the latest write.
-package revision
+package inject
 
 import (
 	"crypto/hmac"
@@ -15,6 +13,7 @@ import (
 	"weak"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
@@ -34,11 +33,12 @@ var ErrBadSchema = errors.New("the ConfigSchema does not load")
 type Revision struct {
 	// Name is the same on every replica. It is empty if the findings refuse the file.
 	Name     string
-	Findings plan.Findings
+	Findings podconfig.Findings
+	// Sum is a digest of the content.
+	Sum [sha256.Size]byte
 
 	versions string
 	input    render.Input
-	sum      [sha256.Size]byte
 	// result is weak because content is needed once, to store it, and a commented nova.conf is large.
 	result weak.Pointer[render.Result]
 	once   sync.Once
@@ -53,8 +53,11 @@ func (r *Revision) Result() *render.Result {
 	return new(render.File(r.input))
 }
 
+// Path is the file's path in its containers.
+func (r *Revision) Path() string { return r.input.Path }
+
 // Equal says whether two revisions have the same content.
-func (r *Revision) Equal(other *Revision) bool { return r.sum == other.sum }
+func (r *Revision) Equal(other *Revision) bool { return r.Sum == other.Sum }
 
 // Renderer renders a file once for each version of its inputs. The zero value is ready to use.
 type Renderer struct {
@@ -65,27 +68,27 @@ type Renderer struct {
 	memo map[memoKey]*Revision
 }
 
-// memoKey names a file's ingredients but not their versions, so an input that changes often keeps one entry.
+// memoKey names a file's fileInputs but not their versions, so an input that changes often keeps one entry.
 type memoKey struct {
 	names  string
 	schema *schema.Schema
 }
 
-// ingredients are what a file is made from.
-type ingredients struct {
+// fileInputs are what a file is made from.
+type fileInputs struct {
 	file    *plan.File
 	schema  *schema.Schema
 	values  map[render.Ref]*plan.Object
 	dropIns []render.DropIn
-	// names and versions tell these from all other ingredients, the schema aside.
+	// names and versions tell these from all other fileInputs, the schema aside.
 	names, versions []byte
 	// findings are about what could not be had.
-	findings plan.Findings
+	findings podconfig.Findings
 }
 
-func gather(f *plan.File, src Source) (ingredients, error) {
+func readInputs(f *plan.File, src Source) (fileInputs, error) {
 	buffer := make([]byte, 256)
-	in := ingredients{file: f, names: buffer[32:32], versions: buffer[:0:32]}
+	in := fileInputs{file: f, names: buffer[32:32], versions: buffer[:0:32]}
 	in.note(f.Spec.Path, f.Base.Key)
 	in.noteObject(f.Base.Object)
 	if f.BaseUnknown {
@@ -102,21 +105,21 @@ func gather(f *plan.File, src Source) (ingredients, error) {
 			if place := "files." + l.File + ".schema"; err != nil {
 				in.findings.Refuse(l.Config, place, fmt.Sprintf("%q: %v", name, err))
 			} else {
-				in.findings.Lack(l.Config, place, fmt.Sprintf("ConfigSchema %q does not exist; make it with `inlay schema import`", name))
+				in.findings.AddMissing(l.Config, place, fmt.Sprintf("ConfigSchema %q does not exist; make it with `inlay schema import`", name))
 			}
 		}
 	}
 
 	for _, l := range f.Layers {
-		in.note(l.Config, l.File, l.Digest)
+		in.note(l.Config.Kind, l.Config.Name, l.File, l.Digest)
 		for _, ref := range l.Refs {
 			object, err := src.Object(ref.Kind, ref.Name)
 			if err != nil {
 				return in, err
 			}
 			in.noteObject(object)
-			if lacks := plan.Lacking(object, ref); lacks != "" {
-				in.findings.Lack(l.Config, render.SetPath(l.File), lacks)
+			if lacks := plan.DescribeMissing(object, ref); lacks != "" {
+				in.findings.AddMissing(l.Config, render.SetPath(l.File), lacks)
 				continue
 			}
 			if in.values == nil {
@@ -128,13 +131,13 @@ func gather(f *plan.File, src Source) (ingredients, error) {
 	return in, nil
 }
 
-func (in *ingredients) note(parts ...string) {
+func (in *fileInputs) note(parts ...string) {
 	for _, part := range parts {
 		in.names = append(append(in.names, part...), 0)
 	}
 }
 
-func (in *ingredients) noteObject(o *plan.Object) {
+func (in *fileInputs) noteObject(o *plan.Object) {
 	if o == nil {
 		in.note("")
 		return
@@ -143,7 +146,7 @@ func (in *ingredients) noteObject(o *plan.Object) {
 	in.versions = append(append(in.versions, o.Version...), 0)
 }
 
-func (in *ingredients) input() render.Input {
+func (in *fileInputs) input() render.Input {
 	f := in.file
 	input := render.Input{
 		Path: f.Spec.Path, Format: f.Spec.Format, Schema: in.schema, Strict: f.Spec.Strict, Comments: f.Spec.Comments, Sections: f.Spec.Sections,
@@ -167,7 +170,7 @@ var nameEncoding = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567").WithPa
 
 // name is a digest of the content, keyed with the UIDs of the Secrets that went into it. Only a reader
 // of those Secrets knows them, so a reader of pods cannot use the name to test guesses at a value.
-func (in *ingredients) name(content []byte) string {
+func (in *fileInputs) name(content []byte) string {
 	var uids []string
 	if in.file.Base.Secret() {
 		uids = append(uids, in.file.Base.Object.UID)
@@ -187,21 +190,19 @@ func (in *ingredients) name(content []byte) string {
 	return plan.Prefix + plan.Slug(in.file.Name()) + "-" + nameEncoding.EncodeToString(mac.Sum(nil)[:10])
 }
 
-func (r *Renderer) render(in *ingredients) *Revision {
+func (r *Renderer) render(in *fileInputs) *Revision {
 	r.mu.RLock()
 	rev := r.memo[memoKey{string(in.names), in.schema}]
 	r.mu.RUnlock()
 	if rev == nil || rev.versions != string(in.versions) {
 		rev = r.remember(memoKey{string(in.names), in.schema}, string(in.versions))
 	}
-	rev.used.Store(int64(now()))
+	rev.used.Store(time.Now().Unix())
 	rev.once.Do(func() {
 		rev.input = in.input()
 		result := new(render.File(rev.input))
-		rev.result, rev.sum = weak.Make(result), sha256.Sum256(result.Content)
-		for _, finding := range result.Findings {
-			rev.Findings = append(rev.Findings, plan.Finding{Finding: finding})
-		}
+		rev.result, rev.Sum = weak.Make(result), sha256.Sum256(result.Content)
+		rev.Findings = result.Findings
 		if !rev.Findings.Refused() {
 			rev.Name = in.name(result.Content)
 		}
@@ -224,11 +225,13 @@ func (r *Renderer) remember(key memoKey, versions string) *Revision {
 	return r.memo[key]
 }
 
-func (r *Renderer) forget(before time.Duration) {
+// Forget drops the files that have not been asked for in the given time.
+func (r *Renderer) Forget(unusedFor time.Duration) {
+	before := time.Now().Add(-unusedFor).Unix()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for key, rev := range r.memo {
-		if time.Duration(rev.used.Load()) < before {
+		if rev.used.Load() < before {
 			delete(r.memo, key)
 		}
 	}

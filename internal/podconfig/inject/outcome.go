@@ -1,4 +1,4 @@
-package revision
+package inject
 
 import (
 	"maps"
@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 )
@@ -16,12 +17,12 @@ type Outcome struct {
 	*plan.Plan
 	// Revisions has one entry for each of the plan's files.
 	Revisions []*Revision
-	// Unmet is what the pod, though admitted, would wait for. Only Examine sets it.
-	Unmet plan.Findings
+	// MissingRefs is what the pod, though admitted, would wait for. Only Lint sets it.
+	MissingRefs podconfig.Findings
 }
 
 // Plan plans a pod and renders its files. Unless the findings refuse it, the outcome is ready to patch in.
-// It is the path of every pod, so it leaves out the warnings that Examine looks for.
+// It is the path of every pod, so it leaves out the warnings that Lint looks for.
 func (r *Renderer) Plan(pod *plan.Pod, configs *plan.Configs, src Source, options *plan.Options) (*Outcome, error) {
 	p, err := plan.New(pod, configs, src, options)
 	if err != nil {
@@ -33,7 +34,7 @@ func (r *Renderer) Plan(pod *plan.Pod, configs *plan.Configs, src Source, option
 func (r *Renderer) renderAll(p *plan.Plan, src Source) (*Outcome, error) {
 	o := &Outcome{Plan: p}
 	for _, f := range p.Files {
-		in, err := gather(f, src)
+		in, err := readInputs(f, src)
 		if err != nil {
 			return nil, err
 		}
@@ -41,29 +42,29 @@ func (r *Renderer) renderAll(p *plan.Plan, src Source) (*Outcome, error) {
 		f.Revision = rev.Name
 		o.Revisions = append(o.Revisions, rev)
 		o.Findings.Add(in.findings...)
-		o.Findings.Add(rev.Findings.Where(func(f plan.Finding) bool { return f.Config != "" })...)
+		o.Findings.Add(rev.Findings.Where(func(f podconfig.Finding) bool { return !f.Config.IsZero() })...)
 	}
 	return o, nil
 }
 
-// Examine is Plan with every warning: also those about the bases' own lines, and about drop-in files that shadow an override.
-func (r *Renderer) Examine(pod *plan.Pod, configs *plan.Configs, src Source, options *plan.Options) (*Outcome, error) {
+// Lint is Plan with every warning: also those about the bases' own lines, and about drop-in files that shadow an override.
+func (r *Renderer) Lint(pod *plan.Pod, configs *plan.Configs, src Source, options *plan.Options) (*Outcome, error) {
 	o, err := r.Plan(pod, configs, src, options)
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range o.Configs {
-		if slices.ContainsFunc(o.Gifts, func(g plan.Gift) bool { return g.Config == c.ID }) {
-			unmet, err := c.Unmet(src)
+		if slices.ContainsFunc(o.Injections, func(g plan.Injection) bool { return g.Config == c.Key }) {
+			unmet, err := c.MissingRefs(src)
 			if err != nil {
 				return nil, err
 			}
-			o.Unmet.Add(unmet...)
+			o.MissingRefs.Add(unmet...)
 		}
 	}
 	for i, f := range o.Files {
 		o.Findings.Add(o.Revisions[i].Findings...)
-		in, err := gather(f, src)
+		in, err := readInputs(f, src)
 		if err != nil {
 			return nil, err
 		}
@@ -77,20 +78,22 @@ func (r *Renderer) Examine(pod *plan.Pod, configs *plan.Configs, src Source, opt
 	return o, nil
 }
 
-// About returns the findings that name a config, and those that name none unless they are about a file in which it has no part.
-func (o *Outcome) About(id string) plan.Findings {
-	own, foreign := sets.New[plan.Finding](), sets.New[plan.Finding]()
+// About returns the findings caused by a config, plus unattributed ones on files that it contributes to.
+func (o *Outcome) About(key podconfig.Key) podconfig.Findings {
+	own, foreign := sets.New[podconfig.Finding](), sets.New[podconfig.Finding]()
 	for i, f := range o.Files {
-		if f.From(id) {
+		if f.From(key) {
 			own.Insert(o.Revisions[i].Findings...)
 		} else {
 			foreign.Insert(o.Revisions[i].Findings...)
 		}
 	}
-	return o.Findings.Where(func(f plan.Finding) bool { return f.Config == id || f.Config == "" && (own.Has(f) || !foreign.Has(f)) })
+	return o.Findings.Where(func(f podconfig.Finding) bool {
+		return f.Config == key || f.Config.IsZero() && (own.Has(f) || !foreign.Has(f))
+	})
 }
 
-func (o *Outcome) addDropIns(in *ingredients, src Source) error {
+func (o *Outcome) addDropIns(in *fileInputs, src Source) error {
 	mounted, err := o.DropIns(in.file, src)
 	if err != nil {
 		return err
@@ -112,9 +115,9 @@ func (o *Outcome) addDropIns(in *ingredients, src Source) error {
 	return nil
 }
 
-// Check renders some PodConfigs' files with no pod at hand: on their named bases, or else on nothing.
-func (r *Renderer) Check(configs []*plan.Config, src Source, options *plan.Options) (*Outcome, error) {
-	p, err := plan.Alone(configs, src, options)
+// PlanWithoutPod renders some PodConfigs' files with no pod at hand: on their named bases, or else on nothing.
+func (r *Renderer) PlanWithoutPod(configs []*plan.Config, src Source, options *plan.Options) (*Outcome, error) {
+	p, err := plan.WithoutPod(configs, src, options)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package survey
+package inject
 
 import (
 	"maps"
@@ -6,36 +6,36 @@ import (
 	"strings"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/revision"
 )
 
-// Unproven returns the findings about those parts of a config that none of the outcomes has put to the test.
-func Unproven(c *plan.Config, configs *plan.Configs, outcomes []*revision.Outcome, view *revision.View, options *plan.Options) (plan.Findings, error) {
-	unmet, err := c.Unmet(view)
+// CheckUnusedFiles returns the findings about those parts of a config that none of the outcomes has put to the test.
+func (r *Renderer) CheckUnusedFiles(c *plan.Config, configs *plan.Configs, outcomes []*Outcome, src Source, options *plan.Options) (podconfig.Findings, error) {
+	unmet, err := c.MissingRefs(src)
 	findings := append(c.Check(options), unmet...)
-	if c.Spec == nil || err != nil {
+	if c.Sidecar != nil || err != nil {
 		return findings, err
 	}
 	rest := *c.Spec
 	rest.Files, rest.Conf = maps.Clone(rest.Files), maps.Clone(rest.Conf)
 	named := map[string]bool{}
 	for _, o := range outcomes {
-		for _, g := range o.Gifts {
+		for _, g := range o.Injections {
 			named[g.Container] = true
 		}
 		for _, f := range o.Files {
 			for _, l := range f.Layers {
-				if l.Config == c.ID {
+				if l.Config == c.Key {
 					delete(rest.Files, l.File)
 					delete(rest.Conf, l.File)
 				}
 			}
 		}
 	}
-	if slices.ContainsFunc(outcomes, func(o *revision.Outcome) bool { return !o.Findings.Refused() && o.Selected(c.ID) }) {
+	if slices.ContainsFunc(outcomes, func(o *Outcome) bool { return !o.Findings.Refused() && o.Selected(c.Key) }) {
 		if absent := slices.DeleteFunc(c.Containers(), func(name string) bool { return named[name] }); len(absent) > 0 {
-			findings.Warn(c.ID, "containers", "no selected pod has a container named "+strings.Join(absent, " or "))
+			findings.Warn(c.Key, "containers", "no selected pod has a container named "+strings.Join(absent, " or "))
 		}
 	}
 	if len(rest.Files) == 0 {
@@ -44,7 +44,7 @@ func Unproven(c *plan.Config, configs *plan.Configs, outcomes []*revision.Outcom
 	if len(rest.Files) < len(c.Spec.Files) {
 		c = plan.Compile(&v1alpha1.PodConfig{ObjectMeta: *c.Meta, Spec: rest})
 	}
-	o, err := view.Check([]*plan.Config{configs.Standalone(c)}, view, options)
+	o, err := r.PlanWithoutPod([]*plan.Config{configs.WithInheritedFormats(c)}, src, options)
 	if err != nil {
 		return nil, err
 	}

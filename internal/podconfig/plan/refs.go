@@ -3,12 +3,13 @@ package plan
 import (
 	"k8s.io/utils/ptr"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 )
 
-// Unmet returns the Secrets, ConfigMaps and keys that a config's mounts and variables need and that do
+// MissingRefs returns the Secrets, ConfigMaps and keys that a config's mounts and variables need and that do
 // not exist. Such a pod is admitted, and the kubelet waits for them, so no running pod must be given up for it.
-func (c *Config) Unmet(in Inputs) (Findings, error) {
+func (c *Config) MissingRefs(in Inputs) (podconfig.Findings, error) {
 	type need struct {
 		field string
 		// ref has no key if any will do.
@@ -33,14 +34,14 @@ func (c *Config) Unmet(in Inputs) (Findings, error) {
 		}
 	}
 
-	var findings Findings
+	var findings podconfig.Findings
 	for _, n := range needs {
 		object, err := in.Object(n.ref.Kind, n.ref.Name)
 		if err != nil {
 			return nil, err
 		}
-		if lacks := Lacking(object, n.ref); lacks != "" && (object == nil || n.ref.Key != "") {
-			findings.Lack(c.ID, n.field, lacks)
+		if lacks := DescribeMissing(object, n.ref); lacks != "" && (object == nil || n.ref.Key != "") {
+			findings.AddMissing(c.Key, n.field, lacks)
 		}
 	}
 	return findings, nil

@@ -1,4 +1,4 @@
-package survey
+package podconfig
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package survey
+package inject
 
 import (
 	"fmt"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
-	"github.com/inlay-k8s/inlay/internal/revision"
 )
 
 // Change is a file, mount or variable that some containers would get differently.
@@ -27,10 +26,10 @@ func (c Change) String() string {
 }
 
 // Changes returns what differs between two outcomes for one pod. A refused one counts as giving nothing.
-func Changes(before, after *revision.Outcome) []Change {
-	old, wanted := gifts(before), gifts(after)
+func Changes(before, after *Outcome) []Change {
+	old, wanted := injections(before), injections(after)
 	var changes []Change
-	note := func(g plan.Gift, how render.ChangeKind) {
+	note := func(g plan.Injection, how render.ChangeKind) {
 		c := Change{Kind: g.Kind, Name: g.Name, How: how}
 		if g.Kind == "file" {
 			c.How, c.Options = diffFile(g, before, after, how)
@@ -45,7 +44,7 @@ func Changes(before, after *revision.Outcome) []Change {
 	}
 
 	for _, g := range wanted {
-		switch i := indexOfGift(old, g); {
+		switch i := indexOfInjection(old, g); {
 		case i < 0:
 			note(g, render.Added)
 		case old[i].Detail != g.Detail || g.Kind == "file" && !revisionOf(before, g).Equal(revisionOf(after, g)):
@@ -53,36 +52,36 @@ func Changes(before, after *revision.Outcome) []Change {
 		}
 	}
 	for _, g := range old {
-		if indexOfGift(wanted, g) < 0 {
+		if indexOfInjection(wanted, g) < 0 {
 			note(g, render.Removed)
 		}
 	}
 	return changes
 }
 
-func gifts(o *revision.Outcome) []plan.Gift {
+func injections(o *Outcome) []plan.Injection {
 	if o.Findings.Refused() {
 		return nil
 	}
-	return o.Gifts
+	return o.Injections
 }
 
-func indexOfGift(gifts []plan.Gift, g plan.Gift) int {
-	return slices.IndexFunc(gifts, func(other plan.Gift) bool {
+func indexOfInjection(injections []plan.Injection, g plan.Injection) int {
+	return slices.IndexFunc(injections, func(other plan.Injection) bool {
 		return other.Kind == g.Kind && other.Container == g.Container && other.Name == g.Name
 	})
 }
 
-func indexOfFile(o *revision.Outcome, g plan.Gift) int {
+func indexOfFile(o *Outcome, g plan.Injection) int {
 	return slices.IndexFunc(o.Files, func(f *plan.File) bool { return f.Spec.Path == g.Name && slices.Contains(f.Containers, g.Container) })
 }
 
-func revisionOf(o *revision.Outcome, g plan.Gift) *revision.Revision {
+func revisionOf(o *Outcome, g plan.Injection) *Revision {
 	return o.Revisions[indexOfFile(o, g)]
 }
 
 // diffFile compares what the container reads. A file that takes the place of the container's own, or gives that back, is changed.
-func diffFile(g plan.Gift, before, after *revision.Outcome, how render.ChangeKind) (render.ChangeKind, []render.Change) {
+func diffFile(g plan.Injection, before, after *Outcome, how render.ChangeKind) (render.ChangeKind, []render.Change) {
 	if how == render.Changed {
 		return how, render.Diff(*revisionOf(before, g).Result(), *revisionOf(after, g).Result())
 	}

@@ -1,0 +1,56 @@
+package podconfig
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+)
+
+// Key identifies a config among those that apply to one namespace. The zero value is no config.
+type Key struct {
+	Kind, Name string
+}
+
+// KeyOf returns the key of the PodConfig with that name.
+func KeyOf(name string) Key {
+	return Key{Kind: v1alpha1.PodConfigKind, Name: name}
+}
+
+// IsZero reports whether the key names no config.
+func (k Key) IsZero() bool { return k == Key{} }
+
+// String names the config in a message, as in `PodConfig "debug"`.
+func (k Key) String() string {
+	return fmt.Sprintf("%s %q", k.Kind, k.Name)
+}
+
+// ID is the form that is stored in pods and shown in JSON and metrics: a PodConfig's name, or else "Kind/name".
+func (k Key) ID() string {
+	if k.Kind == v1alpha1.PodConfigKind || k.IsZero() {
+		return k.Name
+	}
+	return k.Kind + "/" + k.Name
+}
+
+// Compare orders keys by their IDs.
+func (k Key) Compare(other Key) int {
+	return cmp.Compare(k.ID(), other.ID())
+}
+
+// MarshalText writes the ID.
+func (k Key) MarshalText() ([]byte, error) {
+	return []byte(k.ID()), nil
+}
+
+// UnmarshalText reads an ID.
+func (k *Key) UnmarshalText(id []byte) error {
+	kind, name, hasKind := strings.Cut(string(id), "/")
+	if hasKind {
+		*k = Key{Kind: kind, Name: name}
+	} else {
+		*k = KeyOf(string(id))
+	}
+	return nil
+}
