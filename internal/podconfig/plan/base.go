@@ -45,8 +45,8 @@ func (b Base) fingerprint() string {
 	return digest(content)
 }
 
-// site is what one container has at a path.
-type site struct {
+// location is what one container has at a path.
+type location struct {
 	*target
 	// mount is the innermost one at or above the path, or nil, and rest is the path below it.
 	mount *mount
@@ -56,24 +56,24 @@ type site struct {
 	inside    string
 
 	// holds says that the container mounts a file there, as far as can be told.
-	holds bool
-	base  Base
-	mode  *int32
-	// lacks names an object or key that the volume needs and that does not exist.
-	lacks string
+	mounted bool
+	base    Base
+	mode    *int32
+	// missing names an object or key that the volume needs and that does not exist.
+	missing string
 }
 
 // opaque says that the path is on a volume whose content Inlay cannot read.
-func (s *site) opaque(p *Plan) bool {
+func (s *location) opaque(p *Plan) bool {
 	return s.mount != nil && (s.projected == nil || s.mount.SubPathExpr != "" || s.rest == "" && p.volume(s.mount.Name).DownwardAPI != nil)
 }
 
-func (p *Plan) locate(t *target, file string, in Inputs) (site, error) {
-	s := site{target: t}
-	if s.mount, s.rest = t.covering(file); s.mount == nil {
+func (p *Plan) locate(t *target, file string, in Inputs) (location, error) {
+	s := location{target: t}
+	if s.mount, s.rest = t.innermostMount(file); s.mount == nil {
 		return s, nil
 	}
-	s.holds = s.rest == ""
+	s.mounted = s.rest == ""
 	s.projected = p.volume(s.mount.Name).projected()
 	if s.opaque(p) {
 		return s, nil
@@ -106,19 +106,19 @@ func (p *Plan) locate(t *target, file string, in Inputs) (site, error) {
 		case ptr.Deref(from.Optional, false) || object != nil && !listed:
 			continue
 		default:
-			s.lacks = DescribeMissing(object, render.Ref{Kind: kind, Name: from.Name, Key: key})
+			s.missing = DescribeMissing(object, render.Ref{Kind: kind, Name: from.Name, Key: key})
 		}
-		s.holds, s.mode = true, cmp.Or(mode, s.projected.DefaultMode)
+		s.mounted, s.mode = true, cmp.Or(mode, s.projected.DefaultMode)
 		return s, nil
 	}
 	// A file that is mounted by name was meant to be there. Taking it for empty would quietly drop all its settings.
 	if required && s.rest == "" && s.inside != "" {
-		s.lacks = fmt.Sprintf("that has no file %q; add it, or set base to {empty: true}", s.inside)
+		s.missing = fmt.Sprintf("that has no file %q; add it, or set base to {empty: true}", s.inside)
 	}
 	return s, nil
 }
 
-func (s *site) isItem(i item) bool { return path.Clean(i.Path) == s.inside }
+func (s *location) isItem(i item) bool { return path.Clean(i.Path) == s.inside }
 
 func (source projection) keys() (render.RefKind, *keys) {
 	if source.Secret != nil {
@@ -150,7 +150,7 @@ func (f *File) overridden() bool {
 	return slices.ContainsFunc(f.Layers, func(l *Layer) bool { return l.overrides })
 }
 
-func (p *Plan) readBase(f *File, s *site, in Inputs) error {
+func (p *Plan) readBase(f *File, s *location, in Inputs) error {
 	switch l := f.top(); {
 	case f.Spec.Base != nil || f.overridden():
 		return p.readNamedBase(f, in)
@@ -158,8 +158,8 @@ func (p *Plan) readBase(f *File, s *site, in Inputs) error {
 		p.Findings.Refuse(l.Config, l.field("base"), fmt.Sprintf(
 			"%s lies on volume %q of container %q, whose content Inlay cannot read; set base to a secretKeyRef, a configMapKeyRef or {empty: true}",
 			f.Spec.Path, s.mount.Name, s.Name))
-	case s.lacks != "":
-		p.Findings.AddMissing(l.Config, l.field("path"), fmt.Sprintf("the base comes from volume %q, but %s", s.mount.Name, s.lacks))
+	case s.missing != "":
+		p.Findings.AddMissing(l.Config, l.field("path"), fmt.Sprintf("the base comes from volume %q, but %s", s.mount.Name, s.missing))
 	default:
 		f.Base = s.base
 	}
@@ -182,9 +182,9 @@ func (p *Plan) readNamedBase(f *File, in Inputs) error {
 	if err != nil {
 		return err
 	}
-	if lacks := DescribeMissing(object, render.Ref{Kind: kind, Name: named.Name, Key: named.Key}); lacks != "" {
+	if missing := DescribeMissing(object, render.Ref{Kind: kind, Name: named.Name, Key: named.Key}); missing != "" {
 		l := f.Sets(func(spec *v1alpha1.File) bool { return spec.Base != nil })
-		p.Findings.AddMissing(l.Config, l.field("base"), lacks)
+		p.Findings.AddMissing(l.Config, l.field("base"), missing)
 		f.BaseUnknown = true
 		return nil
 	}
@@ -204,7 +204,7 @@ func (f *File) DropInDir() string {
 func (p *Plan) DropIns(f *File, in Inputs) (map[string]Base, error) {
 	dir := f.DropInDir()
 	found := map[string]Base{}
-	for _, s := range f.sites {
+	for _, s := range f.locations {
 		names, err := p.namesIn(s.target, dir, in)
 		if err != nil {
 			return nil, err
@@ -230,7 +230,7 @@ func (p *Plan) namesIn(t *target, dir string, in Inputs) ([]string, error) {
 			names = append(names, path.Base(at))
 		}
 	}
-	outer, _ := t.covering(dir)
+	outer, _ := t.innermostMount(dir)
 	if outer == nil || p.volume(outer.Name).projected() == nil {
 		return names, nil
 	}

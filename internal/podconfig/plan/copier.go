@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// stage is where volumes are mounted that a container reads only through copies or links.
+// stagingDir is where volumes are mounted that a container reads only through copies or links.
 // It is at the root because /run and /var are often the host's.
-const stage = "/.inlay/"
+const stagingDir = "/.inlay/"
 
 // copier gathers the work for `inlay-agent place`. Secret volumes have no owner and cannot be
 // written, so an init container that runs as the wanted user copies such files into memory.
@@ -38,12 +38,12 @@ func (c *copier) copy(p *Plan, f *File) mount {
 	i := slices.IndexFunc(c.tasks, func(t *task) bool { return t.owner == f.access.owner })
 	if i < 0 {
 		i = len(c.tasks)
-		c.tasks = append(c.tasks, &task{owner: f.access.owner, mounts: []corev1.VolumeMount{{Name: c.files, MountPath: stage + c.files}}})
+		c.tasks = append(c.tasks, &task{owner: f.access.owner, mounts: []corev1.VolumeMount{{Name: c.files, MountPath: stagingDir + c.files}}})
 	}
 	t := c.tasks[i]
 	source := p.addVolume(f.Name(), volume{Secret: &keys{SecretName: f.Revision, DefaultMode: new(int32(0o444))}})
-	t.mounts = append(t.mounts, corev1.VolumeMount{Name: source, MountPath: stage + source, ReadOnly: true})
-	t.args = append(t.args, fmt.Sprintf("--copy=%s/%s,%s/%s,%04o", stage+source, ContentKey, stage+c.files, source, f.access.mode))
+	t.mounts = append(t.mounts, corev1.VolumeMount{Name: source, MountPath: stagingDir + source, ReadOnly: true})
+	t.args = append(t.args, fmt.Sprintf("--copy=%s/%s,%s/%s,%04o", stagingDir+source, ContentKey, stagingDir+c.files, source, f.access.mode))
 	return mount{Name: c.files, MountPath: f.Spec.Path, SubPath: source, ReadOnly: !f.access.writable}
 }
 
@@ -52,17 +52,17 @@ func (c *copier) copy(p *Plan, f *File) mount {
 func (c *copier) link(p *Plan, d *directory, original mount) mount {
 	links := p.addVolume("links", memory)
 	aside := original
-	aside.MountPath = stage + links + "-to"
+	aside.MountPath = stagingDir + links + "-to"
 	d.target.mount(aside)
 
 	t := c.tasks[0]
 	t.mounts = append(t.mounts,
 		corev1.VolumeMount{Name: aside.Name, MountPath: aside.MountPath, SubPath: aside.SubPath, ReadOnly: true},
-		corev1.VolumeMount{Name: links, MountPath: stage + links})
-	t.args = append(t.args, "--link="+aside.MountPath+","+stage+links)
+		corev1.VolumeMount{Name: links, MountPath: stagingDir + links})
+	t.args = append(t.args, "--link="+aside.MountPath+","+stagingDir+links)
 	for _, rest := range d.copied {
 		// Kubernetes expands $(NAME) in arguments.
-		t.args = append(t.args, "--omit="+stage+links+"/"+strings.ReplaceAll(rest, "$", "$$"))
+		t.args = append(t.args, "--omit="+stagingDir+links+"/"+strings.ReplaceAll(rest, "$", "$$"))
 	}
 	// It is not read-only, because the runtime has to make the mount points in it.
 	return mount{Name: links, MountPath: original.MountPath}

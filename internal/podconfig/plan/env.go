@@ -14,10 +14,10 @@ import (
 func (p *Plan) planEnv(in Inputs) error {
 	for i := range p.targets {
 		t := &p.targets[i]
-		t.env = referredFirst(p.winningEnv(t))
+		t.env = dependenciesFirst(p.winningEnv(t))
 		for _, e := range t.env {
 			detail := string(e.json)
-			if ref, _ := reads(&e.value); ref.Name != "" {
+			if ref, _ := keyRefOf(&e.value); ref.Name != "" {
 				object, err := in.Object(ref.Kind, ref.Name)
 				if err != nil {
 					return err
@@ -35,14 +35,14 @@ func (p *Plan) winningEnv(t *target) []*extraEnv {
 	var winners []*extraEnv
 	for _, c := range slices.Backward(p.Configs) {
 		for _, e := range slices.Backward(c.env) {
-			if !t.chosen(e.containers) {
+			if !t.selectedBy(e.containers) {
 				continue
 			}
 			i := slices.IndexFunc(winners, func(w *extraEnv) bool { return w.value.Name == e.value.Name })
 			if i < 0 {
 				winners = append(winners, e)
 			} else if w := winners[i]; w.config.priority() == c.priority() && !bytes.Equal(w.json, e.json) {
-				p.disagree(c.Key, e.field(), w.config.Key, "this variable")
+				p.refuseConflict(c.Key, e.field(), w.config.Key, "this variable")
 			}
 		}
 	}
@@ -50,8 +50,8 @@ func (p *Plan) winningEnv(t *target) []*extraEnv {
 	return winners
 }
 
-// referredFirst moves each variable ahead of those that refer to it, since $(NAME) only looks back.
-func referredFirst(env []*extraEnv) (ordered []*extraEnv) {
+// dependenciesFirst moves each variable ahead of those that refer to it, since $(NAME) only looks back.
+func dependenciesFirst(env []*extraEnv) (ordered []*extraEnv) {
 	if len(env) < 2 {
 		return env
 	}
@@ -77,8 +77,8 @@ func referredFirst(env []*extraEnv) (ordered []*extraEnv) {
 
 func (e *extraEnv) field() string { return "env[" + e.value.Name + "]" }
 
-// reads returns the key that a variable takes its value from, if it does.
-func reads(variable *corev1.EnvVar) (ref render.Ref, optional bool) {
+// keyRefOf returns the key that a variable takes its value from, if it does.
+func keyRefOf(variable *corev1.EnvVar) (ref render.Ref, optional bool) {
 	switch from := ptr.Deref(variable.ValueFrom, corev1.EnvVarSource{}); {
 	case from.SecretKeyRef != nil:
 		return render.Ref{Kind: render.Secret, Name: from.SecretKeyRef.Name, Key: from.SecretKeyRef.Key}, ptr.Deref(from.SecretKeyRef.Optional, false)

@@ -28,8 +28,8 @@ type File struct {
 	// Revision names the Secret that holds the content. It must be set before the plan is patched in.
 	Revision string
 
-	access access
-	sites  []site
+	access    access
+	locations []location
 }
 
 // access is who may do what with a file.
@@ -58,7 +58,7 @@ func (f *File) Baseless() bool {
 }
 
 // Replaces is what the file's first container has at the path without Inlay.
-func (f *File) Replaces() Base { return f.sites[0].base }
+func (f *File) Replaces() Base { return f.locations[0].base }
 
 func (f *File) top() *Layer { return f.Layers[len(f.Layers)-1] }
 
@@ -93,25 +93,25 @@ func (p *Plan) paths() iter.Seq[[]*Layer] {
 
 // planPath plans one path. Containers that get the same layers on the same base share a File.
 func (p *Plan) planPath(layers []*Layer, in Inputs) error {
-	sites := make([]site, len(p.targets))
+	locations := make([]location, len(p.targets))
 	mounted := false
 	for i := range p.targets {
 		var err error
-		if sites[i], err = p.locate(&p.targets[i], layers[0].spec.Path, in); err != nil {
+		if locations[i], err = p.locate(&p.targets[i], layers[0].spec.Path, in); err != nil {
 			return err
 		}
-		mounted = mounted || sites[i].holds
+		mounted = mounted || locations[i].mounted
 	}
 
 	first := len(p.Files)
-	for _, s := range sites {
+	for _, s := range locations {
 		var applied []*Layer
 		for _, l := range layers {
 			if named := l.spec.Containers; mounted && len(named) == 0 {
-				if s.holds {
+				if s.mounted {
 					applied = append(applied, l)
 				}
-			} else if s.chosen(named) {
+			} else if s.selectedBy(named) {
 				applied = append(applied, l)
 			}
 		}
@@ -123,7 +123,7 @@ func (p *Plan) planPath(layers []*Layer, in Inputs) error {
 		if err := p.readBase(file, &s, in); err != nil {
 			return err
 		}
-		p.checkSite(file, &s)
+		p.checkLocation(file, &s)
 		file.access = p.accessTo(file, &s)
 		if i := slices.IndexFunc(p.Files[first:], file.same); i >= 0 {
 			file = p.Files[first+i]
@@ -131,7 +131,7 @@ func (p *Plan) planPath(layers []*Layer, in Inputs) error {
 			p.Files = append(p.Files, file)
 		}
 		file.Containers = append(file.Containers, s.Name)
-		file.sites = append(file.sites, s)
+		file.locations = append(file.locations, s)
 		p.Injections = append(p.Injections, Injection{"file", s.Name, file.Spec.Path, file.access.String(), podconfig.Key{}})
 	}
 	return nil
@@ -148,24 +148,24 @@ func (p *Plan) merge(layers []*Layer) *File {
 	if len(layers) == 1 {
 		return f
 	}
-	f.Spec.Format = pick(p, layers, "format", func(l *Layer) v1alpha1.Format { return l.spec.Format })
-	f.Spec.Schema = pick(p, layers, "schema", func(l *Layer) string { return l.spec.Schema })
-	f.Spec.Strict = pick(p, layers, "strict", func(l *Layer) bool { return l.spec.Strict })
-	f.Spec.Comments = pick(p, layers, "comments", func(l *Layer) v1alpha1.Comments { return l.spec.Comments })
-	f.Spec.Base = pick(p, layers, "base", func(l *Layer) *v1alpha1.Base { return l.spec.Base })
-	f.Spec.Owner = pick(p, layers, "owner", func(l *Layer) *v1alpha1.Owner { return l.spec.Owner })
-	f.Spec.ReadOnly = pick(p, layers, "readOnly", func(l *Layer) *bool { return l.spec.ReadOnly })
+	f.Spec.Format = highest(p, layers, "format", func(l *Layer) v1alpha1.Format { return l.spec.Format })
+	f.Spec.Schema = highest(p, layers, "schema", func(l *Layer) string { return l.spec.Schema })
+	f.Spec.Strict = highest(p, layers, "strict", func(l *Layer) bool { return l.spec.Strict })
+	f.Spec.Comments = highest(p, layers, "comments", func(l *Layer) v1alpha1.Comments { return l.spec.Comments })
+	f.Spec.Base = highest(p, layers, "base", func(l *Layer) *v1alpha1.Base { return l.spec.Base })
+	f.Spec.Owner = highest(p, layers, "owner", func(l *Layer) *v1alpha1.Owner { return l.spec.Owner })
+	f.Spec.ReadOnly = highest(p, layers, "readOnly", func(l *Layer) *bool { return l.spec.ReadOnly })
 	f.Spec.Sections = map[string]string{}
 	for _, l := range layers {
 		for _, name := range slices.Sorted(maps.Keys(l.spec.Sections)) {
-			f.Spec.Sections[name] = pick(p, layers, "sections."+name, func(l *Layer) string { return l.spec.Sections[name] })
+			f.Spec.Sections[name] = highest(p, layers, "sections."+name, func(l *Layer) string { return l.spec.Sections[name] })
 		}
 	}
 	return f
 }
 
-// pick returns the value from the highest layer that sets one, and refuses an equal of that layer which disagrees.
-func pick[T comparable](p *Plan, layers []*Layer, field string, get func(*Layer) T) T {
+// highest returns the value from the highest layer that sets one, and refuses an equal of that layer which disagrees.
+func highest[T comparable](p *Plan, layers []*Layer, field string, get func(*Layer) T) T {
 	var unset, value T
 	var winner *Layer
 	for _, l := range slices.Backward(layers) {
@@ -174,14 +174,14 @@ func pick[T comparable](p *Plan, layers []*Layer, field string, get func(*Layer)
 		case winner == nil:
 			winner, value = l, v
 		case l.Priority == winner.Priority && !reflect.DeepEqual(v, value):
-			p.disagree(l.Config, l.field(field), winner.Config, "this setting for "+l.spec.Path)
+			p.refuseConflict(l.Config, l.field(field), winner.Config, "this setting for "+l.spec.Path)
 		}
 	}
 	return value
 }
 
-// checkSite refuses a place where mounting a file would stop the container from starting.
-func (p *Plan) checkSite(f *File, s *site) {
+// checkLocation refuses a place where mounting a file would stop the container from starting.
+func (p *Plan) checkLocation(f *File, s *location) {
 	l := f.top()
 	refuse := func(format string, args ...any) {
 		p.Findings.Refuse(l.Config, l.field("path"), fmt.Sprintf(format, args...))
@@ -203,7 +203,7 @@ func (p *Plan) checkSite(f *File, s *site) {
 	p.checkNesting(s.target, f.Spec.Path, l.Config, l.field("path"))
 }
 
-func (p *Plan) accessTo(f *File, s *site) access {
+func (p *Plan) accessTo(f *File, s *location) access {
 	a := access{mode: ptr.Deref(s.mode, 0o644), writable: !ptr.Deref(f.Spec.ReadOnly, true), owner: owner{-1, -1}}
 	a.copied = a.writable || f.Spec.Owner != nil
 
@@ -219,7 +219,7 @@ func (p *Plan) accessTo(f *File, s *site) access {
 			a.mode |= 0o666
 		}
 	}
-	a.mode = ptr.Deref(pick(p, f.Layers, "mode", func(l *Layer) *int32 { return l.mode }), a.mode)
+	a.mode = ptr.Deref(highest(p, f.Layers, "mode", func(l *Layer) *int32 { return l.mode }), a.mode)
 	return a
 }
 

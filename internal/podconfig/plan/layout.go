@@ -11,7 +11,7 @@ const ContentKey = "content"
 // directory is a container's mount of a volume that the kubelet writes, with files to go inside it.
 // Nothing can be mounted there, because the kubelet makes each mount point in such a volume a directory.
 type directory struct {
-	site
+	location
 	// files is the volume with the files that need no copying as its last sources.
 	files projected
 	// changed says that there are any, and copied lists the paths of the others.
@@ -25,11 +25,11 @@ func (p *Plan) layOut() {
 	var copies copier
 	for _, f := range p.Files {
 		var m mount
-		for _, s := range f.sites {
+		for _, s := range f.locations {
 			if s.projected != nil && s.rest != "" {
 				i := slices.IndexFunc(dirs, func(d *directory) bool { return d.target == s.target && d.mount == s.mount })
 				if i < 0 {
-					i, dirs = len(dirs), append(dirs, &directory{site: s, files: *s.projected})
+					i, dirs = len(dirs), append(dirs, &directory{location: s, files: *s.projected})
 				}
 				if dirs[i].add(f, &s); !f.access.copied {
 					continue
@@ -63,7 +63,7 @@ func (p *Plan) mountOf(f *File, copies *copier) mount {
 	return mount{Name: name, MountPath: f.Spec.Path, SubPath: ContentKey, ReadOnly: true}
 }
 
-func (d *directory) add(f *File, s *site) {
+func (d *directory) add(f *File, s *location) {
 	if f.access.copied {
 		d.copied = append(d.copied, s.rest)
 		return

@@ -26,7 +26,7 @@ func (p *Plan) planMounts(in Inputs) error {
 			}
 			placed := m.mount
 			placed.Name = names[m]
-			t.mountEarly(placed)
+			t.mountVisibly(placed)
 
 			// The kubelet updates a whole volume, but never a file that is mounted from one.
 			detail := m.digest
@@ -48,14 +48,14 @@ func (p *Plan) winningMounts(t *target) []*extraMount {
 	var winners []*extraMount
 	for _, c := range slices.Backward(p.Configs) {
 		for _, m := range c.mounts {
-			if !t.chosen(m.spec.Containers) {
+			if !t.selectedBy(m.spec.Containers) {
 				continue
 			}
 			i := slices.IndexFunc(winners, func(w *extraMount) bool { return w.mount.MountPath == m.mount.MountPath })
 			if i < 0 {
 				winners = append(winners, m)
 			} else if w := winners[i]; w.config.priority() == c.priority() && w.digest != m.digest {
-				p.disagree(c.Key, m.field(), w.config.Key, "what is mounted at "+m.mount.MountPath)
+				p.refuseConflict(c.Key, m.field(), w.config.Key, "what is mounted at "+m.mount.MountPath)
 			}
 		}
 	}
@@ -66,7 +66,7 @@ func (p *Plan) winningMounts(t *target) []*extraMount {
 func (p *Plan) checkMount(t *target, m *extraMount) {
 	at := m.mount.MountPath
 	// Inside a volume that it writes, the kubelet makes every mount point a directory.
-	if outer, _ := t.covering(path.Dir(at)); outer != nil && p.volume(outer.Name).projected() != nil &&
+	if outer, _ := t.innermostMount(path.Dir(at)); outer != nil && p.volume(outer.Name).projected() != nil &&
 		m.mount.SubPath != "" && m.volume.projected() != nil {
 		p.Findings.Refuse(m.config.Key, m.field(), fmt.Sprintf(
 			"a file mounted inside %s, which is a Secret, ConfigMap or projected volume, would stop container %q from starting; list it under files, with a base",
@@ -77,7 +77,7 @@ func (p *Plan) checkMount(t *target, m *extraMount) {
 
 // checkNesting looks at what a mount at path does to a volume that the kubelet does not write.
 func (p *Plan) checkNesting(t *target, path string, config podconfig.Key, field string) {
-	outer, rest := t.covering(path)
+	outer, rest := t.innermostMount(path)
 	if outer == nil || p.volume(outer.Name).projected() != nil {
 		return
 	}
@@ -103,7 +103,7 @@ func (p *Plan) staysEmpty(name string) bool {
 	})
 }
 
-func (p *Plan) disagree(config podconfig.Key, field string, other podconfig.Key, what string) {
+func (p *Plan) refuseConflict(config podconfig.Key, field string, other podconfig.Key, what string) {
 	if config == other {
 		p.Findings.Refuse(config, field, fmt.Sprintf("another entry of this config disagrees on %s; remove one", what))
 		return

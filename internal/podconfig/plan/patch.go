@@ -83,11 +83,11 @@ func (w *patcher) op(op, pointer, last string, value jsontext.Value) {
 
 func index(i int) string { return "/" + strconv.Itoa(i) }
 
-// held is an entry that one of the pod's lists has.
-type held struct {
+// existing is an entry that one of the pod's lists has.
+type existing struct {
 	index int
 	// by is the edit that put it there, or nil if it is the pod's own.
-	by *edit
+	edit *edit
 	// json is the entry, which is kept in the record if it is replaced.
 	json jsontext.Value
 	// wanted says that it is already what the plan wants.
@@ -95,19 +95,19 @@ type held struct {
 }
 
 // rewrite puts want into a list of the given length. find returns the entry with the same key, and
-// leftover lists, last first, those that an earlier injection put there and that are not wanted now.
-func (w *patcher) rewrite(pointer string, length int, in edit, want []entry, find func(entry) *held, leftover []held) {
+// obsolete lists, last first, those that an earlier injection put there and that are not wanted now.
+func (w *patcher) rewrite(pointer string, length int, in edit, want []entry, find func(entry) *existing, obsolete []existing) {
 	fresh := make([]entry, 0, 8)
 	for _, e := range want {
 		in.Key, in.Digest, in.Was = e.key, digest(e.json), nil
 		switch h := find(e); {
 		case h == nil:
 			fresh = append(fresh, e)
-		case h.wanted && h.by == nil:
+		case h.wanted && h.edit == nil:
 			continue
 		default:
-			if in.Was = h.json; h.by != nil {
-				in.Was = h.by.Was
+			if in.Was = h.json; h.edit != nil {
+				in.Was = h.edit.Was
 			}
 			if !h.wanted {
 				w.op("replace", pointer, index(h.index), e.json)
@@ -115,9 +115,9 @@ func (w *patcher) rewrite(pointer string, length int, in edit, want []entry, fin
 		}
 		w.edits = append(w.edits, in)
 	}
-	for _, h := range leftover {
-		if h.by.Was != nil {
-			w.op("replace", pointer, index(h.index), h.by.Was)
+	for _, h := range obsolete {
+		if h.edit.Was != nil {
+			w.op("replace", pointer, index(h.index), h.edit.Was)
 		} else {
 			w.op("remove", pointer, index(h.index), nil)
 		}
@@ -145,13 +145,13 @@ func (w *patcher) volumes() {
 	for i := w.ownVolumes; i < len(w.Plan.volumes); i++ {
 		want = append(want, entry{w.Plan.volumes[i].Name, encode(&w.Plan.volumes[i])})
 	}
-	var leftover []held
+	var obsolete []existing
 	for i := range slices.Backward(have) {
 		if by := w.PreviousRecord.added(volumes, have[i].Name); by != nil && !wants(want, by.Key) {
-			leftover = append(leftover, held{index: i, by: by})
+			obsolete = append(obsolete, existing{index: i, edit: by})
 		}
 	}
-	w.rewrite("/spec/volumes", len(have), edit{List: volumes}, want, func(e entry) *held {
+	w.rewrite("/spec/volumes", len(have), edit{List: volumes}, want, func(e entry) *existing {
 		by := w.PreviousRecord.added(volumes, e.key)
 		if by == nil {
 			return nil
@@ -160,8 +160,8 @@ func (w *patcher) volumes() {
 		if i < 0 {
 			return nil
 		}
-		return &held{index: i, by: by, wanted: by.Digest == digest(e.json)}
-	}, leftover)
+		return &existing{index: i, edit: by, wanted: by.Digest == digest(e.json)}
+	}, obsolete)
 }
 
 func (t *target) pointer(field list) string {
@@ -179,21 +179,21 @@ func (w *patcher) mounts(t *target) {
 	for i := range t.added {
 		want[i] = entry{t.added[i].path(), encode(&t.added[i])}
 	}
-	var leftover []held
+	var obsolete []existing
 	for i := range slices.Backward(t.Mounts) {
 		if by := w.PreviousRecord.addedMount(t.Name, &t.Mounts[i]); by != nil && !wants(want, by.Key) {
-			leftover = append(leftover, held{index: i, by: by})
+			obsolete = append(obsolete, existing{index: i, edit: by})
 		}
 	}
-	w.rewrite(t.pointer(volumeMounts), len(t.Mounts), edit{List: volumeMounts, Container: t.Name}, want, func(e entry) *held {
+	w.rewrite(t.pointer(volumeMounts), len(t.Mounts), edit{List: volumeMounts, Container: t.Name}, want, func(e entry) *existing {
 		i := indexOfMount(t.Mounts, e.key)
 		if i < 0 {
 			return nil
 		}
-		h := &held{index: i, by: w.PreviousRecord.addedMount(t.Name, &t.Mounts[i]), json: encode(&t.Mounts[i])}
+		h := &existing{index: i, edit: w.PreviousRecord.addedMount(t.Name, &t.Mounts[i]), json: encode(&t.Mounts[i])}
 		h.wanted = bytes.Equal(h.json, e.json)
 		return h
-	}, leftover)
+	}, obsolete)
 }
 
 func (w *patcher) env(t *target) {
@@ -206,26 +206,26 @@ func (w *patcher) env(t *target) {
 	}
 	// Of two variables with one name, the later counts.
 	have := decode[[]jsontext.Value](t.Env)
-	byName := make(map[string]*held, len(have))
-	var leftover []held
+	byName := make(map[string]*existing, len(have))
+	var obsolete []existing
 	for i, value := range slices.Backward(have) {
 		name := decode[localName](value).Name
 		if byName[name] != nil {
 			continue
 		}
-		h := &held{index: i, by: w.PreviousRecord.find(env, t.Name, name), json: value}
+		h := &existing{index: i, edit: w.PreviousRecord.find(env, t.Name, name), json: value}
 		byName[name] = h
-		if h.by != nil && !wants(want, name) {
-			leftover = append(leftover, *h)
+		if h.edit != nil && !wants(want, name) {
+			obsolete = append(obsolete, *h)
 		}
 	}
-	w.rewrite(t.pointer(env), len(have), edit{List: env, Container: t.Name}, want, func(e entry) *held {
+	w.rewrite(t.pointer(env), len(have), edit{List: env, Container: t.Name}, want, func(e entry) *existing {
 		h := byName[e.key]
 		if h != nil {
 			h.wanted = equality.Semantic.DeepEqual(decode[corev1.EnvVar](h.json), decode[corev1.EnvVar](e.json))
 		}
 		return h
-	}, leftover)
+	}, obsolete)
 }
 
 func (w *patcher) initContainers() {

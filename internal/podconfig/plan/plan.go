@@ -70,8 +70,8 @@ func New(pod *Pod, configs *Configs, in Inputs, options *Options) (*Plan, error)
 		return p, nil
 	}
 
-	p.Injections = make([]Injection, 0, p.mostAdded())
-	p.undo()
+	p.Injections = make([]Injection, 0, p.expectedAdditions())
+	p.loadOriginal()
 	if err := errors.Join(p.planMounts(in), p.planEnv(in)); err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func WithoutPod(configs []*Config, in Inputs, options *Options) (*Plan, error) {
 		p.Findings.Add(c.Check(options)...)
 	}
 	for layers := range p.paths() {
-		for _, applied := range audiences(layers) {
+		for _, applied := range layerCombinations(layers) {
 			file := p.merge(applied)
 			file.BaseUnknown = file.Spec.Base == nil && !file.overridden()
 			if err := p.readNamedBase(file, in); err != nil {
@@ -103,8 +103,8 @@ func WithoutPod(configs []*Config, in Inputs, options *Options) (*Plan, error) {
 	return p, nil
 }
 
-// audiences returns each different choice of the layers that some container would get.
-func audiences(layers []*Layer) [][]*Layer {
+// layerCombinations returns each different choice of the layers that some container would get.
+func layerCombinations(layers []*Layer) [][]*Layer {
 	names := []string{""} // No container has this name, so it stands for those that no layer names.
 	for _, l := range layers {
 		names = append(names, l.spec.Containers...)
@@ -112,7 +112,7 @@ func audiences(layers []*Layer) [][]*Layer {
 	var all [][]*Layer
 	for _, name := range names {
 		t := target{container: &container{Name: name}}
-		applied := slices.DeleteFunc(slices.Clone(layers), func(l *Layer) bool { return !t.chosen(l.spec.Containers) })
+		applied := slices.DeleteFunc(slices.Clone(layers), func(l *Layer) bool { return !t.selectedBy(l.spec.Containers) })
 		if len(applied) > 0 && !slices.ContainsFunc(all, func(other []*Layer) bool { return slices.Equal(other, applied) }) {
 			all = append(all, applied)
 		}

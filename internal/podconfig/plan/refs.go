@@ -17,7 +17,7 @@ func (c *Config) MissingRefs(in Inputs) (podconfig.Findings, error) {
 	}
 	var needs []need
 	for _, e := range c.env {
-		if ref, optional := reads(&e.value); ref.Name != "" && !optional {
+		if ref, optional := keyRefOf(&e.value); ref.Name != "" && !optional {
 			needs = append(needs, need{e.field(), ref})
 		}
 	}
@@ -40,8 +40,8 @@ func (c *Config) MissingRefs(in Inputs) (podconfig.Findings, error) {
 		if err != nil {
 			return nil, err
 		}
-		if lacks := DescribeMissing(object, n.ref); lacks != "" && (object == nil || n.ref.Key != "") {
-			findings.AddMissing(c.Key, n.field, lacks)
+		if missing := DescribeMissing(object, n.ref); missing != "" && (object == nil || n.ref.Key != "") {
+			findings.AddMissing(c.Key, n.field, missing)
 		}
 	}
 	return findings, nil

@@ -54,7 +54,7 @@ func (p *Plan) planSidecar() {
 	if p.Findings.Add(p.SidecarConfig.Findings...); p.SidecarConfig.Findings.Refused() {
 		return
 	}
-	addition, err := p.SidecarConfig.Sidecar.Addition(p.typed(), p.options.Image)
+	addition, err := p.SidecarConfig.Sidecar.Addition(p.typedPod(), p.options.Image)
 	if err != nil {
 		p.Findings.Refuse(key, "spec", err.Error())
 		return
@@ -77,7 +77,7 @@ func (p *Plan) planSidecar() {
 	}
 	i := slices.IndexFunc(p.targets, func(t target) bool { return t.Name == addition.Target })
 	for _, m := range addition.Mounts {
-		p.targets[i].mountEarly(decode[mount](encodeAPI(&m)))
+		p.targets[i].mountVisibly(decode[mount](encodeAPI(&m)))
 	}
 	p.last = []entry{{addition.Container.Name, encodeAPI(&addition.Container)}}
 	p.sidecarHash = addition.Identity
@@ -88,8 +88,8 @@ func (p *Plan) hasContainer(name string) bool {
 		slices.ContainsFunc(p.first, func(e entry) bool { return e.key == name })
 }
 
-// typed returns what is known of the pod, with the mounts planned so far.
-func (p *Plan) typed() *corev1.Pod {
+// typedPod returns what is known of the pod, with the mounts planned so far.
+func (p *Plan) typedPod() *corev1.Pod {
 	pod := &corev1.Pod{Spec: corev1.PodSpec{
 		Volumes:               decode[[]corev1.Volume](encode(&p.volumes)),
 		SecurityContext:       decode[*corev1.PodSecurityContext](p.pod.Spec.SecurityContext),

@@ -20,8 +20,8 @@ type target struct {
 	copied bool
 }
 
-// chosen says whether the target is among names or, if there are none, a regular container.
-func (t *target) chosen(names []string) bool {
+// selectedBy says whether the target is among names or, if there are none, a regular container.
+func (t *target) selectedBy(names []string) bool {
 	if len(names) == 0 {
 		return !t.init
 	}
@@ -33,8 +33,8 @@ func (t *target) mount(m mount) {
 	t.added = setMount(t.added, m)
 }
 
-// mountEarly is mount for one that files may then be based on or lie in.
-func (t *target) mountEarly(m mount) {
+// mountVisibly is mount for one that files may then be based on or lie in.
+func (t *target) mountVisibly(m mount) {
 	t.mount(m)
 	t.mounts = setMount(append(make([]mount, 0, len(t.mounts)+1), t.mounts...), m)
 }
@@ -57,8 +57,8 @@ func indexOfMount(mounts []mount, path string) int {
 	return -1
 }
 
-// covering returns the innermost mount at or above path, or nil, and the rest of the path.
-func (t *target) covering(path string) (inner *mount, rest string) {
+// innermostMount returns the innermost mount at or above path, or nil, and the rest of the path.
+func (t *target) innermostMount(path string) (inner *mount, rest string) {
 	for i := range t.mounts {
 		if r, ok := below(path, t.mounts[i].path()); ok && (inner == nil || len(r) <= len(rest)) {
 			inner, rest = &t.mounts[i], r
@@ -92,10 +92,10 @@ func (p *Plan) addVolume(hint string, v volume) string {
 	return v.Name
 }
 
-// undo sets the targets and volumes to the pod's own, leaving out what its record says was added.
-func (p *Plan) undo() {
+// loadOriginal sets the targets and volumes to the pod's own, leaving out what its record says was added.
+func (p *Plan) loadOriginal() {
 	spec := &p.pod.Spec
-	p.volumes = make([]volume, 0, len(spec.Volumes)+p.mostAdded())
+	p.volumes = make([]volume, 0, len(spec.Volumes)+p.expectedAdditions())
 	for _, v := range spec.Volumes {
 		if p.PreviousRecord.added(volumes, v.Name) == nil {
 			p.volumes = append(p.volumes, v)
@@ -114,8 +114,8 @@ func (p *Plan) undo() {
 	}
 }
 
-// mostAdded is how many volumes or mounts the configs add in the usual case.
-func (p *Plan) mostAdded() (n int) {
+// expectedAdditions is how many volumes or mounts the configs add in the usual case.
+func (p *Plan) expectedAdditions() (n int) {
 	for _, c := range p.Configs {
 		n += len(c.layers) + len(c.mounts)
 	}
