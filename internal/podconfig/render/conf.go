@@ -43,8 +43,8 @@ func (n *node) keys() []string {
 	return slices.Sorted(maps.Keys(n.members))
 }
 
-// noun names the node's kind for a message.
-func (n *node) noun() string {
+// kindName names the node's kind for a message.
+func (n *node) kindName() string {
 	if n == nil {
 		return "null"
 	}

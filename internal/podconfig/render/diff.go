@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,8 +10,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
+
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	textutil "github.com/inlay-k8s/inlay/internal/text"
+	"github.com/inlay-k8s/inlay/internal/text"
 )
 
 // ChangeKind says what happens to an option.
@@ -52,22 +55,12 @@ func (c Change) String() string {
 	return fmt.Sprintf("~ %s: %s -> %s", c.Option, c.Old, c.New)
 }
 
-// setting is what a file gives to one option.
-type setting struct {
-	values []string
-	hidden bool
-	// spelt says that the value is already in a form fit to print.
-	spelt bool
-	// single and secret are what a schema says: only the last value counts, and it is a credential.
-	single, secret bool
-}
-
-func (f *osloFile) settings() map[string]setting {
-	settings := f.document.settings()
+func (f *osloFile) Settings() format.Settings {
+	settings := f.document.Settings()
 	for id := range f.options {
 		if option := f.option(id); option != nil && settings != nil {
 			s := settings[optionName(id)]
-			s.single, s.secret = !option.Repeats(), option.Secret
+			s.LastWins, s.Credential = !option.Repeats(), option.Secret
 			settings[optionName(id)] = s
 		}
 	}
@@ -85,11 +78,8 @@ func Diff(before, after Result) []Change {
 	if bytes.Equal(before.Content, after.Content) {
 		return nil
 	}
-	format := after.Format
-	if format == "" {
-		format = before.Format
-	}
-	old, current := before.settingsAs(format), after.settingsAs(format)
+	name := cmp.Or(after.Format, before.Format)
+	old, current := before.settingsAs(name), after.settingsAs(name)
 	if old == nil || current == nil {
 		return diffLines(before, after)
 	}
@@ -99,12 +89,12 @@ func Diff(before, after Result) []Change {
 	var changes []Change
 	for _, name := range slices.Compact(names) {
 		a, b := old[name], current[name]
-		if a.single || b.single {
-			a.values, b.values = a.values[max(0, len(a.values)-1):], b.values[max(0, len(b.values)-1):]
+		if a.LastWins || b.LastWins {
+			a.Values, b.Values = a.Values[max(0, len(a.Values)-1):], b.Values[max(0, len(b.Values)-1):]
 		}
-		if !slices.Equal(a.values, b.values) {
-			secret := a.secret || b.secret
-			changes = append(changes, newChange(name, a.show(secret), b.show(secret)))
+		if !slices.Equal(a.Values, b.Values) {
+			secret := a.Credential || b.Credential
+			changes = append(changes, newChange(name, show(a, secret), show(b, secret)))
 		}
 	}
 	return changes
@@ -121,44 +111,40 @@ func newChange(option, old, current string) Change {
 }
 
 // settingsAs returns nil if the content has no options in that format.
-func (r Result) settingsAs(format v1alpha1.Format) map[string]setting {
-	if r.settings != nil && r.Format == format {
-		return r.settings()
+func (r Result) settingsAs(name v1alpha1.Format) format.Settings {
+	if r.document != nil && r.Format == name {
+		return r.document.Settings()
 	}
-	src := source{content: r.Content}
-	if !r.public {
-		src.hidden = hiddenValue
-	}
-	if x := dialects[format]; x != nil {
-		return x.parse(src, "").settings()
-	}
-	if format == v1alpha1.FormatRaw || format == "" {
+	row, found := fileFormats[name]
+	if !found {
 		return nil
 	}
-	return new(renderer).readTree(src, nil, format == v1alpha1.FormatJSON).settings()
+	document := row.syntax.Parse(r.Content)
+	if d, ok := document.(interface{ markSecret() }); ok && !r.public {
+		d.markSecret()
+	}
+	settings := document.Settings()
+	for option, s := range settings {
+		s.Secret = !r.public
+		settings[option] = s
+	}
+	return settings
 }
 
-var dialects = map[v1alpha1.Format]*dialect{
-	v1alpha1.FormatOslo:    osloDialect,
-	v1alpha1.FormatINI:     iniDialect,
-	v1alpha1.FormatPaste:   pasteDialect,
-	v1alpha1.FormatLogging: loggingDialect,
-}
-
-func (s setting) show(secret bool) string {
+func show(s format.Setting, secret bool) string {
 	switch {
-	case len(s.values) == 0:
+	case len(s.Values) == 0:
 		return ""
-	case s.hidden || secret:
+	case s.Secret || secret:
 		return hiddenValue
 	}
-	shown := slices.Clone(s.values)
+	shown := slices.Clone(s.Values)
 	for i, value := range shown {
-		if !s.spelt && (len(shown) > 1 || !isPrintable(value) || trim(value) != value) {
+		if !s.Printable && (len(shown) > 1 || !isPrintable(value) || trim(value) != value) {
 			shown[i] = strconv.Quote(value)
 		}
 	}
-	return textutil.Clip(strings.Join(shown, ", "), maxShownBytes)
+	return text.Clip(strings.Join(shown, ", "), maxShownBytes)
 }
 
 // diffLines lists the lines that only one version has. Where either is secret it says only
@@ -198,7 +184,7 @@ func linesOnlyIn(content, other []byte) []Change {
 	for line := range strings.Lines(string(content)) {
 		number++
 		if left[line]--; left[line] < 0 {
-			changes = append(changes, newChange("line "+strconv.Itoa(number), "", setting{values: []string{chomped(line)}}.show(false)))
+			changes = append(changes, newChange("line "+strconv.Itoa(number), "", show(format.Setting{Values: []string{trimNewline(line)}}, false)))
 		}
 	}
 	return changes

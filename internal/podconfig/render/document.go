@@ -7,6 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
+	"github.com/inlay-k8s/inlay/internal/text"
+
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
@@ -44,7 +47,7 @@ type block struct {
 	comments []string
 	// header is the whole line, and name what stands in its brackets.
 	header, name string
-	at           place
+	at           location
 	entries      []*entry
 	removed      bool
 }
@@ -59,21 +62,20 @@ type entry struct {
 	// key is the name as it is written.
 	key string
 	// values are as the parser gives them, with references and escapes still in them.
-	values []string
-	at     place
-	hidden string
-	misc   bool
+	values      []string
+	at          location
+	secretLabel string
+	misc        bool
 }
 
 // fault is something wrong in a document.
 type fault struct {
-	at      place
+	at      location
 	message string
 }
 
 var (
-	byteOrderMark = []byte("\ufeff")
-	lineEnds      = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
 // parse never fails: a line that the parser would reject is kept, and listed in faults.
@@ -81,8 +83,8 @@ var (
 func (x *dialect) parse(src source, within string) *document {
 	first := &block{name: within}
 	d := &document{dialect: x, source: src, blocks: []*block{first}, sections: map[string][]*block{}, options: map[schema.Key][]*entry{}}
-	content, marked := bytes.CutPrefix(src.content, byteOrderMark)
-	if marked && src.override {
+	content := text.Decode(src.content)
+	if !bytes.Equal(content, src.content) && src.override {
 		d.fault(1, "starts with a byte-order mark, which Python's parsers reject; save the file without one")
 	}
 	if len(content) == 0 {
@@ -118,7 +120,7 @@ func (d *document) scanHeader(number int, line, name string) {
 
 func (d *document) scanEntry(number int, lines []string, key, value string) {
 	b := d.blocks[len(d.blocks)-1]
-	e := &entry{comments: d.takeComments(), lines: lines, key: key, values: []string{value}, at: d.source.at.atLine(number), hidden: d.source.hidden}
+	e := &entry{comments: d.takeComments(), lines: lines, key: key, values: []string{value}, at: d.source.at.atLine(number), secretLabel: d.source.secretLabel}
 	e.id = d.id(b.name, key)
 	switch {
 	case b.name == "" && !d.loose:
@@ -176,7 +178,7 @@ func (d *document) entries() iter.Seq[*entry] {
 }
 
 // section returns the last block of a section, which it adds if there is none.
-func (d *document) section(at place, name string) *block {
+func (d *document) section(at location, name string) *block {
 	if !d.has(name) {
 		b := &block{comments: d.takeComments(), header: "[" + name + "]", name: name, at: at}
 		if last := d.blocks[len(d.blocks)-1]; b.comments == nil && (last.header != "" || len(last.entries) > 0) {
@@ -225,16 +227,16 @@ func (d *document) removeSection(name string) {
 }
 
 // read divides each of an entry's values into its literal parts and references.
-func (d *document) read(e *entry) []text {
-	values := make([]text, len(e.values))
+func (d *document) read(e *entry) []textValue {
+	values := make([]textValue, len(e.values))
 	for i, raw := range e.values {
 		values[i] = d.syntax(e.id).read(raw)
-		values[i].hidden = e.hidden
+		values[i].secretLabel = e.secretLabel
 	}
 	return values
 }
 
-func (d *document) bytes() []byte {
+func (d *document) Bytes() []byte {
 	var out []byte
 	for _, b := range d.blocks {
 		out = appendLines(out, b.comments...)
@@ -255,21 +257,29 @@ func appendLines(out []byte, lines ...string) []byte {
 	return out
 }
 
-// settings is nil for secret text that is not well formed, as what looks like a name in it may be part of a value.
-func (d *document) settings() map[string]setting {
-	if d.source.hidden != "" && (len(d.faults) > 0 || len(d.blocks[0].entries) > 0) {
+// Parse implements format.Format.
+func (x *dialect) Parse(content []byte) format.Document { return x.parse(source{content: content}, "") }
+
+// Canonical implements format.Document.
+func (d *document) Canonical() (string, bool) { return "", false }
+
+func (d *document) markSecret() { d.source.secretLabel = hiddenValue }
+
+// Settings is nil for secret text that is not well formed, as what looks like a name in it may be part of a value.
+func (d *document) Settings() format.Settings {
+	if d.source.secretLabel != "" && (len(d.faults) > 0 || len(d.blocks[0].entries) > 0) {
 		return nil
 	}
-	settings := map[string]setting{}
+	settings := format.Settings{}
 	for e := range d.entries() {
 		name := optionName(e.id)
 		s := settings[name]
 		for _, value := range d.read(e) {
 			// One spelling for each meaning. What came from a file can be written again.
 			spelt, _ := d.syntax(e.id).write(value)
-			s.values = append(s.values, spelt)
+			s.Values = append(s.Values, spelt)
 		}
-		s.hidden = s.hidden || e.hidden != ""
+		s.Secret = s.Secret || e.secretLabel != ""
 		settings[name] = s
 	}
 	return settings

@@ -13,7 +13,7 @@ import (
 
 // editor lays layers on a sectioned file.
 type editor struct {
-	*renderer
+	*rendering
 	*document
 	// misc holds the lines that go at the end of each section once every option is set.
 	misc []miscLines
@@ -28,7 +28,7 @@ type miscLines struct {
 
 // target is an option as a layer names it.
 type target struct {
-	at           place
+	at           location
 	section, key string
 }
 
@@ -38,15 +38,15 @@ type rules interface {
 	unsetOption(t target)
 }
 
-func (r *renderer) edit(x *dialect, bottom source) *editor {
-	e := &editor{renderer: r, document: x.parse(bottom, ""), cleared: map[string]int32{}}
+func (r *rendering) edit(x *dialect, base source) *editor {
+	e := &editor{rendering: r, document: x.parse(base, ""), cleared: map[string]int32{}}
 	for _, f := range e.faults {
-		r.refuse(f.at, "%s", f.message)
+		r.report.refuse(f.at, "%s", f.message)
 	}
 	return e
 }
 
-func (e *editor) merge(layers []layer, format rules) {
+func (e *editor) merge(layers []layer, rules rules) {
 	for _, l := range layers {
 		if !e.isMap(l, "sections") {
 			continue
@@ -59,7 +59,7 @@ func (e *editor) merge(layers []layer, format rules) {
 			}
 		}
 		for _, key := range open {
-			e.mergeSection(l.at.key(key), sectionName(key), l.conf.get(key), format)
+			e.mergeSection(l.at.key(key), sectionName(key), l.conf.get(key), rules)
 		}
 	}
 	for _, m := range e.misc {
@@ -81,21 +81,21 @@ func sectionName(key string) string {
 }
 
 // openSection checks a section, and clears it if it has unset: true.
-func (e *editor) openSection(at place, name string, n *node) bool {
+func (e *editor) openSection(at location, name string, n *node) bool {
 	switch {
 	case !n.is('{'):
 		example := at
 		example.keys = ".default" + at.keys
-		e.refuse(at, "is %s, but a section belongs here; an option goes under its section, as in %s", n.noun(), example)
+		e.report.refuse(at, "is %s, but a section belongs here; an option goes under its section, as in %s", n.kindName(), example)
 		return false
 	case !isPrintable(name) || trim(name) != name || strings.Contains(name, "]"):
-		e.refuse(at, "cannot name a section; remove any ], control character and white space at its ends")
+		e.report.refuse(at, "cannot name a section; remove any ], control character and white space at its ends")
 		return false
 	case len(n.members) == 0 && len(n.nulls) > 0:
 		return false
 	}
 	id, clears := e.sectionID(name), n.get("unset").is('t')
-	if e.claim(at, "section "+id, fmt.Sprint(clears)) && clears {
+	if e.conflicts.record(at, "section "+id, fmt.Sprint(clears)) && clears {
 		e.removeSection(name)
 		e.cleared[id] = at.priority
 	}
@@ -105,28 +105,28 @@ func (e *editor) openSection(at place, name string, n *node) bool {
 	return true
 }
 
-func (e *editor) mergeSection(at place, section string, options *node, format rules) {
+func (e *editor) mergeSection(at location, section string, options *node, rules rules) {
 	for _, key := range options.keys() {
 		t, n := target{at.key(key), section, key}, options.get(key)
 		switch {
 		case key == "unset" && (n.is('t') || n.is('f')):
 			continue
 		case !isPrintable(key) || trim(key) != key || strings.ContainsAny(key, "=:") || isComment(key) || key[0] == '[':
-			e.refuse(t.at, "cannot name an option: a name holds no = or :, and does not start with [, #, ; or white space")
+			e.report.refuse(t.at, "cannot name an option: a name holds no = or :, and does not start with [, #, ; or white space")
 			continue
 		}
-		switch is, removes := e.unset(t.at, n); {
+		switch is, removes := e.values.unset(t.at, n); {
 		case is && !removes:
 		case is && key == "misc":
-			e.claim(t.at, "misc "+e.sectionID(section), "unset")
+			e.conflicts.record(t.at, "misc "+e.sectionID(section), "unset")
 			e.cleared[e.sectionID(section)] = at.priority
 		case is:
-			format.unsetOption(t)
+			rules.unsetOption(t)
 		case key == "misc":
 			e.readMisc(t, n)
 		default:
-			if v, ok := e.value(t.at, n); ok {
-				format.setOption(t, v)
+			if v, ok := e.values.value(t.at, n); ok {
+				rules.setOption(t, v)
 			}
 		}
 	}
@@ -134,18 +134,18 @@ func (e *editor) mergeSection(at place, section string, options *node, format ru
 
 func (e *editor) unsetOption(t target) {
 	id := e.id(t.section, t.key)
-	if e.claim(t.at, optionName(id), "unset") {
+	if e.conflicts.record(t.at, optionName(id), "unset") {
 		e.remove(id)
 	}
 }
 
 // assign gives an option one line for each value. It returns nil if it refuses one.
-func (e *editor) assign(t target, values ...text) *entry {
-	set := &entry{id: e.id(t.section, t.key), key: t.key, at: t.at, hidden: join(values, "").hidden}
+func (e *editor) assign(t target, values ...textValue) *entry {
+	set := &entry{id: e.id(t.section, t.key), key: t.key, at: t.at, secretLabel: join(values, "").secretLabel}
 	for _, value := range values {
 		raw, lines, err := e.encode(t.at, set.id, value)
 		if err != nil {
-			e.refuse(t.at, "%s %v", value.describe(), err)
+			e.report.refuse(t.at, "%s %v", value.describe(), err)
 			return nil
 		}
 		set.values = append(set.values, raw)
@@ -154,17 +154,17 @@ func (e *editor) assign(t target, values ...text) *entry {
 			set.lines = append(set.lines, strings.TrimRight("    "+line, " "))
 		}
 	}
-	if e.claim(t.at, optionName(set.id), fmt.Sprintf("%q", set.values)) {
+	if e.conflicts.record(t.at, optionName(set.id), fmt.Sprintf("%q", set.values)) {
 		e.set(t.section, set)
 	}
 	return set
 }
 
-func (e *editor) encode(at place, id schema.Key, value text) (raw string, lines []string, err error) {
+func (e *editor) encode(at location, id schema.Key, value textValue) (raw string, lines []string, err error) {
 	x := e.syntax(id)
 	value, escape := x.resolve(value)
 	if escape != "" {
-		e.warn(at, "%s is no escape here, so the service reads both characters; {literal: …} gives any text exactly, without this warning", escape)
+		e.report.warn(at, "%s is no escape here, so the service reads both characters; {literal: …} gives any text exactly, without this warning", escape)
 	}
 	switch raw, err = x.write(value); {
 	case err != nil:
@@ -185,10 +185,10 @@ var ownLine = regexp.MustCompile(`^([#;]|\[[^\]]*\]$|[\w.-]+\s*=)`)
 
 func (e *editor) readMisc(t target, n *node) {
 	if !n.is('"') {
-		e.refuse(t.at, "is %s; give the lines as text", n.noun())
+		e.report.refuse(t.at, "is %s; give the lines as text", n.kindName())
 		return
 	}
-	e.claim(t.at, "misc "+e.sectionID(t.section), "lines")
+	e.conflicts.record(t.at, "misc "+e.sectionID(t.section), "lines")
 	lines := e.parse(source{content: []byte(n.text), at: t.at}, t.section)
 	for _, b := range lines.blocks[1:] {
 		lines.fault(b.at.line, "opens another section; put its lines in that section's own misc")
@@ -202,10 +202,10 @@ func (e *editor) readMisc(t target, n *node) {
 		lines.fault(1, "is indented, so it would continue the value above it; remove the indent")
 	}
 	for _, f := range lines.faults {
-		e.refuse(f.at, "%s", f.message)
+		e.report.refuse(f.at, "%s", f.message)
 	}
 	// Two layers of one priority that give the same lines mean them once.
-	if len(lines.faults) == 0 && trim(n.text) != "" && e.claim(t.at, fmt.Sprintf("lines %q %q", e.sectionID(t.section), n.text), "") {
+	if len(lines.faults) == 0 && trim(n.text) != "" && e.conflicts.record(t.at, fmt.Sprintf("lines %q %q", e.sectionID(t.section), n.text), "") {
 		e.misc = append(e.misc, miscLines{t.section, lines})
 	}
 }
@@ -215,11 +215,11 @@ func (e *editor) appendMisc(m miscLines) {
 	for added := range m.entries() {
 		// Of these parsers only oslo.config is sure to take a key twice.
 		if earlier := e.last(added.id); earlier != nil && e.dialect != osloDialect {
-			e.refuse(added.at, "repeats %q from %s, and a repeated key is fatal in this format; set it as an option instead", added.key, earlier.at)
+			e.report.refuse(added.at, "repeats %q from %s, and a repeated key is fatal in this format; set it as an option instead", added.key, earlier.at)
 			continue
 		}
-		if unset := e.claims[optionName(added.id)]; unset.value == "unset" && unset.at.priority > added.at.priority {
-			e.warn(unset.at, "%s of %s still sets this, as misc comes last; unset that misc too", added.at, added.at.config)
+		if unset := e.conflicts.latest[optionName(added.id)]; unset.value == "unset" && unset.at.priority > added.at.priority {
+			e.report.warn(unset.at, "%s of %s still sets this, as misc comes last; unset that misc too", added.at, added.at.config)
 		}
 		added.misc = true
 		e.addEntry(b, added)
@@ -230,11 +230,11 @@ func (e *editor) appendMisc(m miscLines) {
 }
 
 // offerLiteral ends a message about a reference that may not have been meant as one.
-func offerLiteral(e *entry, x *syntax, value text) string {
+func offerLiteral(e *entry, x *syntax, value textValue) string {
 	switch {
 	case e.at.line > 0:
 		return fmt.Sprintf("write %s for a plain %s", x.escaped, x.mark)
-	case e.hidden != "":
+	case e.secretLabel != "":
 		return "if it is plain text, move it to the template's values"
 	}
 	return fmt.Sprintf("if it is plain text, write {literal: %s}", value.describe())
@@ -242,9 +242,9 @@ func offerLiteral(e *entry, x *syntax, value text) string {
 
 // describeReference names a reference, unless it is part of a hidden line. In a value
 // that a layer gave, references are only ever found in the inline parts.
-func describeReference(e *entry, reference part) string {
-	if e.hidden != "" && e.at.line > 0 {
-		return "a reference in " + e.hidden
+func describeReference(e *entry, reference segment) string {
+	if e.secretLabel != "" && e.at.line > 0 {
+		return "a reference in " + e.secretLabel
 	}
 	return printable(reference.text)
 }

@@ -37,10 +37,10 @@ func FuzzFile(f *testing.F) {
 			}
 		}
 		// A second byte-order mark is part of a name, but would be dropped by a second reading.
-		if result.settings == nil || bytes.HasPrefix(result.Content, byteOrderMark) {
+		if result.document == nil || bytes.HasPrefix(result.Content, byteOrderMark) {
 			return
 		}
-		meant, written := result.settings(), Stored(result.Content, false).settingsAs(in.Format)
+		meant, written := result.document.Settings(), Stored(result.Content, false).settingsAs(in.Format)
 		if meant != nil && !sameValues(meant, written) {
 			t.Fatalf("%q reads back as %v, but %v was meant", result.Content, written, meant)
 		}
@@ -65,3 +65,5 @@ func FuzzImport(f *testing.F) {
 		}
 	})
 }
+
+var byteOrderMark = []byte("\ufeff")

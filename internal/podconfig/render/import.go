@@ -10,40 +10,40 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
+	"github.com/inlay-k8s/inlay/internal/text"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
-	"github.com/inlay-k8s/inlay/internal/yamldoc"
 )
 
 // Import returns the JSON of a conf.<file> that, on an empty base, renders to a file with
 // the same meaning as content. That is options where they can say it all, and otherwise an
 // override. It fails for content that the format's parser would reject.
-func Import(format v1alpha1.Format, content []byte) ([]byte, error) {
+func Import(name v1alpha1.Format, content []byte) ([]byte, error) {
 	if len(content) > MaxBytes {
 		return nil, errors.New("the file is over the limit of 1 MiB; put it on a volume and use mounts")
 	}
 	var conf []byte
 	var err error
-	if x := dialects[format]; x != nil {
-		conf, err = importSections(x, content)
-	} else if format != v1alpha1.FormatRaw {
-		conf, err = importTree(format, content)
+	if row, found := fileFormats[name]; found {
+		conf, err = row.toConf(content)
 	}
 	if err != nil {
 		return nil, err
 	}
 
-	original := Stored(content, false).settingsAs(format)
-	if again := renderImported(format, conf); conf != nil && again.Content != nil && len(Refs(conf)) == 0 && original != nil &&
-		sameValues(original, Stored(again.Content, false).settingsAs(format)) {
+	original := Stored(content, false).settingsAs(name)
+	if again := renderImported(name, conf); conf != nil && again.Content != nil && len(Refs(conf)) == 0 && original != nil &&
+		sameValues(original, Stored(again.Content, false).settingsAs(name)) {
 		return conf, nil
 	}
 
-	if format != v1alpha1.FormatRaw {
-		content = bytes.TrimPrefix(content, byteOrderMark)
+	if name != v1alpha1.FormatRaw {
+		content = text.Decode(content)
 	}
 	override := marshal(map[string][]byte{"base64": content})
 	if utf8.Valid(content) && !bytes.Contains(content, []byte{0}) {
@@ -51,7 +51,7 @@ func Import(format v1alpha1.Format, content []byte) ([]byte, error) {
 	}
 	conf = marshal(map[string]jsontext.Value{"override": override})
 	var faults []error
-	for _, refusal := range renderImported(format, conf).Findings.Refusals() {
+	for _, refusal := range renderImported(name, conf).Findings.Refusals() {
 		faults = append(faults, errors.New(strings.TrimPrefix(refusal.String(), SetPath("file", "override")+", ")))
 	}
 	if len(faults) > 0 {
@@ -60,12 +60,12 @@ func Import(format v1alpha1.Format, content []byte) ([]byte, error) {
 	return conf, nil
 }
 
-func sameValues(a, b map[string]setting) bool {
-	return maps.EqualFunc(a, b, func(a, b setting) bool { return slices.Equal(a.values, b.values) })
+func sameValues(a, b format.Settings) bool {
+	return maps.EqualFunc(a, b, func(a, b format.Setting) bool { return slices.Equal(a.Values, b.Values) })
 }
 
-func renderImported(format v1alpha1.Format, conf []byte) Result {
-	return File(Input{Format: format, Layers: []Layer{{File: "file", Conf: conf}}})
+func renderImported(name v1alpha1.Format, conf []byte) Result {
+	return File(Input{Format: name, Layers: []Layer{{File: "file", Conf: conf}}})
 }
 
 // marshal is only given maps, slices and strings that are valid UTF-8, so it cannot fail.
@@ -74,7 +74,7 @@ func marshal[T any](v T) jsontext.Value {
 	return data
 }
 
-func importSections(x *dialect, content []byte) ([]byte, error) {
+func (x *dialect) toConf(content []byte) ([]byte, error) {
 	d := x.parse(source{content: content}, "")
 	var faults []error
 	for _, f := range d.faults[:min(len(d.faults), maxFindings)] {
@@ -120,7 +120,7 @@ func sectionKey(id, name string) string {
 	return name
 }
 
-func importValue(x *syntax, value text) jsontext.Value {
+func importValue(x *syntax, value textValue) jsontext.Value {
 	s := value.String()
 	if n, err := strconv.ParseInt(s, 10, 53); s == "true" || s == "false" || err == nil && strconv.FormatInt(n, 10) == s {
 		return jsontext.Value(s)
@@ -135,7 +135,7 @@ func importValue(x *syntax, value text) jsontext.Value {
 		return marshal(map[string]string{"literal": s})
 	}
 	template, values := "", map[string]string{}
-	for _, p := range value.parts {
+	for _, p := range value.segments {
 		if p.reference != "" || !strings.ContainsAny(p.text, x.mark+`\{`) {
 			template += p.text
 			continue
@@ -144,18 +144,4 @@ func importValue(x *syntax, value text) jsontext.Value {
 		template, values[name] = template+"{"+name+"}", p.text
 	}
 	return marshal(map[string]jsontext.Value{"template": marshal(template), "values": marshal(values)})
-}
-
-func importTree(format v1alpha1.Format, content []byte) ([]byte, error) {
-	root, _, err := parseTree(content, format == v1alpha1.FormatJSON)
-	switch {
-	case errors.Is(err, errSeveralDocuments):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case root == nil:
-		return []byte("{}"), nil
-	}
-	conf, _ := yamldoc.JSON("", root) // what JSON cannot hold becomes an override
-	return conf, nil
 }

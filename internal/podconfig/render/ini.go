@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
+
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
@@ -13,7 +15,7 @@ import (
 // have the repeated and bare keys that uWSGI and MySQL read.
 var iniDialect = &dialect{
 	scan:      scanINI,
-	sectionID: verbatim,
+	sectionID: unchanged,
 	keyID:     strings.ToLower,
 	syntax:    func(schema.Key) *syntax { return nil },
 	spell:     spellINI,
@@ -84,12 +86,12 @@ func spellINI(value string) ([]string, error) {
 // iniFile is a plain ini file, and the common part of paste and logging files.
 type iniFile struct{ *editor }
 
-func (r *renderer) ini(bottom source, layers []layer) iniFile {
-	f := iniFile{r.edit(iniDialect, bottom)}
+func mergeINI(r *rendering, base source, layers []layer) format.Document {
+	f := iniFile{r.edit(iniDialect, base)}
 	// In files such as AWS's credentials, [default] is an ordinary section, which would beat the override.
 	for _, l := range layers {
 		if !l.conf.get("default").setsNothing() && f.has("default") && !f.has(schema.DefaultSection) {
-			r.refuse(l.at.key("default"), `means [DEFAULT], but the file has a section [default]; write "[default]" for that one, or DEFAULT for the other`)
+			r.report.refuse(l.at.key("default"), `means [DEFAULT], but the file has a section [default]; write "[default]" for that one, or DEFAULT for the other`)
 		}
 	}
 	f.merge(layers, f)
@@ -99,18 +101,18 @@ func (r *renderer) ini(bottom source, layers []layer) iniFile {
 func (f iniFile) setOption(t target, v value) { f.setJoined(t, v, ",") }
 
 func (f iniFile) setJoined(t target, v value, separator string) {
-	values, ok := make([]text, 1), false
+	values, ok := make([]textValue, 1), false
 	switch {
-	case v.shape == shapeMultistring && f.unique && len(v.items) > 1:
-		f.refuse(t.at, "a repeated key is fatal in this format; give a plain list")
-	case v.shape == shapeMultistring:
-		values, ok = f.lines(v, f.scalar)
-	case v.shape == shapeCSV:
-		values[0], ok = f.joined(v, ",")
-	case v.shape == shapeList:
-		values[0], ok = f.joined(v, separator)
+	case v.kind == kindMultistring && f.unique && len(v.items) > 1:
+		f.report.refuse(t.at, "a repeated key is fatal in this format; give a plain list")
+	case v.kind == kindMultistring:
+		values, ok = f.values.lines(v, f.values.scalar)
+	case v.kind == kindCSV:
+		values[0], ok = f.values.joined(v, ",")
+	case v.kind == kindList:
+		values[0], ok = f.values.joined(v, separator)
 	default:
-		values[0], ok = f.scalar(v)
+		values[0], ok = f.values.scalar(v)
 	}
 	if ok {
 		f.assign(t, values...)

@@ -36,22 +36,22 @@ const (
 )
 
 // mergeChecked merges, and blames the layers only for the flaws that they bring.
-func (f iniFile) mergeChecked(layers []layer, format rules, find func() []flaw) {
+func (f iniFile) mergeChecked(layers []layer, rules rules, find func() []flaw) {
 	inherited := map[flaw]bool{}
 	for _, found := range find() {
 		inherited[found] = true
 	}
-	f.merge(layers, format)
+	f.merge(layers, rules)
 	for _, found := range find() {
 		e := f.last(found.id)
 		switch {
-		case f.partial && found.alone == unlikely:
-		case f.partial && found.alone == likely:
-			f.warn(e.at, "%s", found.message)
-		case inherited[found] || !e.at.excused:
-			f.refuse(e.at, "%s", found.message)
+		case f.incomplete() && found.alone == unlikely:
+		case f.incomplete() && found.alone == likely:
+			f.report.warn(e.at, "%s", found.message)
+		case inherited[found] || !e.at.warnOnly:
+			f.report.refuse(e.at, "%s", found.message)
 		default:
-			f.refuse(f.file, "this breaks %s: %s", e.at, found.message)
+			f.report.refuse(f.file, "this breaks %s: %s", e.at, found.message)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 
+	"github.com/inlay-k8s/inlay/internal/text"
+
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
@@ -11,14 +13,14 @@ import (
 )
 
 func isJSON(content []byte) bool {
-	return jsontext.Value(bytes.TrimPrefix(content, byteOrderMark)).IsValid(jsontext.AllowDuplicateNames(true))
+	return jsontext.Value(text.Decode(content)).IsValid(jsontext.AllowDuplicateNames(true))
 }
 
 const notJSON = "not valid JSON, which has no comments, trailing commas or bare words"
 
 // jsonError finds the line at which content stops being JSON. The library's own message would quote it.
 func jsonError(content []byte) error {
-	content = bytes.TrimPrefix(content, byteOrderMark)
+	content = text.Decode(content)
 	value := jsontext.Value(bytes.Clone(content))
 	fault := &yamldoc.Error{Message: notJSON}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](value.Format(jsontext.AllowDuplicateNames(true))); ok {

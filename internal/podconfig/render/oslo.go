@@ -4,13 +4,15 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
+
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
 var osloDialect = &dialect{
 	scan:      scanOslo,
 	sectionID: schema.SectionName,
-	keyID:     verbatim,
+	keyID:     unchanged,
 	syntax:    func(schema.Key) *syntax { return dollars },
 	spell:     spellOslo,
 }
@@ -77,8 +79,8 @@ type osloFile struct {
 	touched []target
 }
 
-func (r *renderer) oslo(bottom source, layers []layer) *osloFile {
-	f := &osloFile{editor: r.edit(osloDialect, bottom)}
+func mergeOslo(r *rendering, base source, layers []layer) format.Document {
+	f := &osloFile{editor: r.edit(osloDialect, base)}
 	dropIns := f.readDropIns()
 	f.findDynamicSections(layers, dropIns)
 	f.merge(layers, f)
@@ -92,8 +94,8 @@ func (r *renderer) oslo(bottom source, layers []layer) *osloFile {
 
 func (f *osloFile) setOption(t target, v value) {
 	t, option := f.resolveName(t, "")
-	if option == nil && v.shape == shapeList && len(v.items) > 1 && f.repeated(f.id(t.section, t.key)) {
-		f.refuse(v.at, "is a list, which would go on one line, but the file repeats this option; say which it takes, with {type: multistring, values: […]} or {type: csv, values: […]}")
+	if option == nil && v.kind == kindList && len(v.items) > 1 && f.repeated(f.id(t.section, t.key)) {
+		f.report.refuse(v.at, "is a list, which would go on one line, but the file repeats this option; say which it takes, with {type: multistring, values: […]} or {type: csv, values: […]}")
 		return
 	}
 	values, ok := f.optionLines(option, v)
@@ -116,7 +118,7 @@ func (f *osloFile) repeated(id schema.Key) bool {
 func (f *osloFile) unsetOption(t target) {
 	// Removing a name that the base misspells, or that is deprecated, is no mistake.
 	id := f.id(t.section, t.key)
-	if f.option(id) == nil && f.last(id) == nil && !f.partial {
+	if f.option(id) == nil && f.last(id) == nil && !f.incomplete() {
 		t, _ = f.resolveName(t, "")
 		id = f.id(t.section, t.key)
 	}
@@ -126,70 +128,70 @@ func (f *osloFile) unsetOption(t target) {
 }
 
 // optionLines gives a value the form that its option reads. option is nil if it is not known.
-func (f *osloFile) optionLines(option *schema.Option, v value) ([]text, bool) {
-	line := func(v value) (text, bool) { return f.optionLine(option, v) }
+func (f *osloFile) optionLines(option *schema.Option, v value) ([]textValue, bool) {
+	line := func(v value) (textValue, bool) { return f.optionLine(option, v) }
 	repeats := option != nil && option.Repeats()
-	dicts := option != nil && option.Type == schema.Dict && len(v.items) > 0 && v.items[0].shape == shapeMap
-	if v.shape == shapeMultistring || v.shape == shapeList && (repeats || dicts) {
+	dicts := option != nil && option.Type == schema.Dict && len(v.items) > 0 && v.items[0].kind == kindMap
+	if v.kind == kindMultistring || v.kind == kindList && (repeats || dicts) {
 		// The generator does not mark every option that repeats, so this cannot refuse.
 		if option != nil && !repeats && len(v.items) > 1 {
-			f.warn(v.at, "the schema does not say that this option repeats; if it does not, only the last value counts")
+			f.report.warn(v.at, "the schema does not say that this option repeats; if it does not, only the last value counts")
 		}
-		return f.lines(v, line)
+		return f.values.lines(v, line)
 	}
 	single, ok := line(v)
-	return []text{single}, ok
+	return []textValue{single}, ok
 }
 
-func (f *osloFile) optionLine(option *schema.Option, v value) (text, bool) {
+func (f *osloFile) optionLine(option *schema.Option, v value) (textValue, bool) {
 	var kind schema.Type
 	if option != nil {
 		kind = option.Type
 	}
 	isText := kind == schema.String || kind == schema.Multi
 	switch {
-	case v.shape == shapeMap && option == nil:
-		f.warn(v.at, "is a map, and is written as key:value pairs, which only a dict option reads")
+	case v.kind == kindMap && option == nil:
+		f.report.warn(v.at, "is a map, and is written as key:value pairs, which only a dict option reads")
 		return f.pairs(v)
-	case v.shape == shapeMap && kind == schema.Dict:
+	case v.kind == kindMap && kind == schema.Dict:
 		return f.pairs(v)
-	case v.shape == shapeList && kind != schema.Multi || v.shape == shapeCSV:
-		list, ok := f.joined(v, ",")
+	case v.kind == kindList && kind != schema.Multi || v.kind == kindCSV:
+		list, ok := f.values.joined(v, ",")
 		if option != nil && option.Bracketed() {
-			list = join([]text{literal("["), list, literal("]")}, "")
+			list = join([]textValue{literal("["), list, literal("]")}, "")
 		}
 		return list, ok
-	case v.shape == shapeFraction && isText:
-		f.refuse(v.at, "%s is a number, but the option takes text, and YAML drops the zero of 2.10; quote it", v.text)
-		return text{}, false
-	case v.shape == shapeBoolean && isText:
-		f.warn(v.at, "the option takes text and gets %q; YAML reads yes, no, on and off as booleans, so quote the word that you mean", v.text)
-	case v.isScalar() && !v.text.parts[0].literal:
+	case v.kind == kindFraction && isText:
+		f.report.refuse(v.at, "%s is a number, but the option takes text, and YAML drops the zero of 2.10; quote it", v.text)
+		return textValue{}, false
+	case v.kind == kindBoolean && isText:
+		f.report.warn(v.at, "the option takes text and gets %q; YAML reads yes, no, on and off as booleans, so quote the word that you mean", v.text)
+	case v.isScalar() && !v.text.segments[0].literal:
 		// These parse without an error, into garbage.
 		s := v.text.String()
 		if kind == schema.List && !option.Bracketed() && strings.HasPrefix(s, "[") && strings.HasSuffix(s, "]") ||
 			kind == schema.Dict && strings.HasPrefix(s, "{") {
-			f.refuse(v.at, `%s is text, so its brackets would become part of the items; give a YAML list or map, "" for an empty one, or {literal: …} if the option needs brackets`, v.text.describe())
-			return text{}, false
+			f.report.refuse(v.at, `%s is text, so its brackets would become part of the items; give a YAML list or map, "" for an empty one, or {literal: …} if the option needs brackets`, v.text.describe())
+			return textValue{}, false
 		}
 	}
-	return f.scalar(v)
+	return f.values.scalar(v)
 }
 
 // pairs writes a map as k:v,k:v.
-func (f *osloFile) pairs(v value) (text, bool) {
-	pairs, ok := make([]text, len(v.items)), true
+func (f *osloFile) pairs(v value) (textValue, bool) {
+	pairs, ok := make([]textValue, len(v.items)), true
 	for i, item := range v.items {
 		key, s := v.keys[i], item.text.String()
 		switch {
 		case key == "" || trim(key) != key || strings.ContainsAny(key, ":,"):
-			f.refuse(item.at, "cannot be a key of a dict, which holds no colon or comma and has no white space at its ends")
+			f.report.refuse(item.at, "cannot be a key of a dict, which holds no colon or comma and has no white space at its ends")
 			ok = false
 		case trim(s) != s || strings.Contains(s, ","):
-			f.refuse(item.at, "%s cannot be a value of a dict, which holds no comma and has no white space at its ends", item.text.describe())
+			f.report.refuse(item.at, "%s cannot be a value of a dict, which holds no comma and has no white space at its ends", item.text.describe())
 			ok = false
 		}
-		pairs[i] = join([]text{literal(key), item.text}, ":")
+		pairs[i] = join([]textValue{literal(key), item.text}, ":")
 	}
 	return join(pairs, ","), ok
 }

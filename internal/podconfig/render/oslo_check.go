@@ -7,17 +7,17 @@ import (
 	"strings"
 
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
-	textutil "github.com/inlay-k8s/inlay/internal/text"
+	"github.com/inlay-k8s/inlay/internal/text"
 )
 
 // checkLines checks what came as lines: misc, an override, and last the base.
 func (f *osloFile) checkLines() {
 	for _, excused := range []bool{false, true} {
 		for e := range f.entries() {
-			if e.at.line == 0 || e.at.excused != excused || e.id.Section == "" {
+			if e.at.line == 0 || e.at.warnOnly != excused || e.id.Section == "" {
 				continue
 			}
-			_, option := f.resolveName(target{e.at, e.id.Section, e.key}, e.hidden)
+			_, option := f.resolveName(target{e.at, e.id.Section, e.key}, e.secretLabel)
 			// The service never converts a line that a later one replaces.
 			if option != nil && (option.Repeats() || f.last(e.id) == e) {
 				f.checkValue(e, option)
@@ -41,9 +41,9 @@ func (f *osloFile) checkValue(e *entry, option *schema.Option) {
 		}
 		s := value.String()
 		if err := option.Check(s); err != nil {
-			f.refuse(e.at, "%s%s %v", subject, value.describe(), err)
+			f.report.refuse(e.at, "%s%s %v", subject, value.describe(), err)
 		} else if choice, ok := option.Choice(s); ok && choice != s && !slices.Contains(option.Default, s) {
-			f.warn(e.at, "%s%s differs in case from the option's choice, which most options reject; spell it as `inlay explain` does", subject, value.describe())
+			f.report.warn(e.at, "%s%s differs in case from the option's choice, which most options reject; spell it as `inlay explain` does", subject, value.describe())
 		}
 	}
 }
@@ -63,9 +63,9 @@ func (f *osloFile) checkMisc() {
 		case earlier == nil || earlier.at.line > 0 && !earlier.misc || slices.Equal(earlier.values, e.values):
 		case option != nil && option.Repeats():
 		case earlier.at.config != e.at.config && earlier.at.priority == e.at.priority:
-			f.refuse(e.at, "%s", disagreement(earlier.at, e.at))
+			f.report.refuse(e.at, "%s", conflictMessage(earlier.at, e.at))
 		case !earlier.misc:
-			f.warn(earlier.at, "%s sets this too, and comes later in the file; remove one of them", e.at)
+			f.report.warn(earlier.at, "%s sets this too, and comes later in the file; remove one of them", e.at)
 		}
 	}
 }
@@ -124,37 +124,37 @@ func (f *osloFile) checkReferences() {
 				if circles.reachedFrom(target) {
 					at := e.at
 					// Without the base, a default on the way may not be what the service sees.
-					at.excused = at.excused || f.partial && target != e.id
-					f.refuse(at, endlessReferences)
+					at.warnOnly = at.warnOnly || f.incomplete() && target != e.id
+					f.report.refuse(at, endlessReferences)
 				}
 			}
 		}
 	}
 }
 
-func (f *osloFile) reportReference(e *entry, value text, reference part) {
+func (f *osloFile) reportReference(e *entry, value textValue, reference segment) {
 	name, offer := describeReference(e, reference), offerLiteral(e, dollars, value)
-	if f.Schema == nil {
-		f.warn(e.at, "%s refers to an option that this file does not set, and fails unless the service has it; %s", name, offer)
+	if f.in.Schema == nil {
+		f.report.warn(e.at, "%s refers to an option that this file does not set, and fails unless the service has it; %s", name, offer)
 		return
 	}
-	if name == reference.text && !f.full() {
+	if name == reference.text && !f.report.full() {
 		var names []string
 		for _, section := range []string{e.id.Section, schema.DefaultSection} {
 			if model := f.model(section); model != nil {
 				names = append(names, model.Names()...)
 			}
 		}
-		offer += textutil.Hint(reference.reference, names)
+		offer += text.Hint(reference.reference, names)
 	}
 	at := e.at
-	at.excused = at.excused || f.partial && f.model(e.id.Section) == nil
-	f.refuse(at, "%s names no option in schema %q; %s", name, f.Schema.Name(), offer)
+	at.warnOnly = at.warnOnly || f.incomplete() && f.model(e.id.Section) == nil
+	f.report.refuse(at, "%s names no option in schema %q; %s", name, f.in.Schema.Name(), offer)
 }
 
 // visibleDropIns returns the drop-ins that have the suffix, in the order that the service reads them.
-func (r *renderer) visibleDropIns(suffix string) []DropIn {
-	visible := slices.DeleteFunc(slices.Clone(r.DropIns), func(d DropIn) bool {
+func (r *rendering) visibleDropIns(suffix string) []DropIn {
+	visible := slices.DeleteFunc(slices.Clone(r.in.DropIns), func(d DropIn) bool {
 		return !strings.HasSuffix(d.Path, suffix) || strings.HasPrefix(path.Base(d.Path), ".")
 	})
 	slices.SortFunc(visible, func(a, b DropIn) int { return cmp.Compare(a.Path, b.Path) })
@@ -164,7 +164,7 @@ func (r *renderer) visibleDropIns(suffix string) []DropIn {
 func (f *osloFile) readDropIns() []*document {
 	var documents []*document
 	for _, dropIn := range f.visibleDropIns(".conf") {
-		documents = append(documents, f.parse(source{content: dropIn.Content, at: place{root: printable(dropIn.Path)}}, ""))
+		documents = append(documents, f.parse(source{content: dropIn.Content, at: location{root: printable(dropIn.Path)}}, ""))
 	}
 	return documents
 }
@@ -180,7 +180,7 @@ func (f *osloFile) checkShadows(dropIns []*document) {
 		names := append(f.oldNames(id), id)
 		for _, d := range dropIns {
 			if slices.ContainsFunc(names, func(name schema.Key) bool { return d.last(name) != nil }) {
-				f.warn(t.at, "%s also sets this, and %s when its directory is read after this file; make the change in that file", d.source.at, effect)
+				f.report.warn(t.at, "%s also sets this, and %s when its directory is read after this file; make the change in that file", d.source.at, effect)
 			}
 		}
 	}

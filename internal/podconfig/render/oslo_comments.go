@@ -12,22 +12,22 @@ import (
 
 const commentWidth = 78
 
-func (r *renderer) commentLevel() v1alpha1.Comments {
-	if r.Schema == nil {
-		return cmp.Or(r.Comments, v1alpha1.CommentsNone)
+func commentLevel(in Input) v1alpha1.Comments {
+	if in.Schema == nil {
+		return cmp.Or(in.Comments, v1alpha1.CommentsNone)
 	}
-	return cmp.Or(r.Comments, v1alpha1.CommentsAll)
+	return cmp.Or(in.Comments, v1alpha1.CommentsAll)
 }
 
-// bytes lays the file out by section, with each option under its help. Moving
+// Bytes lays the file out by section, with each option under its help. Moving
 // lines is safe because oslo.config minds their order only within one option.
-func (f *osloFile) bytes() []byte {
-	if f.commentLevel() == v1alpha1.CommentsNone || len(f.faults) > 0 {
-		return f.document.bytes()
+func (f *osloFile) Bytes() []byte {
+	if commentLevel(f.in) == v1alpha1.CommentsNone || len(f.faults) > 0 {
+		return f.document.Bytes()
 	}
 	names := slices.Collect(maps.Keys(f.sections))
-	if f.Schema != nil && f.commentLevel() == v1alpha1.CommentsAll {
-		for _, section := range f.Schema.Sections() {
+	if f.in.Schema != nil && commentLevel(f.in) == v1alpha1.CommentsAll {
+		for _, section := range f.in.Schema.Sections() {
 			names = append(names, section.Name)
 		}
 	}
@@ -54,7 +54,7 @@ func (f *osloFile) appendSection(out []byte, name string) []byte {
 	placed := map[*entry]bool{}
 	if model != nil {
 		// A backend takes hundreds of options, which its model section already lists.
-		all := f.commentLevel() == v1alpha1.CommentsAll && model.Name == name
+		all := commentLevel(f.in) == v1alpha1.CommentsAll && model.Name == name
 		if all {
 			out = appendComment(out, model.Help)
 		}

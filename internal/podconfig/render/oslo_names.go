@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
-	textutil "github.com/inlay-k8s/inlay/internal/text"
+	"github.com/inlay-k8s/inlay/internal/text"
 )
 
 var backendsKey = schema.Key{Section: schema.DefaultSection, Name: schema.BackendsOption}
@@ -15,47 +15,48 @@ var backendsKey = schema.Key{Section: schema.DefaultSection, Name: schema.Backen
 // findDynamicSections takes every backend that any input names, since a section's
 // types are needed before it is known which input wins.
 func (f *osloFile) findDynamicSections(layers []layer, dropIns []*document) {
-	if f.Schema == nil {
+	if f.in.Schema == nil {
 		return
 	}
 	f.dynamic = map[string]*schema.Section{}
 	for _, d := range append([]*document{f.document}, dropIns...) {
 		if e := d.last(backendsKey); e != nil {
-			maps.Copy(f.dynamic, f.Schema.Backends(e.values[0]))
+			maps.Copy(f.dynamic, f.in.Schema.Backends(e.values[0]))
 		}
 	}
 	// The faults in these values are reported when they are set.
-	quiet := &osloFile{editor: &editor{renderer: &renderer{Input: f.Input, listed: f.listed}}}
+	quiet := &osloFile{editor: &editor{rendering: newRendering(f.in)}}
+	quiet.values.refs = f.values.refs
 	for _, l := range layers {
 		for _, key := range l.conf.keys() {
 			if n := l.conf.get(key).get(backendsKey.Name); n != nil && sectionName(key) == backendsKey.Section {
-				if v, ok := quiet.value(l.at, n); ok {
+				if v, ok := quiet.values.value(l.at, n); ok {
 					line, _ := quiet.optionLine(nil, v)
-					maps.Copy(f.dynamic, f.Schema.Backends(line.String()))
+					maps.Copy(f.dynamic, f.in.Schema.Backends(line.String()))
 				}
 			}
 		}
 	}
-	maps.DeleteFunc(f.dynamic, func(name string, _ *schema.Section) bool { return f.Schema.Section(name) != nil })
+	maps.DeleteFunc(f.dynamic, func(name string, _ *schema.Section) bool { return f.in.Schema.Section(name) != nil })
 
-	for _, name := range slices.Sorted(maps.Keys(f.Sections)) {
-		model := f.Sections[name]
-		if f.dynamic[f.sectionID(sectionName(name))] = f.Schema.Section(model); f.Schema.Section(model) == nil {
-			f.refuse(f.field("sections").key(name), "schema %q has no section %q%s", f.Schema.Name(), model, f.sectionHint(model))
+	for _, name := range slices.Sorted(maps.Keys(f.in.Sections)) {
+		model := f.in.Sections[name]
+		if f.dynamic[f.sectionID(sectionName(name))] = f.in.Schema.Section(model); f.in.Schema.Section(model) == nil {
+			f.report.refuse(f.field("sections").key(name), "schema %q has no section %q%s", f.in.Schema.Name(), model, f.sectionHint(model))
 		}
 	}
 }
 
 // model returns the schema's section whose options a section takes, or nil.
 func (f *osloFile) model(section string) *schema.Section {
-	if f.Schema == nil {
+	if f.in.Schema == nil {
 		return nil
 	}
 	if model := f.dynamic[section]; model != nil {
 		return model
 	}
 	// Schema.Section also takes "default", which in a file is not DEFAULT.
-	if model := f.Schema.Section(section); model != nil && model.Name == section {
+	if model := f.in.Schema.Section(section); model != nil && model.Name == section {
 		return model
 	}
 	return nil
@@ -87,10 +88,10 @@ func (f *osloFile) oldNames(id schema.Key) []schema.Key {
 func (f *osloFile) newNames(old schema.Key) []schema.Key {
 	model := f.dynamic[old.Section]
 	if model == nil {
-		return f.Schema.Renamed(old)
+		return f.in.Schema.Renamed(old)
 	}
 	var names []schema.Key
-	for _, name := range f.Schema.Renamed(schema.Key{Section: model.Name, Name: old.Name}) {
+	for _, name := range f.in.Schema.Renamed(schema.Key{Section: model.Name, Name: old.Name}) {
 		if name.Section == model.Name {
 			names = append(names, schema.Key{Section: old.Section, Name: name.Name})
 		}
@@ -102,7 +103,7 @@ func (f *osloFile) newNames(old schema.Key) []schema.Key {
 // way out. An option that a layer sets moves to the name that wins; a line stays as it is.
 // hidden is set for a line that may be part of a secret, and so must not be quoted.
 func (f *osloFile) resolveName(t target, hidden string) (target, *schema.Option) {
-	if f.Schema == nil {
+	if f.in.Schema == nil {
 		return t, nil
 	}
 	id, movable := f.id(t.section, t.key), t.at.line == 0
@@ -111,7 +112,7 @@ func (f *osloFile) resolveName(t target, hidden string) (target, *schema.Option)
 	}
 	if option := f.option(id); option != nil {
 		if option.Deprecated {
-			f.doubt(t.at, "%s is deprecated for removal%s", optionName(id), deprecationReason(option))
+			f.report.refuseIfStrict(t.at, "%s is deprecated for removal%s", optionName(id), deprecationReason(option))
 		}
 		return t, option
 	}
@@ -125,7 +126,7 @@ func (f *osloFile) resolveName(t target, hidden string) (target, *schema.Option)
 	for i, name := range names {
 		paths[i] = OptionPath(f.fileKey(t.at), name.Section, name.Name)
 	}
-	f.doubt(t.at, "%s is a deprecated name; use %s", optionName(id), strings.Join(paths, " or "))
+	f.report.refuseIfStrict(t.at, "%s is a deprecated name; use %s", optionName(id), strings.Join(paths, " or "))
 	if movable && len(names) == 1 {
 		t.section, t.key = names[0].Section, names[0].Name
 	}
@@ -133,7 +134,7 @@ func (f *osloFile) resolveName(t target, hidden string) (target, *schema.Option)
 }
 
 // fileKey returns the key under conf to suggest to whoever wrote at.
-func (f *osloFile) fileKey(at place) string {
+func (f *osloFile) fileKey(at location) string {
 	if at.file != "" {
 		return at.file
 	}
@@ -148,14 +149,14 @@ func deprecationReason(option *schema.Option) string {
 	return ": " + printable(strings.Join(strings.Fields(reason), " "))
 }
 
-func (f *osloFile) reportUnknown(at place, id schema.Key, hidden string) {
+func (f *osloFile) reportUnknown(at location, id schema.Key, hidden string) {
 	model := f.model(id.Section)
 	if model != nil {
 		hint, subject := f.optionHint(at, model, id.Name), optionName(id)
 		if hidden != "" && hint == "" {
 			subject = "this key (not shown, as the text is secret)"
 		}
-		f.doubt(at, "%s is not in schema %q%s", subject, f.Schema.Name(), hint)
+		f.report.refuseIfStrict(at, "%s is not in schema %q%s", subject, f.in.Schema.Name(), hint)
 		return
 	}
 
@@ -173,19 +174,19 @@ func (f *osloFile) reportUnknown(at place, id schema.Key, hidden string) {
 		}
 	}
 	// A base that is not at hand may name the section as a backend.
-	at.excused = at.excused || f.partial && f.option(backendsKey) != nil
-	f.doubt(at, "%s is not in schema %q%s", subject, f.Schema.Name(), hint)
+	at.warnOnly = at.warnOnly || f.incomplete() && f.option(backendsKey) != nil
+	f.report.refuseIfStrict(at, "%s is not in schema %q%s", subject, f.in.Schema.Name(), hint)
 }
 
-func (f *osloFile) optionHint(at place, model *schema.Section, name string) string {
-	if f.full() {
+func (f *osloFile) optionHint(at location, model *schema.Section, name string) string {
+	if f.report.full() {
 		return ""
 	}
-	if hint := textutil.Hint(name, model.Names()); hint != "" {
+	if hint := text.Hint(name, model.Names()); hint != "" {
 		return hint
 	}
 	var elsewhere []string
-	for _, section := range f.Schema.Sections() {
+	for _, section := range f.in.Schema.Sections() {
 		if section.Option(name) != nil {
 			elsewhere = append(elsewhere, OptionPath(f.fileKey(at), section.Name, name))
 		}
@@ -198,14 +199,14 @@ func (f *osloFile) optionHint(at place, model *schema.Section, name string) stri
 }
 
 func (f *osloFile) sectionHint(name string) string {
-	if f.full() {
+	if f.report.full() {
 		return ""
 	}
 	var names []string
-	for _, section := range f.Schema.Sections() {
+	for _, section := range f.in.Schema.Sections() {
 		names = append(names, section.Name)
 	}
-	return textutil.Hint(name, names)
+	return text.Hint(name, names)
 }
 
 // dropOldNames removes the old names that only this option reads. Within one file the new
@@ -226,17 +227,17 @@ func (f *osloFile) checkOldNames() {
 			switch e := f.last(old); {
 			case e == nil || e.misc:
 			case f.last(id) == nil:
-				f.warn(t.at, "the service still reads this from its old name %s, which other options share; unset that too, or set a value here", optionName(old))
+				f.report.warn(t.at, "the service still reads this from its old name %s, which other options share; unset that too, or set a value here", optionName(old))
 			case f.option(id).Repeats():
-				f.refuse(t.at, "the service would add the values of its old name %s, which other options share; unset that too", optionName(old))
+				f.report.refuse(t.at, "the service would add the values of its old name %s, which other options share; unset that too", optionName(old))
 			}
 		}
-		if f.Schema == nil || f.option(id) != nil || f.last(id) == nil {
+		if f.in.Schema == nil || f.option(id) != nil || f.last(id) == nil {
 			continue
 		}
 		for _, name := range f.newNames(id) {
 			if winner := f.last(name); winner != nil && winner.at.config != t.at.config {
-				f.refuse(t.at, "has no effect on %s, which the file sets under its new name; set that instead", optionName(name))
+				f.report.refuse(t.at, "has no effect on %s, which the file sets under its new name; set that instead", optionName(name))
 			}
 		}
 	}

@@ -6,13 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
+
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
 var pasteDialect = &dialect{
 	scan:      scanINI,
-	sectionID: verbatim,
-	keyID:     verbatim,
+	sectionID: unchanged,
+	keyID:     unchanged,
 	syntax:    percentSyntax,
 	spell:     spellPaste,
 	unique:    true,
@@ -31,8 +33,8 @@ func spellPaste(value string) ([]string, error) {
 // pasteFile is a file for PasteDeploy.
 type pasteFile struct{ iniFile }
 
-func (r *renderer) paste(bottom source, layers []layer) pasteFile {
-	f := pasteFile{iniFile{r.edit(pasteDialect, bottom)}}
+func mergePaste(r *rendering, base source, layers []layer) format.Document {
+	f := pasteFile{iniFile{r.edit(pasteDialect, base)}}
 	f.mergeChecked(layers, f, f.flaws)
 	return f
 }
@@ -69,7 +71,7 @@ func (f pasteFile) flaws() []flaw {
 			// A name with a colon, such as egg:Paste#gzip, is loaded from elsewhere.
 			if !defined[name] && !strings.Contains(name, ":") {
 				flaws = append(flaws, flaw{id: e.id, message: fmt.Sprintf(
-					"%s names no filter or app of this file; add its section, or take it out of the pipeline", describe(name, e.hidden))})
+					"%s names no filter or app of this file; add its section, or take it out of the pipeline", describe(name, e.secretLabel))})
 			}
 		}
 	}

@@ -3,23 +3,25 @@ package render
 import (
 	"strings"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
+
 	"go.yaml.in/yaml/v4"
 )
 
 const onlyStrings = `oslo.policy takes most values that are not text to allow everyone; write a quoted rule, "!" to deny everyone or "@" to allow everyone`
 
-// policy renders a file for oslo.policy, which reads YAML and JSON under any name.
-func (r *renderer) policy(bottom source, layers []layer) *treeFile {
+// mergePolicy renders a file for oslo.policy, which reads YAML and JSON under any name.
+func mergePolicy(r *rendering, base source, layers []layer) format.Document {
 	// Even without a schema, no override gets through that could open the service up.
-	bottom.at.excused = !bottom.override
-	f := r.readTree(bottom, layers, false)
-	f.json = strings.HasSuffix(r.Path, ".json") && (f.root == nil || isJSON(bottom.content))
+	base.at.warnOnly = !base.override
+	f := r.readTree(base, layers, false)
+	f.json = strings.HasSuffix(r.in.Path, ".json") && (f.root == nil || isJSON(base.content))
 	if f.root != nil && f.root.Kind != yaml.MappingNode {
-		at := bottom.at
+		at := base.at
 		if len(layers) > 0 {
 			at = r.file
 		}
-		r.refuse(at, "%s is not a map of rules; mend it", bottom.at)
+		r.report.refuse(at, "%s is not a map of rules; mend it", base.at)
 		return f
 	}
 	if f.root == nil {
@@ -28,20 +30,20 @@ func (r *renderer) policy(bottom source, layers []layer) *treeFile {
 
 	shadows := r.policyShadows()
 	for _, l := range layers {
-		if !f.isMap(l, "rules") {
+		if !f.r.isMap(l, "rules") {
 			continue
 		}
 		f.edited = true
 		editMapping(f.root, l.conf.keys(), true, func(name string, old *yaml.Node) *yaml.Node {
 			for _, path := range shadows[name] {
-				r.warn(l.at.key(name), "%s also sets this rule, and wins; make the change in that file", path)
+				r.report.warn(l.at.key(name), "%s also sets this rule, and wins; make the change in that file", path)
 			}
 			return f.rule(l.at.key(name), old, l.conf.get(name))
 		})
 	}
 	for i := 1; i < len(f.root.Content); i += 2 {
 		if !isRuleText(f.root.Content[i]) {
-			r.refuse(bottom.at.atLine(f.root.Content[i-1].Line), "the rule is not text, and "+onlyStrings)
+			r.report.refuse(base.at.atLine(f.root.Content[i-1].Line), "the rule is not text, and "+onlyStrings)
 		}
 	}
 	return f
@@ -54,12 +56,12 @@ func isRuleText(rule *yaml.Node) bool {
 }
 
 // rule returns what a rule becomes, or nil if it is to go.
-func (f *treeFile) rule(at place, old *yaml.Node, n *node) *yaml.Node {
+func (f *treeFile) rule(at location, old *yaml.Node, n *node) *yaml.Node {
 	if n.get("unset") != nil {
 		return f.merge(at, old, n)
 	}
 	if given := n.get("literal"); !n.is('"') && textForm(n) == "" || given != nil && !given.is('"') {
-		f.refuse(at, "is %s, and "+onlyStrings+"%s", n.noun(), formHint(n.keys()))
+		f.r.report.refuse(at, "is %s, and "+onlyStrings+"%s", n.kindName(), formHint(n.keys()))
 		return old
 	}
 	value, ok := f.utf8Text(at, n)
@@ -68,15 +70,15 @@ func (f *treeFile) rule(at place, old *yaml.Node, n *node) *yaml.Node {
 	}
 	switch rule := value.String(); {
 	case rule == "":
-		f.doubt(at, `an empty rule allows everyone, and an unquoted ! in YAML arrives as one; write "@" to allow everyone or "!" to deny everyone`)
+		f.r.report.refuseIfStrict(at, `an empty rule allows everyone, and an unquoted ! in YAML arrives as one; write "@" to allow everyone or "!" to deny everyone`)
 	case !wellFormedRule(rule):
-		f.doubt(at, "%s is not a rule that oslo.policy can read, so it denies everyone; write checks such as role:admin, joined by and, or and not", value.describe())
+		f.r.report.refuseIfStrict(at, "%s is not a rule that oslo.policy can read, so it denies everyone; write checks such as role:admin, joined by and, or and not", value.describe())
 	}
 	built := stringNode(value.String(), true)
-	if !f.claim(at, at.keys, flowText(built)) {
+	if !f.r.conflicts.record(at, at.keys, flowText(built)) {
 		return old
 	}
-	f.hidden[built] = value.hidden != ""
+	f.hidden[built] = value.secretLabel != ""
 	return built
 }
 
@@ -115,7 +117,7 @@ func wellFormedRule(rule string) bool {
 }
 
 // policyShadows returns, for each rule, the drop-ins that set it.
-func (r *renderer) policyShadows() map[string][]string {
+func (r *rendering) policyShadows() map[string][]string {
 	shadows := map[string][]string{}
 	for _, dropIn := range r.visibleDropIns("") {
 		// A drop-in that cannot be read shadows nothing.

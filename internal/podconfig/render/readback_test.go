@@ -43,14 +43,14 @@ func randomString(random *rand.Rand, values map[Ref][]byte, refers *syntax) tria
 	switch route := random.IntN(4); {
 	case route == 0:
 		values[ref] = []byte(s)
-		return trial{fromSecret, chomped(s)}
+		return trial{fromSecret, trimNewline(s)}
 	case route == 1:
 		values[ref] = []byte(s)
-		return trial{map[string]any{"template": `a\{p}$`, "values": map[string]any{"p": fromSecret}}, `a\` + chomped(s) + "$"}
-	case route == 2 && (refers == nil || len(text{parts: refers.split(s, verbatim)}.references()) == 0):
-		return trial{s, chomped(s)}
+		return trial{map[string]any{"template": `a\{p}$`, "values": map[string]any{"p": fromSecret}}, `a\` + trimNewline(s) + "$"}
+	case route == 2 && (refers == nil || len(textValue{segments: refers.split(s, unchanged)}.references()) == 0):
+		return trial{s, trimNewline(s)}
 	}
-	return trial{map[string]string{"literal": s}, chomped(s)}
+	return trial{map[string]string{"literal": s}, trimNewline(s)}
 }
 
 // sift renders each trial alone, and then all that were accepted together.
@@ -359,7 +359,7 @@ func TestParsersAgree(t *testing.T) {
 		}
 		read := withFile[map[string][]string](t, body, append(edited, files...)...)
 		for i, file := range files {
-			want, d := read[len(files)+i], dialects[format].parse(source{content: file}, "")
+			want, d := read[len(files)+i], fileFormats[format].syntax.(*dialect).parse(source{content: file}, "")
 			if (want == nil) != (len(d.faults) > 0) {
 				t.Fatalf("%s: %q has the faults %v, but Python reads %q", format, file, d.faults, want)
 			}

@@ -27,45 +27,45 @@ var (
 )
 
 // split divides s into references and literal parts, and passes each escape through unescape.
-func (x *syntax) split(s string, unescape func(string) string) []part {
-	var parts []part
+func (x *syntax) split(s string, unescape func(string) string) []segment {
+	var parts []segment
 	done := 0
 	if x != nil && strings.Contains(s, x.mark) {
 		for _, match := range x.token.FindAllStringSubmatchIndex(s, -1) {
-			token := part{text: s[match[0]:match[1]]}
+			token := segment{text: s[match[0]:match[1]]}
 			for group := 2; group < len(match); group += 2 {
 				if match[group] >= 0 {
 					token.reference = s[match[group]:match[group+1]]
 				}
 			}
 			if token.reference == "" {
-				token = part{text: unescape(token.text), literal: true}
+				token = segment{text: unescape(token.text), literal: true}
 			}
-			parts = append(parts, part{text: s[done:match[0]], literal: true}, token)
+			parts = append(parts, segment{text: s[done:match[0]], literal: true}, token)
 			done = match[1]
 		}
 	}
-	return append(parts, part{text: s[done:], literal: true})
+	return append(parts, segment{text: s[done:], literal: true})
 }
 
 // read divides a value as a file holds it.
-func (x *syntax) read(raw string) text {
+func (x *syntax) read(raw string) textValue {
 	if x == dollars {
 		raw = strings.ReplaceAll(raw, `\$`, "$$")
 	}
-	return text{parts: x.split(raw, func(string) string { return x.mark })}
+	return textValue{segments: x.split(raw, func(string) string { return x.mark })}
 }
 
 // resolve finds the references in what a layer gave. What a file would take for an escape
 // stays as typed, so that pa$$word reads back unchanged; escape is the last such, if any.
-func (x *syntax) resolve(t text) (resolved text, escape string) {
-	resolved.hidden = t.hidden
-	for _, p := range t.parts {
+func (x *syntax) resolve(t textValue) (resolved textValue, escape string) {
+	resolved.secretLabel = t.secretLabel
+	for _, p := range t.segments {
 		if p.literal {
-			resolved.parts = append(resolved.parts, p)
+			resolved.segments = append(resolved.segments, p)
 			continue
 		}
-		resolved.parts = append(resolved.parts, x.split(p.text, func(typed string) string {
+		resolved.segments = append(resolved.segments, x.split(p.text, func(typed string) string {
 			escape = typed
 			return typed
 		})...)
@@ -74,18 +74,18 @@ func (x *syntax) resolve(t text) (resolved text, escape string) {
 }
 
 // write is the inverse of read.
-func (x *syntax) write(t text) (string, error) {
+func (x *syntax) write(t textValue) (string, error) {
 	if x == nil {
 		return t.String(), nil
 	}
 	var b strings.Builder
-	for i, p := range t.parts {
+	for i, p := range t.segments {
 		switch {
 		case p.reference == "":
 			b.WriteString(strings.ReplaceAll(p.text, x.mark, x.escaped))
 		case x == dollars && strings.HasSuffix(b.String(), `\`):
 			return "", errors.New("has a backslash just before a reference, which would escape it; put something between them")
-		case x == dollars && extendsName(t.parts[i+1:]):
+		case x == dollars && extendsName(t.segments[i+1:]):
 			b.WriteString("${" + p.reference + "}")
 		default:
 			b.WriteString(p.text)
@@ -98,7 +98,7 @@ var nameRune = regexp.MustCompile(`^[\w.]`)
 
 // extendsName reports whether parts could be taken for more of a $name just before them.
 // Python's case folding lets a few letters beyond ASCII into names.
-func extendsName(parts []part) bool {
+func extendsName(parts []segment) bool {
 	for _, p := range parts {
 		if p.text != "" {
 			return p.text[0] >= utf8.RuneSelf || nameRune.MatchString(p.text[:1])
@@ -107,9 +107,9 @@ func extendsName(parts []part) bool {
 	return false
 }
 
-func (t text) references() []part {
-	var references []part
-	for _, p := range t.parts {
+func (t textValue) references() []segment {
+	var references []segment
+	for _, p := range t.segments {
 		if p.reference != "" {
 			references = append(references, p)
 		}

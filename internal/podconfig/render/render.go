@@ -1,11 +1,7 @@
-// Package render turns a base, the overrides of some PodConfigs and a schema into
-// the bytes of one file, and findings about them. It does no I/O. No finding,
-// error or change that it returns holds a value that came from a Secret.
 package render
 
 import (
-	"cmp"
-	"strings"
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
@@ -67,101 +63,82 @@ type Result struct {
 
 	// public says that none of the content is from a Secret.
 	public bool
-	// settings is nil where the file was not assembled option by option.
-	settings func() map[string]setting
+	// document is nil where the file was not assembled option by option.
+	document format.Document
 }
 
 // MaxBytes is the largest file, as it is the most that a Secret holds.
 const MaxBytes = 1 << 20
 
-// renderer is the state of one call of File.
-type renderer struct {
-	Input
-	report
+// rendering is what the steps of one call of File share.
+type rendering struct {
+	in Input
+	// file is the location for faults that no one value causes.
+	file location
 
-	// file is the place for faults that no one value causes.
-	file place
-	// partial says that the base or a value is not at hand, so the file cannot be judged as a whole.
-	partial bool
-	claims  map[string]claim
-	// listed holds what Refs tells the caller to read.
-	listed map[Ref]bool
-	// expanded counts the bytes that references and templates have produced.
-	expanded int
+	report    *reporter
+	values    *resolver
+	conflicts *conflicts
 }
+
+func newRendering(in Input) *rendering {
+	report := &reporter{strict: in.Strict}
+	return &rendering{
+		in:        in,
+		report:    report,
+		values:    &resolver{report: report, data: in.Values, refs: map[Ref]bool{}, missing: in.BaseUnknown},
+		conflicts: &conflicts{report: report, latest: map[string]assignment{}},
+	}
+}
+
+// incomplete reports whether the base or a value is not at hand, so that the file cannot be judged as a whole.
+func (r *rendering) incomplete() bool { return r.values.missing }
 
 // File renders one file. The same input gives the same bytes and findings, whatever
 // the order of its layers and of their keys.
 func File(in Input) Result {
-	r := &renderer{Input: in, partial: in.BaseUnknown, claims: map[string]claim{}, listed: map[Ref]bool{}}
+	r := newRendering(in)
 	layers := r.readLayers()
-	format := r.format()
-	bottom, layers := r.applyOverride(layers)
+	name := r.chooseFormat()
+	base, layers := r.applyOverride(layers)
 
-	result := Result{Content: bottom.content, Format: format, public: bottom.hidden == "" && (len(layers) == 0 || len(r.listed) == 0)}
-	if len(bottom.content) <= MaxBytes {
-		r.write(&result, bottom, layers)
+	result := Result{Content: base.content, Format: name}
+	result.public = base.secretLabel == "" && (len(layers) == 0 || len(r.values.refs) == 0)
+	if len(base.content) <= MaxBytes {
+		r.write(&result, base, layers)
 	}
-	if len(result.Content) > MaxBytes {
+	if len(result.Content) > MaxBytes || r.values.expanded > maxExpandedBytes {
 		r.tooLarge()
 	}
-	if findings := r.finish(r.file); len(findings.Refusals()) > 0 {
-		result = Result{Format: format, Findings: findings}
-	} else {
-		result.Findings = findings
-		result.Content = append([]byte{}, result.Content...)
+	findings := r.report.finish(r.file)
+	if len(findings.Refusals()) > 0 {
+		return Result{Format: name, Findings: findings}
 	}
+	result.Findings = findings
+	result.Content = append([]byte{}, result.Content...)
 	return result
 }
 
-func (r *renderer) write(result *Result, bottom source, layers []layer) {
-	var file interface {
-		bytes() []byte
-		settings() map[string]setting
-	}
-	switch result.Format {
-	case v1alpha1.FormatOslo:
-		file = r.oslo(bottom, layers)
-	case v1alpha1.FormatINI:
-		file = r.ini(bottom, layers)
-	case v1alpha1.FormatPaste:
-		file = r.paste(bottom, layers)
-	case v1alpha1.FormatLogging:
-		file = r.logging(bottom, layers)
-	case v1alpha1.FormatPolicy:
-		file = r.policy(bottom, layers)
-	case v1alpha1.FormatYAML, v1alpha1.FormatJSON:
-		file = r.tree(bottom, layers, result.Format)
-	case v1alpha1.FormatRaw:
-		r.raw(bottom, layers)
-		return
-	default:
-		r.refuse(r.field("format"), "%q is not a format; use %s or raw", result.Format, optionFormats)
+func (r *rendering) write(result *Result, base source, layers []layer) {
+	if result.Format == v1alpha1.FormatRaw {
+		mergeRaw(r, base, layers)
 		return
 	}
-	result.settings = file.settings
-	if !bottom.override || len(layers) > 0 {
-		result.Content = file.bytes()
+	row, known := fileFormats[result.Format]
+	if !known {
+		r.report.refuse(r.field("format"), "%q is not a format; use %s or raw", result.Format, optionFormats)
+		return
+	}
+	result.document = row.merge(r, base, layers)
+	if !base.override || len(layers) > 0 {
+		result.Content = result.document.Bytes()
 	}
 }
 
-var optionFormats = strings.TrimSuffix(strings.Join(v1alpha1.Formats(), ", "), ", "+string(v1alpha1.FormatRaw))
-
-func (r *renderer) format() v1alpha1.Format {
-	if r.Schema == nil {
-		return cmp.Or(r.Format, v1alpha1.FormatRaw)
-	}
-	format := cmp.Or(r.Format, v1alpha1.FormatOslo)
-	if format != v1alpha1.FormatOslo && format != v1alpha1.FormatRaw {
-		r.warn(r.field("schema"), "a schema describes an oslo file, so it checks nothing in this %s file; remove it", format)
-	}
-	return format
-}
-
-func (r *renderer) tooLarge() {
+func (r *rendering) tooLarge() {
 	remedy := "split it into several files, or put it on a volume and use mounts"
-	if r.Schema != nil && r.commentLevel() == v1alpha1.CommentsAll {
+	if r.in.Schema != nil && commentLevel(r.in) == v1alpha1.CommentsAll {
 		remedy = "set comments to Set or None, or " + remedy
 	}
-	r.refuse(r.file, "the file is over the limit of 1 MiB, which is all that a Secret holds; %s", remedy)
+	r.report.refuse(r.file, "the file is over the limit of 1 MiB, which is all that a Secret holds; %s", remedy)
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
+	"github.com/inlay-k8s/inlay/internal/text"
 
 	"go.yaml.in/yaml/v4"
 
@@ -18,7 +20,7 @@ import (
 
 // treeFile is a YAML or JSON file, deep-merged.
 type treeFile struct {
-	*renderer
+	r      *rendering
 	source source
 	// root holds no aliases, so an edit changes one place. It is nil for an empty or unreadable file.
 	root       *yaml.Node
@@ -29,21 +31,34 @@ type treeFile struct {
 	hidden map[*yaml.Node]bool
 }
 
-func (r *renderer) tree(bottom source, layers []layer, format v1alpha1.Format) *treeFile {
-	f := r.readTree(bottom, layers, format == v1alpha1.FormatJSON)
+// treeSyntax is YAML or JSON.
+type treeSyntax struct{ json bool }
+
+var yamlSyntax, jsonSyntax = treeSyntax{}, treeSyntax{json: true}
+
+// Parse implements format.Format.
+func (x treeSyntax) Parse(content []byte) format.Document {
+	return newRendering(Input{}).readTree(source{content: content}, nil, x.json)
+}
+
+// Canonical implements format.Document.
+func (f *treeFile) Canonical() (string, bool) { return "", false }
+
+func (x treeSyntax) merge(r *rendering, base source, layers []layer) format.Document {
+	f := r.readTree(base, layers, x.json)
 	for _, l := range layers {
-		if l.conf.is('[') || f.isMap(l, "keys") {
+		if l.conf.is('[') || f.r.isMap(l, "keys") {
 			f.root, f.edited = f.merge(l.at, f.root, l.conf), true
 		}
 	}
 	return f
 }
 
-func (r *renderer) readTree(bottom source, layers []layer, json bool) *treeFile {
-	f := &treeFile{renderer: r, source: bottom, json: json, hidden: map[*yaml.Node]bool{}}
-	root, repeats, err := parseTree(bottom.content, json)
+func (r *rendering) readTree(base source, layers []layer, json bool) *treeFile {
+	f := &treeFile{r: r, source: base, json: json, hidden: map[*yaml.Node]bool{}}
+	root, repeats, err := parseTree(base.content, json)
 	for _, repeat := range repeats {
-		r.warn(bottom.at.atLine(repeat.Line), "repeats a key, and only the last one counts; keep one")
+		r.report.warn(base.at.atLine(repeat.Line), "repeats a key, and only the last one counts; keep one")
 	}
 	if err == nil {
 		f.root = root
@@ -51,33 +66,33 @@ func (r *renderer) readTree(bottom source, layers []layer, json bool) *treeFile 
 	}
 
 	f.unreadable = true
-	at, message := bottom.at, err.Error()
+	at, message := base.at, err.Error()
 	if syntax, ok := errors.AsType[*yamldoc.Error](err); ok {
 		at, message = at.atLine(syntax.Line), syntax.Message
-		if bottom.hidden != "" && message != notJSON {
-			message = "not valid YAML" + cmp.Or(yamldoc.LikelyCause(bottom.content, syntax.Line), ", or past the limits on nesting and aliases")
+		if base.secretLabel != "" && message != notJSON {
+			message = "not valid YAML" + cmp.Or(yamldoc.LikelyCause(base.content, syntax.Line), ", or past the limits on nesting and aliases")
 		}
 	}
 	if len(layers) > 0 {
-		r.refuse(r.file, "cannot be merged into %s: %s; mend it, or replace it with override", at, message)
-	} else if r.Format == v1alpha1.FormatPolicy || !errors.Is(err, errSeveralDocuments) {
-		r.refuse(at, "%s", message)
+		r.report.refuse(r.file, "cannot be merged into %s: %s; mend it, or replace it with override", at, message)
+	} else if r.in.Format == v1alpha1.FormatPolicy || !errors.Is(err, errSeveralDocuments) {
+		r.report.refuse(at, "%s", message)
 	}
 	return f
 }
 
 // merge returns what stands at a place once n is laid on below. It returns nil for nothing.
-func (f *treeFile) merge(at place, below *yaml.Node, n *node) *yaml.Node {
-	if is, removes := f.unset(at, n); is {
+func (f *treeFile) merge(at location, below *yaml.Node, n *node) *yaml.Node {
+	if is, removes := f.r.values.unset(at, n); is {
 		if removes {
-			f.claim(at, at.keys, "unset")
+			f.r.conflicts.record(at, at.keys, "unset")
 			return nil
 		}
 		return below
 	}
 	if !n.is('{') || treeForm(n) != "" {
 		built, hidden, ok := f.build(at, n, false)
-		if !ok || !f.claim(at, at.keys, flowText(built)) {
+		if !ok || !f.r.conflicts.record(at, at.keys, flowText(built)) {
 			return below
 		}
 		f.hidden[built] = hidden
@@ -87,7 +102,7 @@ func (f *treeFile) merge(at place, below *yaml.Node, n *node) *yaml.Node {
 	if len(n.members) == 0 && len(n.nulls) > 0 {
 		return below
 	}
-	f.claim(at, at.keys, "map")
+	f.r.conflicts.record(at, at.keys, "map")
 	mapping := below
 	if below == nil || below.Kind != yaml.MappingNode {
 		mapping = &yaml.Node{Kind: yaml.MappingNode}
@@ -134,7 +149,7 @@ func treeForm(n *node) string {
 }
 
 // build converts a value that replaces what lies below. Under {literal: …} it is plain, and no key is special.
-func (f *treeFile) build(at place, n *node, plain bool) (built *yaml.Node, hidden, ok bool) {
+func (f *treeFile) build(at location, n *node, plain bool) (built *yaml.Node, hidden, ok bool) {
 	switch form := treeForm(n); {
 	case n == nil:
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Value: "null"}, false, true
@@ -143,11 +158,11 @@ func (f *treeFile) build(at place, n *node, plain bool) (built *yaml.Node, hidde
 		return f.build(at.key(form), n.get(form), true)
 	default:
 		value, ok := f.utf8Text(at, n)
-		return stringNode(value.String(), true), value.hidden != "", ok
+		return stringNode(value.String(), true), value.secretLabel != "", ok
 	}
 
 	built, ok = &yaml.Node{}, true
-	add := func(at place, n *node) {
+	add := func(at location, n *node) {
 		child, childHidden, childOK := f.build(at, n, plain)
 		built.Content, hidden, ok = append(built.Content, child), hidden || childHidden, ok && childOK
 	}
@@ -158,7 +173,7 @@ func (f *treeFile) build(at place, n *node, plain bool) (built *yaml.Node, hidde
 		built = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: n.text}
 	case '0':
 		built = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int"}
-		if built.Value, ok = f.number(at, n.text); strings.Contains(built.Value, ".") {
+		if built.Value, ok = f.r.values.number(at, n.text); strings.Contains(built.Value, ".") {
 			built.Tag = "!!float"
 		}
 	case '[':
@@ -172,7 +187,7 @@ func (f *treeFile) build(at place, n *node, plain bool) (built *yaml.Node, hidde
 		if plain {
 			keys = slices.Sorted(slices.Values(append(keys, n.nulls...)))
 		} else if n.get("unset") != nil {
-			f.refuse(at, "a list is replaced as a whole, so nothing in it can be unset; leave the item out")
+			f.r.report.refuse(at, "a list is replaced as a whole, so nothing in it can be unset; leave the item out")
 			ok = false
 		}
 		for _, key := range keys {
@@ -183,17 +198,17 @@ func (f *treeFile) build(at place, n *node, plain bool) (built *yaml.Node, hidde
 	return built, hidden, ok
 }
 
-func (f *treeFile) utf8Text(at place, n *node) (text, bool) {
-	value, ok := f.text(at, n, chomped)
+func (f *treeFile) utf8Text(at location, n *node) (textValue, bool) {
+	value, ok := f.r.values.text(at, n, trimNewline)
 	if ok && !utf8.ValidString(value.String()) {
-		f.refuse(at, "%s is not UTF-8 text; put binary data in a file of its own, with override", value.describe())
-		return text{}, false
+		f.r.report.refuse(at, "%s is not UTF-8 text; put binary data in a file of its own, with override", value.describe())
+		return textValue{}, false
 	}
 	return value, ok
 }
 
-func (f *treeFile) bytes() []byte {
-	if base := bytes.TrimPrefix(f.source.content, byteOrderMark); !f.edited && (len(base) > 0 || !f.json) {
+func (f *treeFile) Bytes() []byte {
+	if base := text.Decode(f.source.content); !f.edited && (len(base) > 0 || !f.json) {
 		return base
 	}
 	root := f.root
@@ -207,17 +222,17 @@ func (f *treeFile) bytes() []byte {
 	content, err := write(root)
 	if err != nil {
 		// The library's message could quote a value.
-		f.refuse(f.file, "the merged file cannot be written; give the whole file as override")
+		f.r.report.refuse(f.r.file, "the merged file cannot be written; give the whole file as override")
 	}
 	return content
 }
 
-// settings is nil for a file that could not be read.
-func (f *treeFile) settings() map[string]setting {
+// Settings is nil for a file that could not be read.
+func (f *treeFile) Settings() format.Settings {
 	if f.unreadable {
 		return nil
 	}
-	settings := map[string]setting{}
+	settings := format.Settings{}
 	var visit func(path string, n *yaml.Node, hidden bool)
 	visit = func(path string, n *yaml.Node, hidden bool) {
 		if own, set := f.hidden[n]; set {
@@ -229,13 +244,13 @@ func (f *treeFile) settings() map[string]setting {
 				visit(path+"."+pathKey(n.Content[i]), n.Content[i+1], hidden)
 			}
 		case path == "":
-			settings[wholeContent] = setting{values: []string{flowText(n)}, hidden: hidden, spelt: true}
+			settings[wholeContent] = format.Setting{Values: []string{flowText(n)}, Secret: hidden, Printable: true}
 		default:
-			settings[path[1:]] = setting{values: []string{flowText(n)}, hidden: hidden, spelt: true}
+			settings[path[1:]] = format.Setting{Values: []string{flowText(n)}, Secret: hidden, Printable: true}
 		}
 	}
 	if f.root != nil {
-		visit("", f.root, f.source.hidden != "")
+		visit("", f.root, f.source.secretLabel != "")
 	}
 	return settings
 }
@@ -248,4 +263,18 @@ func pathKey(key *yaml.Node) string {
 		return fmt.Sprintf("%q", key.Value)
 	}
 	return printable(key.Value)
+}
+
+func (x treeSyntax) toConf(content []byte) ([]byte, error) {
+	root, _, err := parseTree(content, x.json)
+	switch {
+	case errors.Is(err, errSeveralDocuments):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case root == nil:
+		return []byte("{}"), nil
+	}
+	conf, _ := yamldoc.JSON("", root) // what JSON cannot hold becomes an override
+	return conf, nil
 }

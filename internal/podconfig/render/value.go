@@ -5,55 +5,55 @@ import (
 	"unicode"
 )
 
-// shape is what kind of value an option of a sectioned file was given.
-type shape int
+// valueKind is what kind of value an option of a sectioned file was given.
+type valueKind int
 
 const (
-	shapeText shape = iota
-	shapeBoolean
-	shapeFraction
-	shapeList
-	shapeCSV         // {type: csv, values: […]}
-	shapeMultistring // {type: multistring, values: […]}
-	shapeMap
+	kindText valueKind = iota
+	kindBoolean
+	kindFraction
+	kindList
+	kindCSV         // {type: csv, values: […]}
+	kindMultistring // {type: multistring, values: […]}
+	kindMap
 )
 
 // value is what a layer gives to one option of a sectioned file.
 type value struct {
-	shape shape
-	at    place
+	kind valueKind
+	at   location
 	// text is a scalar's value.
-	text text
+	text textValue
 	// items are a list's items, or a map's values in the order of keys.
 	items []value
 	keys  []string
 }
 
-func (v value) isScalar() bool { return v.shape <= shapeFraction }
+func (v value) isScalar() bool { return v.kind <= kindFraction }
 
 // value reads n. It reports false if it has refused n, or n reads something that is not at hand.
-func (r *renderer) value(at place, n *node) (value, bool) {
+func (r *resolver) value(at location, n *node) (value, bool) {
 	switch {
 	case n.is('['):
-		return r.list(at, shapeList, n.items)
+		return r.list(at, kindList, n.items)
 	case n.get("type").is('"') && n.get("values") != nil:
 		return r.typedList(at, n)
 	case n.is('{') && textForm(n) == "":
 		return r.dict(at, n)
 	}
-	t, ok := r.text(at, n, chomped)
+	t, ok := r.text(at, n, trimNewline)
 	v := value{at: at, text: t}
 	switch {
 	case n.is('t') || n.is('f'):
-		v.shape = shapeBoolean
+		v.kind = kindBoolean
 	case n.is('0') && strings.Contains(t.String(), "."):
-		v.shape = shapeFraction
+		v.kind = kindFraction
 	}
 	return v, ok
 }
 
-func (r *renderer) list(at place, kind shape, items []*node) (value, bool) {
-	v, ok := value{shape: kind, at: at}, true
+func (r *resolver) list(at location, kind valueKind, items []*node) (value, bool) {
+	v, ok := value{kind: kind, at: at}, true
 	for i, n := range items {
 		item, read := r.value(at.index(i), n)
 		v.items, ok = append(v.items, item), ok && read
@@ -62,19 +62,19 @@ func (r *renderer) list(at place, kind shape, items []*node) (value, bool) {
 }
 
 // typedList reads openstack-helm's spelling of a list.
-func (r *renderer) typedList(at place, n *node) (value, bool) {
+func (r *resolver) typedList(at location, n *node) (value, bool) {
 	ok := r.onlyFields(at, n, "type", "values")
-	kind, known := map[string]shape{"csv": shapeCSV, "multistring": shapeMultistring}[n.get("type").text]
+	kind, known := map[string]valueKind{"csv": kindCSV, "multistring": kindMultistring}[n.get("type").text]
 	if !known {
-		r.refuse(at.key("type"), "%s is not a type of list; use multistring or csv", describe(n.get("type").text, ""))
+		r.report.refuse(at.key("type"), "%s is not a type of list; use multistring or csv", describe(n.get("type").text, ""))
 		return value{}, false
 	}
 	values := n.get("values")
-	if kind == shapeCSV && values.is('"') {
-		return value{at: at, text: inline(chomped(values.text))}, ok
+	if kind == kindCSV && values.is('"') {
+		return value{at: at, text: inline(trimNewline(values.text))}, ok
 	}
 	if !values.is('[') {
-		r.refuse(at.key("values"), "is %s; give a list", values.noun())
+		r.report.refuse(at.key("values"), "is %s; give a list", values.kindName())
 		return value{}, false
 	}
 	v, read := r.list(at.key("values"), kind, values.items)
@@ -82,12 +82,12 @@ func (r *renderer) typedList(at place, n *node) (value, bool) {
 	return v, ok && read
 }
 
-func (r *renderer) dict(at place, n *node) (value, bool) {
-	v, ok := value{shape: shapeMap, at: at, keys: n.keys()}, true
+func (r *resolver) dict(at location, n *node) (value, bool) {
+	v, ok := value{kind: kindMap, at: at, keys: n.keys()}, true
 	for _, key := range v.keys {
 		member := n.get(key)
 		if member.is('[') || member.is('{') && textForm(member) == "" {
-			r.refuse(at, "is a map that holds %s, which no option takes%s", member.noun(), formHint(v.keys))
+			r.report.refuse(at, "is a map that holds %s, which no option takes%s", member.kindName(), formHint(v.keys))
 			return v, false
 		}
 		item, read := r.value(at.key(key), member)
@@ -97,25 +97,25 @@ func (r *renderer) dict(at place, n *node) (value, bool) {
 }
 
 // scalar refuses a list or a map.
-func (r *renderer) scalar(v value) (text, bool) {
+func (r *resolver) scalar(v value) (textValue, bool) {
 	switch {
 	case v.isScalar():
 		return v.text, true
-	case v.shape == shapeMap:
-		r.refuse(v.at, "is a map, but one value belongs here%s", formHint(v.keys))
+	case v.kind == kindMap:
+		r.report.refuse(v.at, "is a map, but one value belongs here%s", formHint(v.keys))
 	default:
-		r.refuse(v.at, "is a list, but one value belongs here")
+		r.report.refuse(v.at, "is a list, but one value belongs here")
 	}
-	return text{}, false
+	return textValue{}, false
 }
 
 // lines returns one text for each item of a list that is written one item a line.
-func (r *renderer) lines(v value, line func(value) (text, bool)) ([]text, bool) {
+func (r *resolver) lines(v value, line func(value) (textValue, bool)) ([]textValue, bool) {
 	if len(v.items) == 0 {
-		r.refuse(v.at, "no lines read back as an empty list here; use {unset: true} to get the default")
+		r.report.refuse(v.at, "no lines read back as an empty list here; use {unset: true} to get the default")
 		return nil, false
 	}
-	lines, ok := make([]text, len(v.items)), true
+	lines, ok := make([]textValue, len(v.items)), true
 	for i, item := range v.items {
 		var read bool
 		lines[i], read = line(item)
@@ -125,8 +125,8 @@ func (r *renderer) lines(v value, line func(value) (text, bool)) ([]text, bool) 
 }
 
 // joined writes a list on one line, with a comma or a space between its items.
-func (r *renderer) joined(v value, separator string) (text, bool) {
-	items, ok := make([]text, len(v.items)), true
+func (r *resolver) joined(v value, separator string) (textValue, bool) {
+	items, ok := make([]textValue, len(v.items)), true
 	for i, item := range v.items {
 		t, read := r.scalar(item)
 		fault := ""
@@ -142,7 +142,7 @@ func (r *renderer) joined(v value, separator string) (text, bool) {
 			fault = "is an empty last item, which a list drops; remove it"
 		}
 		if fault != "" {
-			r.refuse(item.at, "%s %s", t.describe(), fault)
+			r.report.refuse(item.at, "%s %s", t.describe(), fault)
 		}
 		items[i], ok = t, ok && read && fault == ""
 	}

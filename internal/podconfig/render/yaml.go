@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/inlay-k8s/inlay/internal/text"
+
 	"go.yaml.in/yaml/v4"
 
 	"github.com/inlay-k8s/inlay/internal/yamldoc"
@@ -90,7 +92,7 @@ func writeYAML(base []byte, root *yaml.Node) ([]byte, error) {
 	// Dump strips the tags from the tree that it is given.
 	unlimited := math.MaxInt
 	body, err := yaml.Dump(expand(root, &unlimited), yaml.WithIndent(2), yaml.WithLineWidth(-1))
-	head := leadingComments.FindString(lineEnds.Replace(string(bytes.TrimPrefix(base, byteOrderMark))) + "\n")
+	head := leadingComments.FindString(lineEnds.Replace(string(text.Decode(base))) + "\n")
 	return append([]byte(head), body...), err
 }
 

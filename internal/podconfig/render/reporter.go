@@ -11,27 +11,28 @@ import (
 // maxFindings bounds each severity, and so the time spent on suggestions.
 const maxFindings = 200
 
-// report gathers findings.
-type report struct {
+// reporter gathers findings.
+type reporter struct {
+	strict   bool
 	findings podconfig.Findings
 	seen     map[podconfig.Finding]bool
 	counts   map[podconfig.Severity]int
 }
 
 // refuse reports a fault. In lines that no PodConfig answers for, it is a warning.
-func (r *report) refuse(at place, format string, args ...any) {
-	if at.excused {
+func (r *reporter) refuse(at location, format string, args ...any) {
+	if at.warnOnly {
 		r.warn(at, format, args...)
 		return
 	}
 	r.add(podconfig.Refusal, at, fmt.Sprintf(format, args...))
 }
 
-func (r *report) warn(at place, format string, args ...any) {
+func (r *reporter) warn(at location, format string, args ...any) {
 	r.add(podconfig.Warning, at, fmt.Sprintf(format, args...))
 }
 
-func (r *report) add(severity podconfig.Severity, at place, message string) {
+func (r *reporter) add(severity podconfig.Severity, at location, message string) {
 	if r.seen == nil {
 		r.seen, r.counts = map[podconfig.Finding]bool{}, map[podconfig.Severity]int{}
 	}
@@ -46,11 +47,11 @@ func (r *report) add(severity podconfig.Severity, at place, message string) {
 }
 
 // full reports whether findings are now only being counted.
-func (r *report) full() bool {
+func (r *reporter) full() bool {
 	return r.counts[podconfig.Refusal] >= maxFindings || r.counts[podconfig.Warning] >= maxFindings
 }
 
-func (r *report) finish(file place) podconfig.Findings {
+func (r *reporter) finish(file location) podconfig.Findings {
 	for _, severity := range []podconfig.Severity{podconfig.Refusal, podconfig.Warning} {
 		if more := r.counts[severity] - maxFindings; more > 0 {
 			r.findings = append(r.findings, podconfig.Finding{Severity: severity, Config: file.config, Path: file.String(), Message: fmt.Sprintf("%d more findings are not listed", more)})
@@ -59,9 +60,9 @@ func (r *report) finish(file place) podconfig.Findings {
 	return r.findings
 }
 
-// doubt reports what is probably, but not surely, a mistake. Only strict refuses it.
-func (r *renderer) doubt(at place, format string, args ...any) {
-	if r.Strict {
+// refuseIfStrict reports what is probably, but not surely, a mistake. Only strict refuses it.
+func (r *reporter) refuseIfStrict(at location, format string, args ...any) {
+	if r.strict {
 		r.refuse(at, format, args...)
 	} else {
 		r.warn(at, format, args...)

@@ -9,8 +9,8 @@ import (
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
-// place is where something was written: a key of a PodConfig, or a line of some text.
-type place struct {
+// location is where something was written: a key of a PodConfig, or a line of some text.
+type location struct {
 	config   podconfig.Key
 	priority int32
 	// file is the file's key under conf.
@@ -18,35 +18,35 @@ type place struct {
 	// root is such as "conf.nova_conf", and keys such as ".default.debug".
 	root, keys string
 	line       int
-	// excused says that faults here do not refuse.
-	excused bool
+	// warnOnly says that faults here do not refuse.
+	warnOnly bool
 }
 
-func (p place) key(key string) place {
+func (p location) key(key string) location {
 	p.keys += "." + escapeKey(key)
 	return p
 }
 
-func (p place) index(i int) place {
+func (p location) index(i int) location {
 	p.keys += "[" + strconv.Itoa(i) + "]"
 	return p
 }
 
-func (p place) atLine(line int) place {
+func (p location) atLine(line int) location {
 	p.line = line
 	return p
 }
 
-func (p place) String() string {
+func (p location) String() string {
 	if p.line == 0 {
 		return p.root + p.keys
 	}
 	return fmt.Sprintf("%s%s, line %d", p.root, p.keys, p.line)
 }
 
-// field returns the place of one of the file's settings.
-func (r *renderer) field(name string) place {
-	return place{config: r.file.config, root: "files." + escapeKey(r.file.file) + "." + name}
+// field returns the location of one of the file's settings.
+func (r *rendering) field(name string) location {
+	return location{config: r.file.config, root: "files." + escapeKey(r.file.file) + "." + name}
 }
 
 var keyEscaper = strings.NewReplacer(`\`, `\\`, `.`, `\.`, `,`, `\,`, `=`, `\=`, `[`, `\[`)
@@ -72,7 +72,7 @@ func isPrintable(name string) bool {
 
 // SetPath returns the path conf.<file>.<keys…> as Helm's --set takes it.
 func SetPath(file string, keys ...string) string {
-	at := place{root: "conf"}.key(file)
+	at := location{root: "conf"}.key(file)
 	for _, key := range keys {
 		at = at.key(key)
 	}

@@ -1,0 +1,37 @@
+package format
+
+// Format is the syntax of one kind of file.
+type Format interface {
+	// Parse never fails. Content that is not of the format gives a Document that says so in Settings and Canonical.
+	Parse(content []byte) Document
+}
+
+// Document is a parsed file. Each format's own type adds the methods that edit it.
+type Document interface {
+	// Bytes returns the file, with any edits.
+	Bytes() []byte
+	// Settings returns what the file sets, for a diff. It is nil if the file cannot be read as options.
+	Settings() Settings
+	// Canonical returns the file without its comments and layout. Two files have the same canonical
+	// form only if the program reads them alike. It reports false for a file that it cannot vouch for.
+	Canonical() (string, bool)
+}
+
+// Settings maps the name that a diff shows, such as "[api] port" or "server.port", to its setting.
+type Settings map[string]Setting
+
+// Setting is what a file gives to one option.
+type Setting struct {
+	// Keys are the parts of the name, as the file spells them: a section and an option, or the keys from the top of a tree.
+	Keys []string
+	// Values has one item for each time that the file sets the option.
+	Values []string
+	// Printable says that the values are on one line, and quoted where they need it.
+	Printable bool
+	// Secret says that the setting came from a Secret.
+	Secret bool
+	// LastWins says that only the last value counts.
+	LastWins bool
+	// Credential says that a schema marks the value as secret.
+	Credential bool
+}

@@ -1,0 +1,44 @@
+package render
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
+)
+
+// fileFormat is a format's syntax, and how a PodConfig's conf maps onto it.
+type fileFormat struct {
+	syntax format.Format
+	// merge lays the layers, lowest first, on the base.
+	merge func(r *rendering, base source, layers []layer) format.Document
+	// toConf returns the JSON of a conf that sets what content sets, or nil if options cannot say it.
+	toConf func(content []byte) ([]byte, error)
+}
+
+// fileFormats has every format but raw.
+var fileFormats = map[v1alpha1.Format]fileFormat{
+	v1alpha1.FormatOslo:    {osloDialect, mergeOslo, osloDialect.toConf},
+	v1alpha1.FormatINI:     {iniDialect, mergeINI, iniDialect.toConf},
+	v1alpha1.FormatPaste:   {pasteDialect, mergePaste, pasteDialect.toConf},
+	v1alpha1.FormatLogging: {loggingDialect, mergeLogging, loggingDialect.toConf},
+
+	v1alpha1.FormatPolicy: {yamlSyntax, mergePolicy, yamlSyntax.toConf},
+	v1alpha1.FormatYAML:   {yamlSyntax, yamlSyntax.merge, yamlSyntax.toConf},
+	v1alpha1.FormatJSON:   {jsonSyntax, jsonSyntax.merge, jsonSyntax.toConf},
+}
+
+var optionFormats = strings.TrimSuffix(strings.Join(v1alpha1.Formats(), ", "), ", "+string(v1alpha1.FormatRaw))
+
+// chooseFormat returns the format that the input names, or else the one that it implies.
+func (r *rendering) chooseFormat() v1alpha1.Format {
+	if r.in.Schema == nil {
+		return cmp.Or(r.in.Format, v1alpha1.FormatRaw)
+	}
+	name := cmp.Or(r.in.Format, v1alpha1.FormatOslo)
+	if name != v1alpha1.FormatOslo && name != v1alpha1.FormatRaw {
+		r.report.warn(r.field("schema"), "a schema describes an oslo file, so it checks nothing in this %s file; remove it", name)
+	}
+	return name
+}
