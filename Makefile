@@ -10,6 +10,8 @@ export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/.lint-cache
 GOVULNCHECK ?= go run golang.org/x/vuln/cmd/govulncheck@latest
 HELM = $(shell go run ./hack/which helm)
 CLUSTER = test/node-cluster
+# The release that the upgrade test starts from.
+PREVIOUS_RELEASE = 07e166b
 
 # RUN picks tests by pattern. TESTFLAGS and ARGS are passed on to go test and to the benchmark.
 RUN ?= .
@@ -38,6 +40,7 @@ test: ## Run the unit tests, and the integration tests against a real API server
 e2e-programs: image
 	go mod download
 	CGO_ENABLED=0 go build -C test/certmanager -ldflags '-s -w' -o ../../bin/ .
+	hack/previous-release $(PREVIOUS_RELEASE) bin/previous
 
 e2e: e2e-programs ## Test on a fresh one-node cluster (Debian, root)
 	$(CLUSTER) with $(E2E) -timeout 30m ./test/e2e

@@ -176,9 +176,7 @@ func uninstall(t *testing.T) {
 	// A replica still in its shutdown delay would hand its certificate mode on to the next install.
 	kubectl(t, "delete", "pods", "--all", "--namespace", kube.InlayNamespace)
 	awaitNothingLeft(t)
-	if got := kubectl(t, "get", "crds", "--output", "name"); strings.Count(got, ".inlay.dev") != 3 {
-		t.Errorf("the CRDs did not stay:\n%s", got)
-	}
+	kubectl(t, "get", "--filename", inCheckout("manifests/crds"))
 }
 
 func awaitNothingLeft(t *testing.T) {

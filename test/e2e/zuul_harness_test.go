@@ -102,6 +102,11 @@ func (s *site) commit(projects ...string) string {
 
 func (s *site) install(t *testing.T, set ...string) {
 	t.Helper()
+	s.installChart(t, inCheckout("charts/inlay-zuul"), set...)
+}
+
+func (s *site) installChart(t *testing.T, chart string, set ...string) {
+	t.Helper()
 	values := filepath.Join(t.TempDir(), "values.yaml")
 	must.Do(t, os.WriteFile(values, fmt.Appendf(nil, `
 selector: {matchLabels: {%s: zuul-scheduler}}
@@ -112,7 +117,7 @@ git: {url: %q, secretRef: {name: git}}
 gatewayURL: https://sf.example.org
 job: {args: [--lease-duration=5s], resources: {requests: {cpu: 10m}}}
 `, s.labelKey, s.path, s.socket, s.gitURL), 0o600))
-	helm(t, "upgrade", "--install", "zuul", inCheckout("charts/inlay-zuul"), "--namespace", s.ns, "--values", values, "--set", strings.Join(set, ","))
+	helm(t, "upgrade", "--install", "zuul", chart, "--namespace", s.ns, "--values", values, "--set", strings.Join(set, ","))
 
 	s.kubeconfig = s.logIn(t, "zuul-config-update")
 }
