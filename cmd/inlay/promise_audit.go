@@ -4,16 +4,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/promise/kratix"
+	"github.com/inlay-k8s/inlay/internal/cli/promises"
+	"github.com/inlay-k8s/inlay/internal/promise/cluster"
 )
 
 func newPromiseAuditCommand() *cobra.Command {
-	var cluster cli.Cluster
+	var target cli.Cluster
 	var output cli.Output
 	var images imageFlags
 	cmd := &cobra.Command{
 		Use:   "audit",
-		Short: "Judge every Promise and PromiseRevision in a cluster, before a Kratix upgrade",
+		Short: "Check every Promise and PromiseRevision in a cluster, before a Kratix upgrade",
 		Long: `Audit checks the installed Promises and their revisions, and that each Promise with static dependencies
 has exactly one Work for them. It changes nothing, and Inlay need not be installed. It exits 1 if it rejects any.`,
 		Example: `  inlay promise audit
@@ -22,15 +23,15 @@ has exactly one Work for them. It changes nothing, and Inlay need not be install
 	}
 	mode := addModeFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		live, err := connect(cmd.Context(), &cluster)
+		live, err := connect(cmd.Context(), &target)
 		if err != nil {
 			return err
 		}
-		checker, err := images.checker(cmd, *mode, kratix.Objects{Reader: live})
+		checker, err := images.checker(cmd, *mode, cluster.Objects{Reader: live})
 		if err != nil {
 			return err
 		}
-		reports, err := kratix.Audit(cmd.Context(), checker, live)
+		reports, err := cluster.Audit(cmd.Context(), checker, live)
 		if err != nil {
 			return err
 		}
@@ -38,9 +39,9 @@ has exactly one Work for them. It changes nothing, and Inlay need not be install
 			cli.Stderr(cmd).Printf("The cluster at %s has no Promises.\n", live.config.Host)
 			return nil
 		}
-		return printReports(cmd, reports, output.JSON)
+		return promises.Print(cli.Stdout(cmd), reports, output.JSON)
 	}
-	cluster.AddFlags(cmd)
+	target.AddFlags(cmd)
 	cmd.Flag("namespace").Hidden = true // Promises have none.
 	output.AddFlag(cmd, "text")
 	images.add(cmd)

@@ -1,12 +1,8 @@
 package main
 
 import (
-	"bufio"
-	"io"
-	"net/http"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -15,10 +11,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/cli/manifest"
 	"github.com/inlay-k8s/inlay/internal/promise"
-	"github.com/inlay-k8s/inlay/internal/promise/image"
 	"github.com/inlay-k8s/inlay/test/kratix"
 	"github.com/inlay-k8s/inlay/test/must"
 )
@@ -81,24 +75,6 @@ func TestPromiseCheckPrintsTheRejectedLast(t *testing.T) {
 	if a, b := strings.Index(out, "Promise/a"), strings.Index(out, "Promise/b"); b < 0 || a < b {
 		t.Error(out)
 	}
-}
-
-func TestPromiseCommandsSayWhichImageIsSlow(t *testing.T) {
-	registry := kratix.StartRegistry(t, "127.0.0.1")
-	reference := registry.Push(t, "a", kratix.Image(t, v1.Config{}))
-	said, messages := io.Pipe()
-	var once sync.Once
-	registry.Intercept(func(http.ResponseWriter, *http.Request) bool {
-		once.Do(func() {
-			if line, _ := bufio.NewReader(said).ReadString('\n'); line != "still reading "+reference+"\n" {
-				t.Errorf("got %q", line)
-			}
-		})
-		return false
-	})
-	images := &reportedImages{images: image.NewFetcher(image.Options{Hosts: image.Hosts{registry.Host}}), messages: cli.NewPrinter(messages)}
-	_, err := images.Fetch(t.Context(), image.Request{Reference: reference})
-	must.Do(t, err)
 }
 
 func migrateOffline(t *testing.T, input, flags string) offline {

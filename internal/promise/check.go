@@ -49,7 +49,7 @@ type step struct {
 
 	trace    evidence.Trace
 	problems []Finding
-	ranOut   bool // of time
+	timedOut bool // of time
 }
 
 // Check judges a Promise. When ctx ends it stops waiting for images and ConfigMaps, and judges by what it has.
@@ -67,14 +67,14 @@ func (c *Checker) Check(ctx context.Context, p *Promise) *Report {
 	group.SetLimit(maxContainers)
 	for _, s := range steps {
 		group.Go(func() error {
-			container := s.start(ctx, c.fetch(ctx, s, objects), objects)
+			container := s.assemble(ctx, c.fetch(ctx, s, objects), objects)
 			select {
 			case tracing <- struct{}{}:
 				defer func() { <-tracing }()
 			case <-analysis.Done(): // The trace then ends at once.
 			}
 			s.trace = shell.Trace(analysis, container)
-			s.ranOut = analysis.Err() != nil
+			s.timedOut = analysis.Err() != nil
 			return nil
 		})
 	}
@@ -87,9 +87,9 @@ func (c *Checker) Check(ctx context.Context, p *Promise) *Report {
 			before = evidence.Trace{}
 		}
 		report.Findings = append(report.Findings, s.findings(before)...)
-		before.Wrote, before.BlindSpot = max(before.Wrote, s.trace.Wrote), before.BlindSpot || s.trace.BlindSpot
+		before.Wrote, before.MayHaveWritten = max(before.Wrote, s.trace.Wrote), before.MayHaveWritten || s.trace.MayHaveWritten
 	}
-	report.judge(c.Mode)
+	report.applyMode(c.Mode)
 	return report
 }
 
@@ -121,9 +121,9 @@ func (c *Checker) fetch(ctx context.Context, s *step, objects *objectCache) *ima
 	case err == nil:
 		return im
 	case ctx.Err() != nil:
-		s.problem(ImageNotFetched, true, "image %s was not checked: it could not be fetched in time", req.Reference)
+		s.addProblem(ImageNotFetched, true, "image %s was not checked: it could not be fetched in time", req.Reference)
 	default:
-		s.problem(ImageNotFetched, image.IsTemporary(err), "image %s was not checked: %v%s", req.Reference, err, strings.Join(unread, ""))
+		s.addProblem(ImageNotFetched, image.IsTemporary(err), "image %s was not checked: %v%s", req.Reference, err, strings.Join(unread, ""))
 	}
 	return nil
 }
@@ -131,6 +131,6 @@ func (c *Checker) fetch(ctx context.Context, s *step, objects *objectCache) *ima
 // Unreadable returns the report on an object that could not be decoded.
 func (c *Checker) Unreadable(kind, name string, err error) *Report {
 	report := &Report{Kind: kind, Name: name, Findings: []Finding{{Verdict: Warn, Rule: NotAnalysed, Message: "not analysed: " + err.Error()}}}
-	report.judge(c.Mode)
+	report.applyMode(c.Mode)
 	return report
 }

@@ -38,7 +38,7 @@ func TestModesAndTheAnnotation(t *testing.T) {
 	}{
 		{promise.Enforce, "", edit, promise.Reject},
 		{promise.Enforce, "", "tool " + file, promise.Warn},
-		{promise.Lenient, "", edit, promise.Warn},
+		{promise.WarnOnly, "", edit, promise.Warn},
 		{promise.Strict, "", "tool " + file, promise.Reject},
 		{promise.Strict, "", "true", promise.Admit},
 		{promise.Strict, "still on v0.66", edit, promise.Warn},
@@ -176,7 +176,7 @@ func TestKratixsWriteBackChangesNothing(t *testing.T) {
 	written := read(`{"spec": {"workflows": {"promise": {"configure": [{"spec": {"containers": [{"name": "a"}]}}]}}}}`)
 	back := `{"metadata": {"labels": {"a": "b"}}, "spec": {"dependencies": [], "workflows": {"config": {}, "resource": {"delete": null},
 		"promise": {"delete": [], "configure": [{"spec": {"volumes": [], "containers": [{"name": "a", "args": []}]}}]}}}}`
-	if !written.JudgedAlike(read(back)) || written.JudgedAlike(read(strings.Replace(back, `"args": []`, `"args": ["x"]`, 1))) {
+	if !written.Equivalent(read(back)) || written.Equivalent(read(strings.Replace(back, `"args": []`, `"args": ["x"]`, 1))) {
 		t.Error("missing, null and empty must be alike, and a new argument must not")
 	}
 }

@@ -17,22 +17,22 @@ import (
 	"github.com/inlay-k8s/inlay/internal/promise/shell"
 )
 
-// start puts a container together as Kratix and the kubelet would. im is nil if the image is not known.
-func (s *step) start(ctx context.Context, im *image.Image, objects *objectCache) shell.Container {
-	c := shell.Container{OpenFiles: im == nil}
-	if c.OpenFiles {
+// assemble puts a container together as Kratix and the kubelet would. im is nil if the image is not known.
+func (s *step) assemble(ctx context.Context, im *image.Image, objects *objectCache) shell.Container {
+	c := shell.Container{ImageUnknown: im == nil}
+	if c.ImageUnknown {
 		im = &image.Image{}
 	}
-	c.Dir = path.Join("/", im.WorkingDir)
+	c.Dir = path.Join("/", im.Config.WorkingDir)
 	env := s.environment(ctx, objects)
-	c.OpenEnv = c.OpenFiles || env.open
+	c.EnvIncomplete = c.ImageUnknown || env.open
 	files := s.mount(ctx, im, env, objects)
-	c.Files, c.Provided = files, files.provides()
-	c.Argv = s.command(im.Config, !c.OpenFiles, env)
+	c.Files, c.Provided = files, files.writeLevel()
+	c.Argv = s.command(im.Config, !c.ImageUnknown, env)
 
 	// The image's variables reach the process, but not $(VAR).
 	c.Env = env.vars
-	for _, pair := range im.Env {
+	for _, pair := range im.Config.Env {
 		name, value, _ := strings.Cut(pair, "=")
 		if _, ok := c.Env[name]; !ok {
 			c.Env[name] = shell.Value{Text: value, At: evidence.Position{File: "image ENV " + name, Line: 1, InImage: true}}
@@ -150,7 +150,7 @@ func (s *step) configMap(ctx context.Context, objects *objectCache, name string,
 	}
 	message := fmt.Sprintf("ConfigMap %s/%s was not checked: %v", objects.namespace, name, err)
 	if !slices.ContainsFunc(s.problems, func(f Finding) bool { return f.Message == message }) && len(s.problems) < maxObjects {
-		s.problem(NotAnalysed, ctx.Err() != nil, "%s", message)
+		s.addProblem(NotAnalysed, ctx.Err() != nil, "%s", message)
 	}
 	return nil
 }

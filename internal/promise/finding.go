@@ -88,6 +88,11 @@ func (r *Report) Pending() bool {
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Pending })
 }
 
+// HasReader reports whether a finding shows code that reads the static dependencies.
+func (r *Report) HasReader() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule.IsFileRead() || f.Rule == ReadsObject })
+}
+
 const (
 	remedyForFile = "Kratix v0.67 and later do not give pipelines a Promise's static dependencies. " +
 		"Move them into the pipeline, as a first container that writes them to " + evidence.StaticFile +
@@ -98,8 +103,8 @@ const (
 	Override = "To admit the Promise as it is, annotate it with " + v1alpha1.AllowStaticDependenciesAnnotation + ": <reason>."
 )
 
-// judge gives each finding, and the report, its verdict under a mode.
-func (r *Report) judge(mode Mode) {
+// applyMode gives each finding, and the report, its verdict under a mode.
+func (r *Report) applyMode(mode Mode) {
 	r.Verdict = Admit
 	for i := range r.Findings {
 		f := &r.Findings[i]
@@ -110,7 +115,7 @@ func (r *Report) judge(mode Mode) {
 			r.Remedy = remedyForFile
 		}
 		switch {
-		case mode == Lenient || r.Allowed != "":
+		case mode == WarnOnly || r.Allowed != "":
 			f.Verdict = Warn
 		case mode == Strict:
 			f.Verdict = Reject

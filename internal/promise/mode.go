@@ -10,9 +10,9 @@ type Mode string
 
 // The modes. The zero Mode acts as Enforce.
 const (
-	Enforce Mode = "Enforce" // readers are rejected, doubts are warned of
-	Lenient Mode = "Warn"    // nothing is rejected
-	Strict  Mode = "Strict"  // doubts are rejected too
+	Enforce  Mode = "Enforce" // readers are rejected, doubts are warned of
+	WarnOnly Mode = "Warn"    // nothing is rejected
+	Strict   Mode = "Strict"  // doubts are rejected too
 )
 
 func (m *Mode) String() string { return string(*m) }
@@ -22,7 +22,7 @@ func (*Mode) Type() string { return "mode" }
 
 // Set parses a mode's name, in any case.
 func (m *Mode) Set(name string) error {
-	for _, known := range []Mode{Enforce, Lenient, Strict} {
+	for _, known := range []Mode{Enforce, WarnOnly, Strict} {
 		if strings.EqualFold(name, string(known)) {
 			*m = known
 			return nil

@@ -104,10 +104,12 @@ func (fs *fileSystem) Resolve(p string) string {
 			continue
 		}
 		if target, ok := fs.image.Readlink(resolved); ok {
-			if links++; links > maxLinks || len(target)+len(rest) > 4096 {
+			links++
+			if links > maxLinks || len(target)+len(rest) > 4096 {
 				return p
 			}
-			if resolved, rest = path.Dir(resolved), target+"/"+rest; path.IsAbs(target) {
+			resolved, rest = path.Dir(resolved), target+"/"+rest
+			if path.IsAbs(target) {
 				resolved = "/"
 			}
 		}
@@ -148,10 +150,10 @@ func (fs *fileSystem) List(dir string) []string {
 	return paths
 }
 
-// provides returns what the volumes that are mounted over the old path put there.
-func (fs *fileSystem) provides() evidence.Written {
+// writeLevel returns what the volumes that are mounted over the old path put there.
+func (fs *fileSystem) writeLevel() evidence.WriteLevel {
 	if m, _, _ := fs.under(evidence.StaticFile); m.usualPath == "" {
-		return evidence.TheStaticFile
+		return evidence.WroteFile
 	}
-	return evidence.Nothing
+	return evidence.WroteNothing
 }

@@ -1,6 +1,3 @@
-// Package promise judges whether a Kratix Promise's pipelines read its static dependencies,
-// which Kratix stopped giving them in v0.67. It runs nothing, and reaches images, ConfigMaps
-// and pull secrets only through the interfaces of Checker.
 package promise
 
 import (
@@ -135,20 +132,20 @@ type Container struct {
 // IsEmitter reports whether this is the container that a migration adds.
 func (c *Container) IsEmitter() bool { return slices.Equal(c.Command, []string{evidence.Emitter}) }
 
-// asKratix reads keys as Kratix's decoder does: in any case, with dashes and underscores counting, the last of several winning.
-var asKratix = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true), jsontext.AllowDuplicateNames(true))
+// kratixDecoding reads keys as Kratix's decoder does: in any case, with dashes and underscores counting, the last of several winning.
+var kratixDecoding = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true), jsontext.AllowDuplicateNames(true))
 
 // Decode reads a Promise from JSON.
 func Decode(data []byte) (*Promise, error) {
 	var p Promise
-	if err := json.Unmarshal(data, &p, asKratix); err != nil {
-		return nil, describe(err)
+	if err := json.Unmarshal(data, &p, kratixDecoding); err != nil {
+		return nil, describeDecodeError(err)
 	}
 	return &p, nil
 }
 
-// describe names the field that is wrong, and no Go type.
-func describe(err error) error {
+// describeDecodeError names the field that is wrong, and no Go type.
+func describeDecodeError(err error) error {
 	wrong, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
 		return err
@@ -173,8 +170,8 @@ func (p *Promise) Allowed() string {
 	return strings.TrimSpace(p.Metadata.Annotations[v1alpha1.AllowStaticDependenciesAnnotation])
 }
 
-// JudgedAlike reports whether two versions of a Promise agree in all that the guard looks at. Missing and empty are alike.
-func (p *Promise) JudgedAlike(other *Promise) bool {
+// Equivalent reports whether two versions of a Promise agree in all that the guard looks at. Missing and empty are alike.
+func (p *Promise) Equivalent(other *Promise) bool {
 	return p.Allowed() == other.Allowed() && slices.Equal(p.Spec.Dependencies, other.Spec.Dependencies) &&
 		equality.Semantic.DeepEqual(p.Spec.Workflows, other.Spec.Workflows)
 }
@@ -184,4 +181,10 @@ func (p *Promise) Compact() *Promise {
 	compact := *p
 	compact.Metadata.Annotations = map[string]string{v1alpha1.AllowStaticDependenciesAnnotation: p.Allowed()}
 	return &compact
+}
+
+// Size returns about how many bytes a compact Promise holds.
+func (p *Promise) Size() int {
+	workflows, _ := json.Marshal(p.Spec.Workflows) // They came from JSON.
+	return len(workflows)
 }

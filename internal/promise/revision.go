@@ -20,8 +20,8 @@ type Revision struct {
 // DecodeRevision reads a PromiseRevision from JSON.
 func DecodeRevision(data []byte) (*Revision, error) {
 	var r Revision
-	if err := json.Unmarshal(data, &r, asKratix); err != nil {
-		return nil, describe(err)
+	if err := json.Unmarshal(data, &r, kratixDecoding); err != nil {
+		return nil, describeDecodeError(err)
 	}
 	return &r, nil
 }

@@ -1,4 +1,3 @@
-// Package kratix makes Promises, and the images of their pipelines, for tests.
 package kratix
 
 import (

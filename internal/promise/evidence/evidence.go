@@ -1,5 +1,3 @@
-// Package evidence is the vocabulary that the analyses of shell, scripts and images share:
-// which paths matter, the files that a container sees, and what its code was seen to do.
 package evidence
 
 import (
@@ -7,7 +5,7 @@ import (
 	"strings"
 )
 
-// These stand in a text for what is known only when the pipeline runs. They are Unicode
+// These are placeholders for what is known only when the pipeline runs. They are Unicode
 // noncharacters, so they pass through variables, pipes and files like any other text.
 const (
 	Unknown     = "\ufdd0" // anything
@@ -15,42 +13,42 @@ const (
 	ObjectSpec  = "\ufdd2" // that object's spec
 )
 
-// Known reports whether text holds no stand-in.
+// Known reports whether text holds no placeholder.
 func Known(text string) bool { return !strings.ContainsAny(text, Unknown+WholeObject+ObjectSpec) }
 
-// Use is what code does with the static dependencies.
-type Use int
+// AccessKind is what code does with the static dependencies.
+type AccessKind int
 
-// The uses.
+// The kinds of access, from the most certain to the least.
 const (
-	Read          Use = iota // it reads the old file, or its directory
-	Query                    // it takes .spec.dependencies from ObjectFile
-	DoubtfulQuery            // the same, in code that may not run
-	Unclear                  // it has the path, and what it does with it cannot be told
-	Unfollowed               // it runs, and could not be analysed
+	Read          AccessKind = iota // it reads StaticFile, or its directory
+	Query                           // it takes .spec.dependencies from ObjectFile
+	PossibleQuery                   // the same, in code that may not run
+	Unclear                         // it has the path, and what it does with it cannot be told
+	NotAnalysed                     // it runs, and could not be analysed
 )
 
-// Written is how much the pipeline has itself put in place of what Kratix used to.
+// WriteLevel is how much of StaticFile and its directories the pipeline has written by itself.
 // Each level implies those before it.
-type Written int
+type WriteLevel int
 
 // The levels.
 const (
-	Nothing       Written = iota
-	SomeOutput            // something under OutputDir
-	TheDirectory          // StaticDir
-	ANeighbour            // a file in StaticDir
-	Touched               // StaticFile, made if missing and otherwise left as it is
-	Appended              // the end of StaticFile
-	TheStaticFile         // all of StaticFile
+	WroteNothing WriteLevel = iota
+	WroteOutput             // something under OutputDir
+	WroteDir                // StaticDir
+	WroteSibling            // another file in StaticDir
+	TouchedFile             // StaticFile, created if missing and otherwise left as it is
+	AppendedFile            // the end of StaticFile
+	WroteFile               // all of StaticFile
 )
 
 // Partial reports whether StaticFile exists, and would still start with whatever Kratix put there.
-func (w Written) Partial() bool { return w == Touched || w == Appended }
+func (w WriteLevel) Partial() bool { return w == TouchedFile || w == AppendedFile }
 
-// Excuses reports whether a use that needs the pipeline to have written so much finds nothing of Kratix's.
-func (w Written) Excuses(need Written) bool {
-	return w >= need && (need < ANeighbour || !w.Partial())
+// Satisfies reports whether an access that requires a level would find only what the pipeline wrote.
+func (w WriteLevel) Satisfies(required WriteLevel) bool {
+	return w >= required && (required < WroteSibling || !w.Partial())
 }
 
 // Position is a place in code.
@@ -70,28 +68,28 @@ func (p Position) String() string {
 	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
-// Sighting is one use.
-type Sighting struct {
-	Use Use
-	At  Position
-	// By names the command or function. For Unfollowed it gives the reason.
+// Access is one use of the static dependencies.
+type Access struct {
+	Kind AccessKind
+	At   Position
+	// By names the command or function. For NotAnalysed it gives the reason.
 	By string
-	// ExcusedBy is what an earlier container must have written to make this use innocent.
-	ExcusedBy Written
+	// Requires is what the pipeline must have written for the access not to depend on Kratix.
+	Requires WriteLevel
 	// Wrote is what its own container had written by then.
-	Wrote Written
+	Wrote WriteLevel
 	// Guarded says that it runs only if the file was found to exist.
 	Guarded bool
-	// AfterBlindSpot says that code which ran before it may have written the file.
-	AfterBlindSpot bool
+	// MaybeWritten says that code which ran before it may have written the file.
+	MaybeWritten bool
 }
 
 // Trace is what one container was seen to do.
 type Trace struct {
-	Sightings []Sighting
-	Wrote     Written
-	// BlindSpot says that it ran code which may have written the file unseen.
-	BlindSpot bool
+	Accesses []Access
+	Wrote    WriteLevel
+	// MayHaveWritten says that it ran code which may have written the file unseen.
+	MayHaveWritten bool
 }
 
 // File is a regular file that a container sees.

@@ -37,7 +37,8 @@ func (c *cache[V]) put(digest string, value V, weight int) {
 	defer c.mu.Unlock()
 	c.entries.Remove(digest)
 	c.entries.Add(digest, cached[V]{value, weight + overhead})
-	for c.room -= weight + overhead; c.room < 0; {
+	c.room -= weight + overhead
+	for c.room < 0 {
 		c.entries.RemoveOldest()
 	}
 }

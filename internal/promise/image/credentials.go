@@ -1,7 +1,6 @@
 package image
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"path"
@@ -36,7 +35,7 @@ func Credentials(secret *corev1.Secret) ([]Credential, error) {
 		return nil, errors.New("it does not hold a Docker config")
 	}
 	var credentials []Credential
-	for _, scope := range slices.SortedFunc(maps.Keys(config.Auths), func(a, b string) int { return cmp.Compare(b, a) }) {
+	for _, scope := range slices.Backward(slices.Sorted(maps.Keys(config.Auths))) {
 		credentials = append(credentials, Credential{scope, config.Auths[scope]})
 	}
 	return credentials, nil

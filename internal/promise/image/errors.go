@@ -21,7 +21,8 @@ func (s statusError) Error() string {
 	return fmt.Sprintf("the registry answered %d %s", int(s), http.StatusText(int(s)))
 }
 
-// withoutBody keeps only the status of a refusal: the server may be no registry, but something that only Inlay can reach.
+// withoutBody keeps only the status of a refusal: the server may be no registry, but something that only Inlay can
+// reach.
 func withoutBody(err error) error {
 	if refusal, ok := errors.AsType[*transport.Error](err); ok {
 		return statusError(refusal.StatusCode)

@@ -1,5 +1,3 @@
-// Package image reads container images from registries, and keeps of each only what an analysis needs:
-// its config, its scripts and links, and which of its other files mention the old path.
 package image
 
 import (
@@ -12,7 +10,7 @@ import (
 
 // Image is an image's config and file system. The zero Image is empty.
 type Image struct {
-	Config
+	Config Config
 	layers []*layer // topmost first
 }
 

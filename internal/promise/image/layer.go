@@ -85,7 +85,10 @@ func scanLayer(blob io.Reader, limit int64) (*layer, error) {
 	}
 	defer unpacked.Close()
 
-	l := &layer{entries: map[string]entry{}, children: map[string][]string{}, whiteouts: map[string]bool{}, opaque: map[string]bool{}}
+	l := &layer{
+		entries: map[string]entry{}, children: map[string][]string{}, whiteouts: map[string]bool{},
+		opaque: map[string]bool{},
+	}
 	limited := &io.LimitedReader{R: unpacked, N: limit}
 	archive := tar.NewReader(limited)
 	buffer := make([]byte, maxScript+1)
@@ -93,7 +96,8 @@ func scanLayer(blob io.Reader, limit int64) (*layer, error) {
 		header, err := archive.Next()
 		if err == nil || errors.Is(err, tar.ErrInsecurePath) { // Nothing is extracted.
 			// A sparse file unpacks to far more than the archive holds, so sizes are added up too.
-			if declared += min(header.Size, limit); declared < limit {
+			declared += min(header.Size, limit)
+			if declared < limit {
 				err = l.add(header, archive, buffer)
 			}
 		}
@@ -175,7 +179,8 @@ func (l *layer) read(p string, content io.Reader, buffer []byte) (entry, error) 
 	head := buffer[:n]
 	e := entry{kind: regular, mentions: evidence.Mentions(head)}
 	if room := roomFor(p, head); room > 0 {
-		if e.tooLarge = n > maxScript || l.weight+n > room; !e.tooLarge {
+		e.tooLarge = n > maxScript || l.weight+n > room
+		if !e.tooLarge {
 			e.text = string(head)
 		}
 	}
@@ -212,10 +217,14 @@ func roomFor(p string, head []byte) int {
 }
 
 var (
-	dataExtensions = []string{".yaml", ".yml", ".json", ".md", ".html", ".css", ".svg", ".xml", ".pem", ".crt", ".h", ".map", ".lock", ".sum"}
+	dataExtensions = []string{
+		".yaml", ".yml", ".json", ".md", ".html", ".css", ".svg", ".xml", ".pem", ".crt", ".h", ".map", ".lock", ".sum",
+	}
 	// libraries hold most of an image's text and almost none of its pipeline's logic.
 	libraries = []string{
-		"/usr/share/", "/usr/include/", "/usr/lib/", "/usr/libexec/", "/var/lib/", "/var/cache/", "/usr/local/go/", "/go/pkg/",
-		"/lib/python", "/lib/ruby/", "/lib/perl", "/site-packages/", "/node_modules/", "/gems/", "/google-cloud-sdk/", "/.git/",
+		"/usr/share/", "/usr/include/", "/usr/lib/", "/usr/libexec/", "/var/lib/", "/var/cache/", "/usr/local/go/",
+		"/go/pkg/",
+		"/lib/python", "/lib/ruby/", "/lib/perl", "/site-packages/", "/node_modules/", "/gems/", "/google-cloud-sdk/",
+		"/.git/",
 	}
 )

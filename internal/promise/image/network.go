@@ -22,7 +22,8 @@ type Hosts []string
 func (h Hosts) Validate() error {
 	for _, pattern := range h {
 		if pattern == "" || strings.ContainsAny(pattern, "/ @") {
-			return fmt.Errorf(`%q is not a registry's host; write it as registry.example.org, registry.example.org:5000, *.example.org, "*" or "none"`, pattern)
+			const forms = `registry.example.org, registry.example.org:5000, *.example.org, "*" or "none"`
+			return fmt.Errorf("%q is not a registry's host; write it as %s", pattern, forms)
 		}
 	}
 	return nil
@@ -42,7 +43,7 @@ func (h Hosts) allow(registry string) bool {
 	})
 }
 
-// splitPort also gives the default registry, which has several names, just one.
+// splitPort splits a registry into host and port. The default registry's several names become one.
 func splitPort(registry string) (host, port string) {
 	host, port, err := net.SplitHostPort(registry)
 	if err != nil {
@@ -62,8 +63,11 @@ var metadataServices = []netip.Addr{netip.MustParseAddr("fd00:ec2::254"), netip.
 // A name passes: its addresses are checked as they are dialled.
 func checkHost(host string) error {
 	addr, err := netip.ParseAddr(host)
-	if addr = addr.Unmap().WithZone(""); err == nil &&
-		(addr.IsLinkLocalUnicast() || addr.IsLinkLocalMulticast() || slices.Contains(metadataServices, addr)) {
+	if err != nil {
+		return nil
+	}
+	addr = addr.Unmap().WithZone("")
+	if addr.IsLinkLocalUnicast() || addr.IsLinkLocalMulticast() || slices.Contains(metadataServices, addr) {
 		return fmt.Errorf("%s is a link-local or metadata address, which Inlay never contacts", addr)
 	}
 	return nil

@@ -52,7 +52,7 @@ type Options struct {
 
 // Fetcher reads images from registries, and caches them by digest. It is safe for concurrent use.
 type Fetcher struct {
-	Options
+	options   Options
 	transport http.RoundTripper
 	configs   *cache[Config]
 	layers    *cache[*layer]
@@ -63,7 +63,7 @@ type Fetcher struct {
 // NewFetcher returns a Fetcher with an empty cache.
 func NewFetcher(o Options) *Fetcher {
 	return &Fetcher{
-		Options:   o,
+		options:   o,
 		transport: newTransport(),
 		configs:   newCache[Config](512 << 10),
 		layers:    newCache[*layer](maxIndex + 512<<10),
@@ -72,7 +72,8 @@ func NewFetcher(o Options) *Fetcher {
 }
 
 // Fetch returns an image. The registry is always asked what the reference means now, and that the caller may pull it.
-// Fetch returns when ctx ends, but a layer that is being read is finished and cached, so that the next call gets further.
+// Fetch returns when ctx ends, but a layer that is being read is finished and cached, so that the next call gets
+// further.
 func (f *Fetcher) Fetch(ctx context.Context, req Request) (*Image, error) {
 	im, err := f.fetch(ctx, req)
 	return im, withoutBody(err)
@@ -83,7 +84,7 @@ func (f *Fetcher) fetch(ctx context.Context, req Request) (*Image, error) {
 	if err != nil {
 		return nil, errors.New("its name is not a valid image reference")
 	}
-	if !f.Hosts.allow(ref.Context().RegistryStr()) {
+	if !f.options.Hosts.allow(ref.Context().RegistryStr()) {
 		return nil, errNotAllowed
 	}
 	puller, descriptor, err := f.logIn(ctx, ref, req.Credentials)
@@ -109,15 +110,17 @@ func (f *Fetcher) fetch(ctx context.Context, req Request) (*Image, error) {
 }
 
 // logIn tries each credential that is meant for the repository in turn, as the kubelet does.
-func (f *Fetcher) logIn(ctx context.Context, ref name.Reference, credentials []Credential) (*remote.Puller, *remote.Descriptor, error) {
+func (f *Fetcher) logIn(
+	ctx context.Context, ref name.Reference, credentials []Credential,
+) (*remote.Puller, *remote.Descriptor, error) {
 	var logins []remote.Option
 	for _, c := range credentials {
 		if c.covers(ref.Context()) {
 			logins = append(logins, remote.WithAuth(authn.FromConfig(c.login)))
 		}
 	}
-	if f.Keychain != nil {
-		logins = append(logins, remote.WithAuthFromKeychain(f.Keychain))
+	if f.options.Keychain != nil {
+		logins = append(logins, remote.WithAuthFromKeychain(f.options.Keychain))
 	} else {
 		logins = append(logins, remote.WithAuth(authn.Anonymous))
 	}
@@ -129,14 +132,17 @@ func (f *Fetcher) logIn(ctx context.Context, ref name.Reference, credentials []C
 		}
 		descriptor, err := puller.Get(ctx, ref)
 		// A busy registry has not refused the login, and its answer to the next would hide that.
-		if status, answered := errors.AsType[statusError](withoutBody(err)); !answered || IsTemporary(status) || i == len(logins)-1 {
+		status, answered := errors.AsType[statusError](withoutBody(err))
+		if !answered || IsTemporary(status) || i == len(logins)-1 {
 			return puller, descriptor, err
 		}
 	}
 }
 
 // choosePlatform descends from an index to the Linux image for the architecture, or failing that for any.
-func choosePlatform(ctx context.Context, puller *remote.Puller, repo name.Repository, d *remote.Descriptor, architecture string) (*v1.Manifest, error) {
+func choosePlatform(
+	ctx context.Context, puller *remote.Puller, repo name.Repository, d *remote.Descriptor, architecture string,
+) (*v1.Manifest, error) {
 	if architecture == "" {
 		architecture = runtime.GOARCH
 	}
@@ -145,12 +151,17 @@ func choosePlatform(ctx context.Context, puller *remote.Puller, repo name.Reposi
 		if err != nil {
 			return nil, err
 		}
-		linux := slices.DeleteFunc(index.Manifests, func(m v1.Descriptor) bool { return m.Platform != nil && m.Platform.OS != "linux" })
+		linux := slices.DeleteFunc(index.Manifests, func(m v1.Descriptor) bool {
+			return m.Platform != nil && m.Platform.OS != "linux"
+		})
 		if len(linux) == 0 {
 			return nil, errors.New("it has no Linux platform")
 		}
-		best := max(0, slices.IndexFunc(linux, func(m v1.Descriptor) bool { return m.Platform != nil && m.Platform.Architecture == architecture }))
-		if d, err = puller.Get(ctx, repo.Digest(linux[best].Digest.String())); err != nil {
+		best := max(0, slices.IndexFunc(linux, func(m v1.Descriptor) bool {
+			return m.Platform != nil && m.Platform.Architecture == architecture
+		}))
+		d, err = puller.Get(ctx, repo.Digest(linux[best].Digest.String()))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -49,7 +49,7 @@ func TestAnImageIsReadOnceAndAMovedTagIsSeen(t *testing.T) {
 	req := Request{Reference: registry.Push(t, "a", withScript(t, "old"))}
 	var burst sync.WaitGroup
 	var layerReads atomic.Int32
-	f.OnScan = func(int64) { layerReads.Add(1) }
+	f.options.OnScan = func(int64) { layerReads.Add(1) }
 	for range 8 {
 		burst.Go(func() { script(t, f, req) })
 	}
@@ -85,7 +85,7 @@ func TestAScanOutlivesTheRequestThatStartedIt(t *testing.T) {
 	req := Request{Reference: registry.Push(t, "a", withScript(t, "text"))}
 	ctx, cancel := context.WithCancel(t.Context())
 	release, scans := make(chan struct{}), 0
-	f.OnScan = func(int64) { scans++; cancel(); <-release }
+	f.options.OnScan = func(int64) { scans++; cancel(); <-release }
 	if _, err := f.Fetch(ctx, req); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}

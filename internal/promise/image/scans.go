@@ -14,7 +14,9 @@ import (
 )
 
 // allLayers returns the indexes of an image's layers, topmost first.
-func (f *Fetcher) allLayers(ctx context.Context, puller *remote.Puller, repo name.Repository, descriptors []v1.Descriptor) ([]*layer, error) {
+func (f *Fetcher) allLayers(
+	ctx context.Context, puller *remote.Puller, repo name.Repository, descriptors []v1.Descriptor,
+) ([]*layer, error) {
 	layers := make([]*layer, len(descriptors))
 	var mu sync.Mutex
 	weight := 0
@@ -28,7 +30,8 @@ func (f *Fetcher) allLayers(ctx context.Context, puller *remote.Puller, repo nam
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if weight += l.weight; weight > maxIndex {
+			weight += l.weight
+			if weight > maxIndex {
 				return errTooManyFiles
 			}
 			layers[len(layers)-1-i] = l
@@ -38,7 +41,7 @@ func (f *Fetcher) allLayers(ctx context.Context, puller *remote.Puller, repo nam
 	return layers, group.Wait()
 }
 
-// errAbandoned says that whoever asked first for a layer gave up before its turn came.
+// errAbandoned says that the caller who queued a scan was cancelled before it started. Other callers queue it again.
 var errAbandoned = errors.New("the scan was abandoned")
 
 // layer returns a layer's index. All who want the same layer share one scan, which outlives them once it has started.
@@ -67,11 +70,13 @@ func (f *Fetcher) layer(ctx context.Context, puller *remote.Puller, digest name.
 }
 
 // read scans a layer and caches its index.
-func (f *Fetcher) read(ctx context.Context, puller *remote.Puller, digest name.Digest, size int64) (l *layer, err error) {
+func (f *Fetcher) read(
+	ctx context.Context, puller *remote.Puller, digest name.Digest, size int64,
+) (l *layer, err error) {
 	ctx, cancel := context.WithTimeout(context.WithValue(ctx, bodyLimit{}, size), scanTimeout)
 	defer cancel()
-	if f.OnScan != nil {
-		f.OnScan(size)
+	if f.options.OnScan != nil {
+		f.options.OnScan(size)
 	}
 	blob, err := openBlob(ctx, puller, digest)
 	if err == nil {

@@ -1,5 +1,3 @@
-// Package migrate moves a Promise's static dependencies into its pipelines. It builds an image that writes them
-// to the path where Kratix used to, and puts that image first in each pipeline that reads them.
 package migrate
 
 import (
@@ -72,10 +70,10 @@ func New(ctx context.Context, checker promise.Checker, root *yaml.Node, o Option
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if err := plan.choose(p, report); err != nil {
+	if err := plan.selectPipelines(p, report); err != nil {
 		return nil, err
 	}
-	if err := plan.weigh(report); err != nil {
+	if err := plan.checkRemaining(report); err != nil {
 		return nil, err
 	}
 	if len(plan.Pipelines) == 0 {
@@ -112,8 +110,8 @@ func documents(list *yaml.Node) ([]byte, error) {
 	return bytes.Join(parts, []byte("---\n")), nil
 }
 
-// choose finds the pipelines that get the image: those that read, those that have it already, and those asked for.
-func (plan *Plan) choose(p *promise.Promise, report *promise.Report) error {
+// selectPipelines finds the pipelines that get the image: those that read, those that have it already, and those asked for.
+func (plan *Plan) selectPipelines(p *promise.Promise, report *promise.Report) error {
 	reads := map[[2]string]bool{}
 	for _, f := range report.Findings {
 		if f.Rule.IsFileRead() {
@@ -140,8 +138,8 @@ func (plan *Plan) choose(p *promise.Promise, report *promise.Report) error {
 	return nil
 }
 
-// weigh warns of the findings that the migration leaves as they are, and fails on one that it would make worse.
-func (plan *Plan) weigh(report *promise.Report) error {
+// checkRemaining warns of the findings that the migration leaves as they are, and fails on one that it would make worse.
+func (plan *Plan) checkRemaining(report *promise.Report) error {
 	for _, f := range report.Findings {
 		action, isPromise := strings.CutPrefix(f.Workflow, "promise.")
 		isChosen := slices.ContainsFunc(plan.Pipelines, func(p Pipeline) bool { return p.Action == action && p.Name == f.Pipeline })

@@ -12,10 +12,12 @@ import (
 var (
 	verbs = invert(map[Verb][]string{
 		Read: {
-			"read", "readfile", "readtext", "readbytes", "readlines", "binread", "foreach", "eachline", "loadfile", "safeloadfile", "loadstreamfile",
-			"filegetcontents", "createreadstream", "readtextfile", "listdir", "scandir", "readdir", "iterdir", "walk", "entries", "children", "glob", "iglob",
+			"read", "readfile", "readtext", "readbytes", "readlines", "binread", "foreach", "eachline", "loadfile",
+			"safeloadfile", "loadstreamfile", "filegetcontents", "createreadstream", "readtextfile", "listdir",
+			"scandir", "readdir", "iterdir", "walk", "entries", "children", "glob", "iglob",
 		},
-		Write:     {"write", "writefile", "writetext", "writebytes", "binwrite", "fileputcontents", "createwritestream", "writetextfile", "create"},
+		Write: {"write", "writefile", "writetext", "writebytes", "binwrite", "fileputcontents", "createwritestream",
+			"writetextfile", "create"},
 		Append:    {"appendfile"},
 		Touch:     {"touch"},
 		Remove:    {"remove", "unlink", "rm", "rmf", "rmrf", "rmtree", "delete"},
@@ -28,15 +30,24 @@ var (
 			"exec", "execfile", "spawn", "shellexec", "command",
 		},
 	})
-	// harmless calls print their arguments, or do not look inside the file.
-	harmless = []string{
-		"print", "println", "printf", "fprintf", "fprintln", "pprint", "puts", "p", "say", "echo", "log", "debug", "info", "warn", "warning",
-		"error", "errorf", "critical", "fatal", "fatalf", "exception", "exit", "abort", "die", "raise",
-		"chmod", "startswith", "endswith", "len", "basename",
+	// nonReadingCalls calls print their arguments, or do not look inside the file.
+	nonReadingCalls = []string{
+		"print", "println", "printf", "fprintf", "fprintln", "pprint", "puts", "p", "say", "echo", "log", "debug",
+		"info", "warn", "warning", "error", "errorf", "critical", "fatal", "fatalf", "exception", "exit", "abort",
+		"die", "raise", "chmod", "startswith", "endswith", "len", "basename",
 	}
-	// unchanged calls yield their argument or their receiver, as far as the analysis cares.
-	unchanged = []string{"str", "string", "tos", "fspath", "abspath", "realpath", "normpath", "expandpath", "expanduser", "absolute", "strip", "trim", "lower", "downcase", "tolowercase", "freeze", "list", "sorted"}
-	joins     = []string{"join", "joinpath", "path", "purepath", "pathname", "resolve"}
+	// identityCalls calls yield their argument or their receiver, as far as the analysis cares.
+	identityCalls = []string{
+		"str", "string", "tos", "fspath", "abspath", "realpath", "normpath", "expandpath", "expanduser", "absolute",
+		"strip", "trim", "lower", "downcase", "tolowercase", "freeze", "list", "sorted",
+	}
+	pathJoinCalls = []string{"join", "joinpath", "path", "purepath", "pathname", "resolve"}
+)
+
+// These are the receivers of calls, as scripts spell them.
+var (
+	libraries = []string{"subprocess", "os", "path", "shutil", "File", "fs", "yaml", "YAML", "json", "JSON"}
+	streams   = []string{"stdout", "stderr", "$stdout", "$stderr", "STDOUT", "STDERR"}
 )
 
 func invert(names map[Verb][]string) map[string]Verb {
@@ -49,34 +60,34 @@ func invert(names map[Verb][]string) map[string]Verb {
 	return verbs
 }
 
-// do reports an action. In code that may not run, a use is only a doubt.
-func (w *walker) do(verb Verb, by string, args ...string) string {
+// report reports an action. In code that may not run, a read is reported as an Escape, and a query as a PossibleQuery.
+func (w *walker) report(verb Verb, by string, args ...string) string {
 	if w.skipped {
 		return evidence.Unknown
 	}
-	if w.doubtful {
+	if w.mayNotRun {
 		switch verb {
 		case Query:
-			verb = DoubtfulQuery
+			verb = PossibleQuery
 		case Read, Copy:
-			verb = Handle
+			verb = Escape
 		case Run:
-			verb, args = Handle, []string{strings.Join(args, " ")}
+			verb, args = Escape, []string{strings.Join(args, " ")}
 		}
 	}
 	return w.host.Do(Action{Verb: verb, Args: args, By: by, At: w.at})
 }
 
-// lose reports a value that goes where it cannot be followed, and returns it if it is the object.
-func (w *walker) lose(v value, by string) value {
+// escapesAnalysis reports a value that goes where it cannot be followed, and returns it if it is the object.
+func (w *walker) escapesAnalysis(v value, by string) value {
 	result := unknown
 	for _, item := range append(slices.Clip(v.items), v) {
 		w.host.Charge(len(item.text) / 16)
 		switch {
 		case item.isObject():
 			result = value{text: item.text}
-		case item.matters():
-			if text := w.do(Handle, by, item.text); text == evidence.WholeObject {
+		case item.isRelevant():
+			if text := w.report(Escape, by, item.text); text == evidence.WholeObject {
 				result = value{text: text}
 			}
 		}
@@ -86,18 +97,18 @@ func (w *walker) lose(v value, by string) value {
 
 func (w *walker) call(receiver value, dotted []string, args []value) value {
 	if len(dotted) == 0 {
-		return w.lose(value{items: args}, "a call")
+		return w.escapesAnalysis(value{items: args}, "a call")
 	}
 	last := dotted[len(dotted)-1]
 	if last == "new" && len(dotted) > 1 {
 		dotted, last = dotted[:len(dotted)-1], dotted[len(dotted)-2]
 	}
 	key := strings.TrimSuffix(strings.ToLower(strings.ReplaceAll(last, "_", "")), "sync")
-	isLibrary := len(dotted) > 1 && slices.Contains([]string{"subprocess", "os", "path", "shutil", "File", "fs", "yaml", "YAML", "json", "JSON"}, dotted[len(dotted)-2])
-	if fn := w.functions[last]; fn != nil && !isLibrary && !receiver.matters() {
+	isLibrary := len(dotted) > 1 && slices.Contains(libraries, dotted[len(dotted)-2])
+	if fn := w.functions[last]; fn != nil && !isLibrary && !receiver.isRelevant() {
 		return w.invoke(fn, args)
 	}
-	if result, ok := w.lookup(receiver, dotted, key, args); ok {
+	if result, ok := w.lookupCall(receiver, dotted, key, args); ok {
 		return result
 	}
 	// A method of a path acts on that path.
@@ -112,16 +123,16 @@ func (w *walker) call(receiver value, dotted []string, args []value) value {
 		}
 		return unknown
 	}
-	if result, ok := w.compute(key, operands); ok {
+	if result, ok := w.stringCall(key, operands); ok {
 		return result
 	}
-	if result, ok := w.act(dotted, key, operands); ok {
+	if result, ok := w.fileCall(dotted, key, operands); ok {
 		return result
 	}
 	if w.construct(last, args) {
 		return unknown
 	}
-	return w.lose(value{text: receiver.text, items: args}, last)
+	return w.escapesAnalysis(value{text: receiver.text, items: args}, last)
 }
 
 // construct follows the making of an object of one of the script's classes.
@@ -138,8 +149,8 @@ func (w *walker) construct(class string, args []value) bool {
 	return false
 }
 
-// lookup follows the calls that fetch a variable, a field of the object, or a module, and those of Kratix's SDKs.
-func (w *walker) lookup(receiver value, dotted []string, key string, args []value) (value, bool) {
+// lookupCall follows the calls that fetch a variable, a field of the object, or a module, and those of Kratix's SDKs.
+func (w *walker) lookupCall(receiver value, dotted []string, key string, args []value) (value, bool) {
 	workflow := w.getenv("KRATIX_WORKFLOW_TYPE", unknown)
 	isGetter := slices.Contains([]string{"get", "fetch", "dig", "getvalue", "pop"}, key)
 	switch {
@@ -167,10 +178,10 @@ func (w *walker) lookup(receiver value, dotted []string, key string, args []valu
 	return unknown, false
 }
 
-// compute follows the calls that make one string from others.
-func (w *walker) compute(key string, operands []value) (value, bool) {
+// stringCall follows the calls that make one string from others.
+func (w *walker) stringCall(key string, operands []value) (value, bool) {
 	switch {
-	case slices.Contains(unchanged, key):
+	case slices.Contains(identityCalls, key):
 		return operands[0], true
 	case key == "dirname":
 		return value{text: path.Dir(operands[0].text)}, true
@@ -184,7 +195,7 @@ func (w *walker) compute(key string, operands []value) (value, bool) {
 		return value{text: evidence.Unknown, items: items}, true
 	case key == "join" && len(operands) == 2 && operands[1].items != nil: // "/".join(parts)
 		return value{text: w.join(operands[1].items, operands[0].text)}, true
-	case slices.Contains(joins, key):
+	case slices.Contains(pathJoinCalls, key):
 		return value{text: w.join(operands, "/")}, true
 	}
 	return unknown, false
@@ -198,13 +209,14 @@ func (w *walker) join(parts []value, separator string) string {
 	return strings.TrimSuffix(strings.Join(texts, ""), separator)
 }
 
-// act follows the calls that touch files or run programs.
-func (w *walker) act(dotted []string, key string, operands []value) (value, bool) {
+// fileCall follows the calls that touch files or run programs.
+func (w *walker) fileCall(dotted []string, key string, operands []value) (value, bool) {
 	by, first := dotted[len(dotted)-1], operands[0]
 	verb, known := verbs[key]
-	isStream := len(dotted) > 1 && slices.Contains([]string{"stdout", "stderr", "$stdout", "$stderr", "STDOUT", "STDERR"}, dotted[len(dotted)-2])
+	isStream := len(dotted) > 1 && slices.Contains(streams, dotted[len(dotted)-2])
 	switch {
-	case isStream, slices.Contains(harmless, key), strings.HasSuffix(by, "Error"), strings.HasSuffix(by, "Exception"):
+	case isStream, slices.Contains(nonReadingCalls, key), strings.HasSuffix(by, "Error"),
+		strings.HasSuffix(by, "Exception"):
 		return unknown, true
 	case key == "open" || key == "fopen" || key == "openfile" || by == "File":
 		return w.open(by, operands), true
@@ -212,17 +224,17 @@ func (w *walker) act(dotted []string, key string, operands []value) (value, bool
 	case !known || first.isObject():
 		return unknown, false
 	case verb == Run:
-		return value{text: w.do(Run, by, commandLine(operands)...)}, true
+		return value{text: w.report(Run, by, commandLine(operands)...)}, true
 	case verb == Copy && len(operands) > 1:
-		w.do(Copy, by, first.text, operands[1].text)
+		w.report(Copy, by, first.text, operands[1].text)
 	case verb == Copy:
 		return unknown, false
 	case strings.HasSuffix(key, "glob"):
 		glob := w.join(slices.DeleteFunc(slices.Clone(operands), func(v value) bool { return v.keyword != "" }), "/")
-		w.do(Read, by, glob)
+		w.report(Read, by, glob)
 		return value{text: evidence.Unknown}, true
 	default:
-		return value{text: w.do(verb, by, first.text)}, true
+		return value{text: w.report(verb, by, first.text)}, true
 	}
 	return unknown, true
 }
@@ -242,13 +254,13 @@ func (w *walker) open(by string, operands []value) value {
 	verb := Read
 	switch {
 	case !evidence.Known(mode):
-		verb = Handle
+		verb = Escape
 	case strings.HasPrefix(mode, "a"):
 		verb = Append
 	case strings.HasPrefix(mode, "w"), strings.HasPrefix(mode, "x"):
 		verb = Write
 	}
-	if text := w.do(verb, by, name); text == evidence.WholeObject {
+	if text := w.report(verb, by, name); text == evidence.WholeObject {
 		return value{text: text}
 	}
 	return unknown

@@ -6,9 +6,9 @@ func (p *parser) conditional() (value, bool) {
 	if end < 0 {
 		end = len(p.tokens)
 	}
-	p.host.Charge(end)
+	p.walker.host.Charge(end)
 	tokens, opens, divides := p.tokens[:end], "?", ":"
-	if p.language == Python {
+	if p.walker.language == Python {
 		opens, divides = "if", "else"
 	}
 	i, j := topLevel(tokens, opens), topLevel(tokens, divides)
@@ -16,10 +16,10 @@ func (p *parser) conditional() (value, bool) {
 		return unknown, false
 	}
 	condition, chosen := tokens[:i], tokens[i+1:j]
-	if p.language == Python {
+	if p.walker.language == Python {
 		condition, chosen = chosen, condition
 	}
-	switch p.eval(condition).truth {
+	switch p.walker.eval(condition).truth {
 	case maybe:
 		return unknown, false
 	case no:
@@ -27,5 +27,5 @@ func (p *parser) conditional() (value, bool) {
 	case yes:
 	}
 	p.tokens = p.tokens[end:]
-	return p.eval(chosen), true
+	return p.walker.eval(chosen), true
 }

@@ -48,16 +48,17 @@ func (v value) isObject() bool {
 	return strings.Contains(v.text, evidence.WholeObject) || strings.Contains(v.text, evidence.ObjectSpec)
 }
 
-func (v value) matters() bool {
-	return v.isObject() || strings.Contains(v.text, "static") || strings.Contains(v.text, "dependencies.yaml") || strings.Contains(v.text, "object.yaml")
+func (v value) isRelevant() bool {
+	return v.isObject() || strings.Contains(v.text, "static") || strings.Contains(v.text, "dependencies.yaml") ||
+		strings.Contains(v.text, "object.yaml")
 }
 
 // element returns the item of a list that matters most.
 func (v value) element() value {
-	if i := slices.IndexFunc(v.items, value.matters); i >= 0 {
+	if i := slices.IndexFunc(v.items, value.isRelevant); i >= 0 {
 		return v.items[i]
 	}
-	if v.matters() {
+	if v.isRelevant() {
 		return v
 	}
 	return unknown
@@ -65,7 +66,7 @@ func (v value) element() value {
 
 // parser reads expressions loosely: what it does not know is an operator that yields something unknown.
 type parser struct {
-	*walker
+	walker *walker
 	tokens []token
 }
 
@@ -93,10 +94,11 @@ func (p *parser) accept(words ...string) bool {
 func (p *parser) atEnd() bool { return len(p.tokens) == 0 || p.peek(",", ")", "]", "}") }
 
 func (p *parser) expression() value {
-	if p.nesting++; p.nesting > maxNesting {
-		p.host.Charge(tooMuch)
+	p.walker.nesting++
+	if p.walker.nesting > maxNesting {
+		p.walker.host.Charge(tooMuch)
 	}
-	defer func() { p.nesting-- }()
+	defer func() { p.walker.nesting-- }()
 	if chosen, ok := p.conditional(); ok {
 		return chosen
 	}
@@ -106,10 +108,10 @@ func (p *parser) expression() value {
 		if p.tokens[0].kind == symbol || and || or || p.peek("if", "else", "for") {
 			p.tokens = p.tokens[1:]
 		}
-		outer := p.skipped
-		p.skipped = outer || and && left.truth == no || or && left.truth == yes
+		outer := p.walker.skipped
+		p.walker.skipped = outer || and && left.truth == no || or && left.truth == yes
 		right := p.comparison()
-		p.skipped = outer
+		p.walker.skipped = outer
 		switch {
 		case and && (left.truth == no || right.truth == no):
 			left = value{text: evidence.Unknown, truth: no}
@@ -117,9 +119,9 @@ func (p *parser) expression() value {
 			left = value{text: evidence.Unknown, truth: yes}
 		case (and || or) && left.truth == right.truth && left.truth != maybe:
 		case or && left.fixed:
-		case left.matters():
+		case left.isRelevant():
 			left = value{text: left.text}
-		case right.matters(), or && left.text == evidence.Unknown:
+		case right.isRelevant(), or && left.text == evidence.Unknown:
 			left = value{text: right.text}
 		default:
 			left = unknown
@@ -146,7 +148,8 @@ func (p *parser) comparison() value {
 			options = []value{right}
 		}
 		result := unknown
-		if (left.fixed || right.fixed) && evidence.Known(left.text) && !slices.ContainsFunc(options, func(v value) bool { return !evidence.Known(v.text) }) {
+		isUnknown := func(v value) bool { return !evidence.Known(v.text) }
+		if (left.fixed || right.fixed) && !isUnknown(left) && !slices.ContainsFunc(options, isUnknown) {
 			result.truth = truthOf(slices.ContainsFunc(options, func(v value) bool { return v.text == left.text }))
 		}
 		left = result
@@ -160,15 +163,15 @@ func (p *parser) sum() value {
 	left := p.term()
 	for {
 		switch {
-		case p.accept("+"), p.language.sigils && p.accept("."), len(p.tokens) > 0 && p.tokens[0].kind >= text:
+		case p.accept("+"), p.walker.language.sigils && p.accept("."), len(p.tokens) > 0 && p.tokens[0].kind >= text:
 			right := p.term()
-			left = value{text: p.concat(left.text, right.text), items: slices.Concat(left.items, right.items)}
-			p.host.Charge(tokenCost * len(left.items))
+			left = value{text: p.walker.concat(left.text, right.text), items: slices.Concat(left.items, right.items)}
+			p.walker.host.Charge(tokenCost * len(left.items))
 		case p.accept("/"):
-			left = value{text: p.concat(left.text, "/", p.term().text)}
+			left = value{text: p.walker.concat(left.text, "/", p.term().text)}
 		case p.accept("%"):
 			right := p.term()
-			left = p.format(left.text, append(right.items, right))
+			left = p.walker.format(left.text, append(right.items, right))
 		default:
 			return left
 		}
@@ -224,23 +227,25 @@ func (p *parser) term() value {
 	var receiver value
 	for {
 		switch {
-		case len(p.tokens) > 1 && p.tokens[1].kind == name && (p.peek("->", "::", "?.", "&.") || p.peek(".") && !p.language.sigils):
+		case len(p.tokens) > 1 && p.tokens[1].kind == name &&
+			(p.peek("->", "::", "?.", "&.") || p.peek(".") && !p.walker.language.sigils):
 			member := p.tokens[1].text
 			p.tokens = p.tokens[2:]
 			receiver, path = v, append(path[max(0, len(path)-3):], member)
-			v = p.member(receiver, path)
-			if p.language == Ruby && !p.peek("(") && !p.startsBareCall() && !receiver.isObject() && receiver.matters() {
-				v = p.call(receiver, path, nil)
+			v = p.walker.member(receiver, path)
+			if p.walker.language == Ruby && !p.peek("(") && !p.startsBareCall() && !receiver.isObject() &&
+				receiver.isRelevant() {
+				v = p.walker.call(receiver, path, nil)
 			}
 		case p.accept("("):
-			v, path = p.call(receiver, path, p.list()), nil
-		case p.accept("["), p.language == Perl && p.accept("{"):
-			v, path = p.index(v, path, p.list()), nil
+			v, path = p.walker.call(receiver, path, p.list()), nil
+		case p.accept("["), p.walker.language == Perl && p.accept("{"):
+			v, path = p.walker.index(v, path, p.list()), nil
 		case len(path) > 0 && p.startsBareCall():
-			v, path = p.call(receiver, path, p.list()), nil
+			v, path = p.walker.call(receiver, path, p.list()), nil
 		default:
 			if len(path) > 0 {
-				return p.mention(v, path[len(path)-1])
+				return p.reference(v, path[len(path)-1])
 			}
 			return v
 		}
@@ -249,20 +254,22 @@ func (p *parser) term() value {
 
 // startsBareCall reports whether arguments follow with no parentheses, as Ruby and Perl allow.
 func (p *parser) startsBareCall() bool {
-	if len(p.tokens) == 0 || p.language != Ruby && p.language != Other && !p.language.sigils {
+	if len(p.tokens) == 0 || p.walker.language != Ruby && p.walker.language != Other && !p.walker.language.sigils {
 		return false
 	}
-	return p.tokens[0].kind >= text || p.tokens[0].kind == name && !p.peek("if", "unless", "and", "or", "do", "then", "eq", "ne", "in", "rescue")
+	return p.tokens[0].kind >= text || p.tokens[0].kind == name &&
+		!p.peek("if", "unless", "and", "or", "do", "then", "eq", "ne", "in", "rescue")
 }
 
-// mention follows a name that is not called with arguments. If it is a function's, Ruby calls it and others pass it on.
-func (p *parser) mention(v value, last string) value {
-	switch fn := p.functions[last]; {
+// reference follows a name that is not called with arguments. If it is a function's, Ruby calls it and others pass
+// it on.
+func (p *parser) reference(v value, last string) value {
+	switch fn := p.walker.functions[last]; {
 	case fn == nil:
-	case p.language == Ruby || p.language == Perl:
-		return p.invoke(fn, nil)
+	case p.walker.language == Ruby || p.walker.language == Perl:
+		return p.walker.invoke(fn, nil)
 	case !fn.called:
-		p.named = append(p.named, fn)
+		p.walker.referenced = append(p.walker.referenced, fn)
 	}
 	return v
 }
@@ -273,9 +280,9 @@ func (p *parser) atom(t token) (value, []string) {
 	case t.kind == text:
 		return value{text: t.text}, nil
 	case t.kind == template:
-		return value{text: p.interpolate(t.text)}, nil
+		return value{text: p.walker.interpolate(t.text)}, nil
 	case t.kind == command:
-		return value{text: p.do(Run, "a command", "sh", "-c", p.interpolate(t.text))}, nil
+		return value{text: p.walker.report(Run, "a command", "sh", "-c", p.walker.interpolate(t.text))}, nil
 	case t.is("("):
 		items := p.list()
 		if len(items) == 1 {
@@ -284,7 +291,7 @@ func (p *parser) atom(t token) (value, []string) {
 		return value{text: evidence.Unknown, items: items}, nil
 	case t.is("[", "{"):
 		return value{text: evidence.Unknown, items: p.list()}, nil
-	case t.is(":") && len(p.tokens) > 0 && p.tokens[0].kind == name && p.language == Ruby:
+	case t.is(":") && len(p.tokens) > 0 && p.tokens[0].kind == name && p.walker.language == Ruby:
 		symbol := p.tokens[0].text
 		p.tokens = p.tokens[1:]
 		return value{text: symbol}, nil
@@ -293,7 +300,7 @@ func (p *parser) atom(t token) (value, []string) {
 	case t.text[0] >= '0' && t.text[0] <= '9':
 		return value{text: t.text}, nil
 	}
-	return p.member(unknown, []string{t.text}), []string{t.text}
+	return p.walker.member(unknown, []string{t.text}), []string{t.text}
 }
 
 var sigilVariable = regexp.MustCompile(`\$\{?\w+\}?`)
@@ -387,7 +394,7 @@ func (w *walker) field(of value, keys string) value {
 		case whole && key == "spec":
 			of = value{text: evidence.ObjectSpec}
 		case !whole && of.isObject() && key == "dependencies":
-			w.do(Query, "the script")
+			w.report(Query, "the script")
 			return unknown
 		default:
 			return unknown

@@ -1,8 +1,3 @@
-// Package script follows scripts in Python, Ruby and other languages that are not shell.
-//
-// It has no grammar for any of them. It splits code into lines of tokens, leaving comments out; follows strings
-// through variables, concatenation and the script's own functions; and judges a call by its name.
-// It decides only the branches that depend on Kratix's workflow type and action, and follows all others.
 package script
 
 import (
@@ -32,9 +27,9 @@ const (
 	Test // whether a file exists
 	ChangeDir
 	Run           // the command Args
-	Handle        // Args[0] goes to code whose use of it cannot be told
+	Escape        // Args[0] goes to code whose use of it cannot be told
 	Query         // it takes the object's .spec.dependencies; no Args
-	DoubtfulQuery // the same, in code that may not run
+	PossibleQuery // the same, in code that may not run
 )
 
 // Action is one thing that a script does.
@@ -74,11 +69,14 @@ type Language struct {
 var (
 	Python     = &Language{comments: []string{"#"}, interpolation: "{", firstArg: 1, extension: ".py"}
 	Ruby       = &Language{comments: []string{"#"}, interpolation: "#{", interpolating: "\"`", extension: ".rb"}
-	JavaScript = &Language{comments: []string{"//", "#!"}, braces: true, interpolation: "${", interpolating: "`", firstArg: 2, extension: ".js"}
-	Go         = &Language{comments: []string{"//"}, braces: true, firstArg: 1, extension: ".go"}
-	Perl       = &Language{comments: []string{"#"}, braces: true, sigils: true, extension: ".pl"}
-	PHP        = &Language{comments: []string{"#", "//"}, braces: true, sigils: true, firstArg: 1, extension: ".php"}
-	Other      = &Language{comments: []string{"#", "//", "-- "}}
+	JavaScript = &Language{
+		comments: []string{"//", "#!"}, braces: true, interpolation: "${", interpolating: "`", firstArg: 2,
+		extension: ".js",
+	}
+	Go    = &Language{comments: []string{"//"}, braces: true, firstArg: 1, extension: ".go"}
+	Perl  = &Language{comments: []string{"#"}, braces: true, sigils: true, extension: ".pl"}
+	PHP   = &Language{comments: []string{"#", "//"}, braces: true, sigils: true, firstArg: 1, extension: ".php"}
+	Other = &Language{comments: []string{"#", "//", "-- "}}
 )
 
 // ForInterpreter returns the language of a program such as "python3.12", or Other.
@@ -104,7 +102,8 @@ func ForInterpreter(name string) *Language {
 func Follow(host Host, language *Language, code Code, argv []string, stdin string) {
 	w := &walker{
 		host: host, language: language, stdin: stdin,
-		vars: map[string]value{"__name__": {text: "__main__", fixed: true}}, functions: map[string]*function{}, imported: map[string]bool{},
+		vars:      map[string]value{"__name__": {text: "__main__", fixed: true}},
+		functions: map[string]*function{}, imported: map[string]bool{},
 	}
 	for range language.firstArg {
 		w.argv.items = append(w.argv.items, value{text: argv[0]})
@@ -117,10 +116,11 @@ func Follow(host Host, language *Language, code Code, argv []string, stdin strin
 		w.invoke(main, nil)
 	}
 	// Callbacks, handlers and entries of dispatch tables may run.
-	w.doubtful = true
-	for len(w.named) > 0 {
-		fn := w.named[0]
-		if w.named = w.named[1:]; !fn.called {
+	w.mayNotRun = true
+	for len(w.referenced) > 0 {
+		fn := w.referenced[0]
+		w.referenced = w.referenced[1:]
+		if !fn.called {
 			w.invoke(fn, nil)
 		}
 	}

@@ -25,15 +25,15 @@ type walker struct {
 	vars      map[string]value
 	functions map[string]*function
 	imported  map[string]bool
-	// named lists the functions that were mentioned without being called.
-	named []*function
+	// referenced lists the functions that were mentioned without being called.
+	referenced []*function
 
 	source   evidence.Position // of the running file's first line
 	at       evidence.Position
 	nesting  int
 	returned value
-	// doubtful says that the code being followed may not run in this workflow.
-	doubtful bool
+	// mayNotRun says that the code being followed may not run in this workflow.
+	mayNotRun bool
 	// skipped says that it surely does not: it is past an "and" or an "or" that is already decided.
 	skipped bool
 }
@@ -62,7 +62,7 @@ func (w *walker) file(code Code) {
 			w.host.Charge(len(fn.body))
 			w.functions[name] = fn
 			if i > 0 && w.language == Python && strings.HasPrefix(lines[i-1].tokens[0].text, "@") {
-				w.named = append(w.named, fn)
+				w.referenced = append(w.referenced, fn)
 			}
 		}
 	}
@@ -84,10 +84,12 @@ func (w *walker) definition(tokens []token) (fn string, params []parameter, ok b
 	tokens = trimLeading(tokens, "export", "default", "async", "const", "let", "var", "static", "private", "public")
 	switch {
 	case len(tokens) > 1 && tokens[0].is("def", "function", "func", "sub"):
-		if tokens = tokens[1:]; len(tokens) > 2 && tokens[1].is(".") {
+		tokens = tokens[1:]
+		if len(tokens) > 2 && tokens[1].is(".") {
 			tokens = tokens[2:]
 		}
-	case w.language == JavaScript && len(tokens) > 2 && tokens[1].is("=") && (tokens[len(tokens)-1].is("=>") || tokens[2].is("function")):
+	case w.language == JavaScript && len(tokens) > 2 && tokens[1].is("=") &&
+		(tokens[len(tokens)-1].is("=>") || tokens[2].is("function")):
 	default:
 		return "", nil, false
 	}
@@ -116,7 +118,8 @@ func trimLeading(tokens []token, words ...string) []token {
 
 // block follows lines, and reports whether they surely leave the function or the script.
 func (w *walker) block(lines []line) (leaves bool) {
-	if w.nesting++; w.nesting > maxNesting {
+	w.nesting++
+	if w.nesting > maxNesting {
 		w.host.Charge(tooMuch)
 	}
 	defer func() { w.nesting-- }()
@@ -174,7 +177,7 @@ func (c *chain) enter(w *walker, header []token) truth {
 	if c.taken {
 		return no
 	}
-	runs := w.arm(header, w.vars[subjectName])
+	runs := w.branchCondition(header, w.vars[subjectName])
 	c.taken = runs == yes
 	if runs == yes && c.open {
 		return maybe
@@ -186,8 +189,8 @@ func (c *chain) enter(w *walker, header []token) truth {
 // subjectName is the variable that holds what the nearest case or switch is on. No script can name it.
 const subjectName = " subject"
 
-// arm returns the truth of a header's own condition.
-func (w *walker) arm(tokens []token, subject value) truth {
+// branchCondition returns the truth of a header's own condition.
+func (w *walker) branchCondition(tokens []token, subject value) truth {
 	rest := trimLeading(tokens, "else", "elif", "elsif", "if", "unless")
 	switch {
 	case tokens[0].is("when", "case") && subject.fixed:
@@ -212,7 +215,8 @@ func (w *walker) statement(tokens []token) bool {
 		return false
 	}
 	sure := true
-	if i := topLevel(tokens, "if", "unless"); i > 0 && (w.language == Ruby || w.language == Perl) && !tokens[i-1].is("=") {
+	hasModifiers := w.language == Ruby || w.language == Perl
+	if i := topLevel(tokens, "if", "unless"); hasModifiers && i > 0 && !tokens[i-1].is("=") {
 		runs := w.eval(tokens[i+1:]).truth.invertedIf(tokens[i].is("unless"))
 		if runs == no {
 			return false
@@ -220,10 +224,11 @@ func (w *walker) statement(tokens []token) bool {
 		tokens, sure = tokens[:i], runs == yes
 	}
 	switch first := tokens[0]; {
-	case first.is("import", "from") && w.language != Go, first.is("require", "require_relative", "load") && (w.language == Ruby || w.language.sigils):
+	case first.is("import", "from") && w.language != Go,
+		first.is("require", "require_relative", "load") && (w.language == Ruby || w.language.sigils):
 		w.importAll(tokens)
 	case first.is("return"):
-		if result := w.eval(tokens[1:]); w.returned.text == "" || result.matters() {
+		if result := w.eval(tokens[1:]); w.returned.text == "" || result.isRelevant() {
 			w.returned = result
 		} else {
 			w.returned.fixed, w.returned.truth = false, maybe
@@ -296,7 +301,7 @@ func (w *walker) assignment(tokens []token) {
 	if last := target[len(target)-1]; last.kind == name {
 		w.vars[last.text] = result
 	} else {
-		w.lose(result, "an assignment")
+		w.escapesAnalysis(result, "an assignment")
 	}
 }
 
@@ -342,7 +347,10 @@ func (w *walker) load(module string) {
 		dir = path.Dir(w.source.File)
 	}
 	extension := w.language.extension
-	for _, name := range []string{strings.TrimSuffix(module, extension) + extension, module + "/__init__.py", module + "/index.js", module} {
+	candidates := []string{
+		strings.TrimSuffix(module, extension) + extension, module + "/__init__.py", module + "/index.js", module,
+	}
+	for _, name := range candidates {
 		code, ok := w.host.Import(dir, name)
 		if !ok || name == module && path.Ext(name) == "" {
 			continue

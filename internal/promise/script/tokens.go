@@ -31,11 +31,11 @@ type line struct {
 }
 
 type lexer struct {
-	*Language
-	src    string
-	number int
-	lines  []line
-	tokens []token
+	language *Language
+	src      string
+	number   int
+	lines    []line
+	tokens   []token
 	// open holds the brackets that have not closed. A block's brace is 'B'.
 	open          []byte
 	blocks        int
@@ -49,7 +49,7 @@ type heredoc struct {
 }
 
 func (l *Language) split(src string) []line {
-	x := &lexer{Language: l, src: strings.TrimPrefix(src, "\ufeff")}
+	x := &lexer{language: l, src: strings.TrimPrefix(src, "\ufeff")}
 	x.startLine()
 	for x.src != "" {
 		x.next()
@@ -79,7 +79,8 @@ func (x *lexer) skipPast(end string) {
 
 func (x *lexer) emit(kind tokenKind, text string, line int) {
 	if len(x.tokens) == 0 {
-		if x.depth = x.indent; x.braces {
+		x.depth = x.indent
+		if x.language.braces {
 			x.depth = x.blocks
 		}
 	}
@@ -94,10 +95,10 @@ func (x *lexer) endStatement() {
 }
 
 func (x *lexer) startLine() {
-	if x.Language == Ruby && strings.HasPrefix(x.src, "=begin") {
+	if x.language == Ruby && strings.HasPrefix(x.src, "=begin") {
 		x.skipPast("\n=end")
 	}
-	if x.Language == Perl && (strings.HasPrefix(x.src, "=pod") || strings.HasPrefix(x.src, "=head")) {
+	if x.language == Perl && (strings.HasPrefix(x.src, "=pod") || strings.HasPrefix(x.src, "=head")) {
 		x.skipPast("\n=cut")
 	}
 	if strings.HasPrefix(x.src, "__END__") {
@@ -137,7 +138,9 @@ func (x *lexer) newline() {
 var (
 	namePattern    = regexp.MustCompile(`^[$@]*[\pL\pN_]+`)
 	heredocPattern = regexp.MustCompile(`^<<[~-]?["']?([A-Z_]+)["']?`)
-	operators      = []string{"===", "!==", "==", "!=", "<=", ">=", "=>", "->", ":=", "&&", "||", "::", "?.", "&.", "??", "+="}
+	operators      = []string{
+		"===", "!==", "==", "!=", "<=", ">=", "=>", "->", ":=", "&&", "||", "::", "?.", "&.", "??", "+=",
+	}
 )
 
 func (x *lexer) next() {
@@ -149,13 +152,13 @@ func (x *lexer) next() {
 	case c == '\\':
 		x.skip(1)
 		x.skip(len(x.src) - len(strings.TrimPrefix(strings.TrimPrefix(x.src, "\r"), "\n")))
-	case slices.ContainsFunc(x.comments, func(start string) bool { return strings.HasPrefix(x.src, start) }):
+	case slices.ContainsFunc(x.language.comments, func(start string) bool { return strings.HasPrefix(x.src, start) }):
 		x.until("\n")
-	case x.braces && x.Language != Perl && strings.HasPrefix(x.src, "/*"):
+	case x.language.braces && x.language != Perl && strings.HasPrefix(x.src, "/*"):
 		x.skipPast("*/")
 	case c == '"' || c == '\'' || c == '`':
 		x.quoted()
-	case c == '<' && (x.Language == Ruby || x.Language == Perl) && heredocPattern.MatchString(x.src):
+	case c == '<' && (x.language == Ruby || x.language == Perl) && heredocPattern.MatchString(x.src):
 		match := heredocPattern.FindStringSubmatch(x.src)
 		x.heredocs = append(x.heredocs, heredoc{match[1], len(x.lines), len(x.tokens)})
 		x.emit(template, "", x.number)
@@ -163,7 +166,8 @@ func (x *lexer) next() {
 	default:
 		if word := namePattern.FindString(x.src); word != "" {
 			x.emit(name, x.skip(len(word)), x.number)
-			if x.Language == Ruby && (strings.HasPrefix(x.src, "?") || strings.HasPrefix(x.src, "!") && !strings.HasPrefix(x.src, "!=")) {
+			if x.language == Ruby && (strings.HasPrefix(x.src, "?") ||
+				strings.HasPrefix(x.src, "!") && !strings.HasPrefix(x.src, "!=")) {
 				x.skip(1)
 			}
 			return
@@ -183,7 +187,7 @@ func (x *lexer) punctuation() {
 	case mark == ";" && !x.inBrackets():
 		x.endStatement()
 		return
-	case mark == ":" && x.Language == Python && top < 0 && len(x.tokens) > 0 && x.tokens[0].is(pythonHeaders...):
+	case mark == ":" && x.language == Python && top < 0 && len(x.tokens) > 0 && x.tokens[0].is(pythonHeaders...):
 		x.endStatement()
 		x.indent++ // for a body on the same line
 		return
@@ -195,7 +199,8 @@ func (x *lexer) punctuation() {
 		x.open = append(x.open, mark[0])
 	case top >= 0 && (mark == ")" || mark == "]" || mark == "}"):
 		closed := x.open[top]
-		if x.open = x.open[:top]; closed == 'B' {
+		x.open = x.open[:top]
+		if closed == 'B' {
 			x.endStatement()
 			x.blocks--
 			return
@@ -204,31 +209,34 @@ func (x *lexer) punctuation() {
 	x.emit(symbol, mark, x.number)
 }
 
-var pythonHeaders = []string{"if", "elif", "else", "for", "while", "with", "try", "except", "finally", "def", "async", "class", "match", "case"}
+var pythonHeaders = []string{
+	"if", "elif", "else", "for", "while", "with", "try", "except", "finally", "def", "async", "class", "match", "case",
+}
 
 func (x *lexer) opensBlock() bool {
-	if !x.braces {
+	if !x.language.braces {
 		return false
 	}
 	return len(x.tokens) == 0 || x.tokens[len(x.tokens)-1].is(")", "=>") ||
 		!x.inBrackets() && !x.tokens[len(x.tokens)-1].is("=", "$ENV") &&
-			x.tokens[0].is("if", "else", "for", "switch", "try", "catch", "finally", "do", "func", "sub", "class", "function")
+			x.tokens[0].is("if", "else", "for", "switch", "try", "catch", "finally", "do", "func", "sub", "class",
+				"function")
 }
 
 func (x *lexer) quoted() {
 	start, quote := x.number, x.src[:1]
 	kind := text
 	switch last := len(x.tokens) - 1; {
-	case quote == "`" && (x.Language == Ruby || x.sigils):
+	case quote == "`" && (x.language == Ruby || x.language.sigils):
 		kind = command
-	case strings.Contains(x.interpolating, quote), x.sigils && quote == `"`:
+	case strings.Contains(x.language.interpolating, quote), x.language.sigils && quote == `"`:
 		kind = template
-	case x.Language == Python && last >= 0 && x.tokens[last].is("f", "rf", "fr", "F"):
+	case x.language == Python && last >= 0 && x.tokens[last].is("f", "rf", "fr", "F"):
 		kind, x.tokens = template, x.tokens[:last]
-	case x.Language == Python && last >= 0 && x.tokens[last].is("r", "b", "rb", "br", "u"):
+	case x.language == Python && last >= 0 && x.tokens[last].is("r", "b", "rb", "br", "u"):
 		x.tokens = x.tokens[:last]
 	}
-	if triple := quote + quote + quote; x.Language == Python && strings.HasPrefix(x.src, triple) {
+	if triple := quote + quote + quote; x.language == Python && strings.HasPrefix(x.src, triple) {
 		quote = triple
 	}
 	x.skip(len(quote))

@@ -9,7 +9,8 @@ import (
 func operands(args []word, valued ...string) []word {
 	for len(args) > 0 && strings.HasPrefix(args[0].text, "-") && args[0].text != "-" {
 		option := args[0].text
-		if args = args[1:]; option == "--" {
+		args = args[1:]
+		if option == "--" {
 			break
 		}
 		if len(args) > 0 && slices.Contains(valued, option) {

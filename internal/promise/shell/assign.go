@@ -11,16 +11,16 @@ import (
 	"github.com/inlay-k8s/inlay/internal/promise/evidence"
 )
 
-func (p *process) assign(s *state, f frame, a *syntax.Assign) {
+func (t *tracer) assign(s *state, f frame, a *syntax.Assign) {
 	name := a.Name.Value
 	old := s.vars[name]
 	switch {
 	case a.Array != nil && old.Kind == expand.Associative:
 		for _, element := range a.Array.Elems {
-			p.assignKey(s, f, name, element.Index, element.Value)
+			t.assignKey(s, f, name, element.Index, element.Value)
 		}
 	case a.Index != nil && old.Kind == expand.Associative:
-		p.assignKey(s, f, name, a.Index, a.Value)
+		t.assignKey(s, f, name, a.Index, a.Value)
 	case a.Array != nil:
 		var items []word
 		if a.Append {
@@ -28,37 +28,37 @@ func (p *process) assign(s *state, f frame, a *syntax.Assign) {
 		}
 		for _, element := range a.Array.Elems {
 			if element.Value != nil {
-				items = append(items, p.fields(s, f, []*syntax.Word{element.Value})...)
+				items = append(items, t.fields(s, f, []*syntax.Word{element.Value})...)
 			}
 		}
-		p.charge(16 * len(items))
+		t.charge(16 * len(items))
 		s.setList(name, items)
 	case a.Index != nil:
-		item := p.literal(s, f, a.Value)
-		item.guess = true // It is appended, whatever its index.
-		p.charge(16 * len(old.List))
+		item := t.literal(s, f, a.Value)
+		item.approximate = true // It is appended, whatever its index.
+		t.charge(16 * len(old.List))
 		s.setList(name, append(s.list(name), item))
 	default:
-		value := p.literal(s, f, a.Value)
+		value := t.literal(s, f, a.Value)
 		if a.Append {
-			p.charge(len(old.Str))
-			value.text, value.guess = old.Str+value.text, value.guess || old.guess
+			t.charge(len(old.Str))
+			value.text, value.approximate = old.Str+value.text, value.approximate || old.approximate
 		}
 		s.set(name, value)
 	}
-	if p.exportAll {
+	if t.process.exportAll {
 		s.export(name)
 	}
 }
 
-func (p *process) assignKey(s *state, f frame, name string, index syntax.ArithmExpr, value *syntax.Word) {
-	key, item := p.literal(s, f, asKey(index)), p.literal(s, f, value)
+func (t *tracer) assignKey(s *state, f frame, name string, index syntax.ArithmExpr, value *syntax.Word) {
+	key, item := t.literal(s, f, asKey(index)), t.literal(s, f, value)
 	v := s.vars[name]
-	p.charge(16 * len(v.Map))
+	t.charge(16 * len(v.Map))
 	entries := map[string]string{}
 	maps.Copy(entries, v.Map)
 	entries[key.text] = item.text
-	v.Set, v.Map, v.guess = true, entries, true
+	v.Set, v.Map, v.approximate = true, entries, true
 	s.vars[name] = v
 }
 
@@ -69,19 +69,20 @@ func asKey(index syntax.ArithmExpr) *syntax.Word {
 		return index
 	case *syntax.BinaryArithm:
 		operator := &syntax.Lit{Value: index.Op.String(), ValuePos: index.OpPos}
-		return &syntax.Word{Parts: slices.Concat(asKey(index.X).Parts, []syntax.WordPart{operator}, asKey(index.Y).Parts)}
+		parts := slices.Concat(asKey(index.X).Parts, []syntax.WordPart{operator}, asKey(index.Y).Parts)
+		return &syntax.Word{Parts: parts}
 	}
 	return &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: evidence.Unknown}}}
 }
 
 // declare follows export, local, declare and readonly.
-func (p *process) declare(s *state, f frame, c *syntax.DeclClause) {
+func (t *tracer) declare(s *state, f frame, c *syntax.DeclClause) {
 	variant, options := c.Variant.Value, ""
 	for _, a := range c.Args {
 		if a.Name == nil {
-			for _, w := range p.fields(s, f, []*syntax.Word{a.Value}) {
+			for _, w := range t.fields(s, f, []*syntax.Word{a.Value}) {
 				if name, value, ok := strings.Cut(w.text, "="); ok {
-					s.set(name, word{text: value, guess: w.guess})
+					s.set(name, word{text: value, approximate: w.approximate})
 					s.export(name)
 				} else {
 					options += w.text
@@ -99,7 +100,7 @@ func (p *process) declare(s *state, f frame, c *syntax.DeclClause) {
 			s.vars[name] = variable{Variable: expand.Variable{Kind: expand.Associative}}
 		}
 		if !a.Naked {
-			p.assign(s, f, a)
+			t.assign(s, f, a)
 		}
 		if _, ok := s.vars[name]; ok && (variant == "export" || strings.Contains(options, "x")) {
 			s.export(name)

@@ -30,15 +30,15 @@ func (c *call) with(argv []word) *call {
 	return &inner
 }
 
-// simple follows a command with its assignments.
-func (p *process) simple(s *state, f frame, expr *syntax.CallExpr) outcome {
-	argv := p.fields(s, f, expr.Args)
+// simpleCommand follows a command with its assignments.
+func (t *tracer) simpleCommand(s *state, f frame, expr *syntax.CallExpr) outcome {
+	argv := t.fields(s, f, expr.Args)
 	outer := map[string]variable{}
 	for _, a := range expr.Assigns {
 		if _, saved := outer[a.Name.Value]; len(argv) > 0 && !saved {
 			outer[a.Name.Value] = s.vars[a.Name.Value]
 		}
-		p.assign(s, f, a)
+		t.assign(s, f, a)
 	}
 	if len(argv) == 0 {
 		return either(s)
@@ -47,10 +47,10 @@ func (p *process) simple(s *state, f frame, expr *syntax.CallExpr) outcome {
 		s.export(name)
 	}
 	c := &call{argv: argv, at: f.position(expr), stdin: f.stdin, stdinAt: f.stdinAt, out: f.out}
-	if fn, ok := p.functions[c.name()]; ok {
-		return restore(p.callFunction(s, f, c, fn), outer)
+	if fn, ok := t.process.functions[c.name()]; ok {
+		return restore(t.callFunction(s, f, c, fn), outer)
 	}
-	return restore(p.builtin(s, f, c), outer)
+	return restore(t.builtin(s, f, c), outer)
 }
 
 func restore(o outcome, outer map[string]variable) outcome {
@@ -68,57 +68,58 @@ func restore(o outcome, outer map[string]variable) outcome {
 	return o
 }
 
-func (p *process) callFunction(s *state, f frame, c *call, fn function) outcome {
-	if !p.enter(c.at) {
+func (t *tracer) callFunction(s *state, f frame, c *call, fn function) outcome {
+	if !t.enter(c.at) {
 		return either(s)
 	}
-	defer p.leave()
+	defer t.leave()
 	f.source, f.returned, f.loop = fn.source, new(outcome), nil
 	f.locals = map[string]variable{"@": s.vars["@"]}
 	s.setList("@", c.argv[1:])
-	end := p.stmt(s, f, fn.body)
-	return restore(p.join(end, *f.returned), f.locals)
+	end := t.stmt(s, f, fn.body)
+	return restore(t.join(end, *f.returned), f.locals)
 }
 
 // builtin follows the commands that act on the shell itself, and hands the rest to execute.
-func (p *process) builtin(s *state, f frame, c *call) outcome {
+func (t *tracer) builtin(s *state, f frame, c *call) outcome {
 	args := c.argv[1:]
 	switch c.name() {
 	case "exit":
-		p.exited = p.join(p.exited, status(s, args))
+		t.process.exited = t.join(t.process.exited, status(s, args))
 		return outcome{}
 	case "return":
 		if f.returned != nil {
-			*f.returned = p.join(*f.returned, status(s, args))
+			*f.returned = t.join(*f.returned, status(s, args))
 			return outcome{}
 		}
 	case "break", "continue":
-		return p.leaveLoop(s, f, c.name() == "break")
+		return t.leaveLoop(s, f, c.name() == "break")
 	case "exec":
-		if args = operands(args, "-a"); len(args) > 0 {
-			end := p.execute(s, c.with(args))
-			p.exited = p.join(p.exited, end)
+		args = operands(args, "-a")
+		if len(args) > 0 {
+			end := t.execute(s, c.with(args))
+			t.process.exited = t.join(t.process.exited, end)
 			return outcome{}
 		}
 	case "command", "builtin":
 		if len(args) == 0 || strings.EqualFold(args[0].text, "-v") {
 			c.out.print(strings.Join(texts(operands(args)), "\n"))
-		} else if args = operands(args); len(args) > 0 {
-			return p.builtin(s, f, c.with(args))
+		} else if command := operands(args); len(command) > 0 {
+			return t.builtin(s, f, c.with(command))
 		}
 	case "eval":
 		if len(args) > 0 {
 			f.source = args[0].at
-			return p.interpret(s, f, strings.Join(texts(args), " "))
+			return t.interpret(s, f, strings.Join(texts(args), " "))
 		}
 	case ".", "source":
-		return p.source(s, f, c)
+		return t.source(s, f, c)
 	case "cd", "pushd":
-		p.changeDir(s, c)
+		t.changeDir(s, c)
 	case "popd":
-		p.popDir(s)
+		t.popDir(s)
 	case "set":
-		p.setOptions(s, args)
+		t.setOptions(s, args)
 	case "shift":
 		n := 1
 		if len(args) > 0 {
@@ -132,13 +133,14 @@ func (p *process) builtin(s *state, f frame, c *call) outcome {
 			s.vars[name.text] = variable{}
 		}
 	case "read", "mapfile", "readarray", "getopts":
-		p.readInto(s, c)
+		t.readInto(s, c)
 	case "trap":
-		if args = operands(args); len(args) > 1 && len(p.traps) < 8 {
-			p.traps = append(p.traps, args[0])
+		args = operands(args)
+		if len(args) > 1 && len(t.process.traps) < 8 {
+			t.process.traps = append(t.process.traps, args[0])
 		}
 	default:
-		return p.execute(s, c)
+		return t.execute(s, c)
 	}
 	return either(s)
 }
@@ -150,27 +152,27 @@ func status(s *state, args []word) outcome {
 	return decided(s, args[0].text == "0")
 }
 
-func (p *process) leaveLoop(s *state, f frame, breaks bool) outcome {
+func (t *tracer) leaveLoop(s *state, f frame, breaks bool) outcome {
 	switch {
 	case f.loop == nil:
 		return either(s)
 	case breaks:
-		f.loop.broke = p.merge(f.loop.broke, s)
+		f.loop.broke = t.merge(f.loop.broke, s)
 	default:
-		f.loop.continued = p.merge(f.loop.continued, s)
+		f.loop.continued = t.merge(f.loop.continued, s)
 	}
 	return outcome{}
 }
 
-func (p *process) source(s *state, f frame, c *call) outcome {
+func (t *tracer) source(s *state, f frame, c *call) outcome {
 	if len(c.argv) < 2 {
 		return either(s)
 	}
 	c = c.with(c.argv[1:])
-	file, at, ok := p.findScript(s, c)
+	file, at, ok := t.findScript(s, c)
 	if !ok {
 		// A library that is not seen may have the functions that test the workflow's type.
-		p.typeObscured = p.typeObscured || p.OpenFiles
+		t.workflowTypeUnknown = t.workflowTypeUnknown || t.container.ImageUnknown
 		return either(s)
 	}
 	outer := map[string]variable{"BASH_SOURCE": s.vars["BASH_SOURCE"]}
@@ -180,11 +182,11 @@ func (p *process) source(s *state, f frame, c *call) outcome {
 		s.setList("@", c.argv[1:])
 	}
 	f.source, f.returned = at, new(outcome)
-	end := p.interpret(s, f, file.Text)
-	return restore(p.join(end, *f.returned), outer)
+	end := t.interpret(s, f, file.Text)
+	return restore(t.join(end, *f.returned), outer)
 }
 
-func (p *process) changeDir(s *state, c *call) {
+func (t *tracer) changeDir(s *state, c *call) {
 	to := s.vars["HOME"].Str
 	if args := c.argv[1:]; len(args) > 0 {
 		to = args[len(args)-1].text
@@ -193,22 +195,22 @@ func (p *process) changeDir(s *state, c *call) {
 		to = s.vars["OLDPWD"].Str
 	}
 	if c.name() == "pushd" {
-		p.charge(16 * len(s.vars["DIRSTACK"].List))
+		t.charge(16 * len(s.vars["DIRSTACK"].List))
 		s.setList("DIRSTACK", append(s.list("DIRSTACK"), word{text: s.dir}))
 	}
 	s.set("OLDPWD", word{text: s.dir})
-	s.dir = p.resolve(s, to)
+	s.dir = t.resolve(s, to)
 }
 
-func (p *process) popDir(s *state) {
+func (t *tracer) popDir(s *state) {
 	if stack := s.list("DIRSTACK"); len(stack) > 0 {
-		p.charge(16 * len(stack))
+		t.charge(16 * len(stack))
 		s.dir = stack[len(stack)-1].text
 		s.setList("DIRSTACK", stack[:len(stack)-1])
 	}
 }
 
-func (p *process) setOptions(s *state, args []word) {
+func (t *tracer) setOptions(s *state, args []word) {
 	for i := 0; i < len(args); i++ {
 		switch option := args[i].text; {
 		case option == "--":
@@ -218,25 +220,27 @@ func (p *process) setOptions(s *state, args []word) {
 			s.setList("@", args[i:])
 			return
 		case strings.HasSuffix(option, "o"):
-			if i++; i < len(args) && args[i].text == "allexport" {
-				p.exportAll = option[0] == '-'
+			i++
+			if i < len(args) && args[i].text == "allexport" {
+				t.process.exportAll = option[0] == '-'
 			}
 		case strings.Contains(option, "a"):
-			p.exportAll = option[0] == '-'
+			t.process.exportAll = option[0] == '-'
 		}
 	}
 }
 
-// readInto follows the builtins that set variables from their input. read gets the line that matters most.
-func (p *process) readInto(s *state, c *call) {
-	p.charge(len(c.stdin))
+// readInto follows the builtins that set variables from their input. read gets the most relevant line.
+func (t *tracer) readInto(s *state, c *call) {
+	t.charge(len(c.stdin))
 	lines := []word{{text: evidence.Unknown}}
 	for line := range strings.Lines(c.stdin) {
-		if line = strings.Trim(line, " \t\n\x00"); interest(line) > 1 && len(lines) < maxFields {
-			lines = append(lines, word{text: line, guess: true})
+		line = strings.Trim(line, " \t\n\x00")
+		if relevance(line) > 1 && len(lines) < maxFields {
+			lines = append(lines, word{text: line, approximate: true})
 		}
 	}
-	best := slices.MaxFunc(lines, func(a, b word) int { return interest(a.text) - interest(b.text) })
+	best := slices.MaxFunc(lines, func(a, b word) int { return relevance(a.text) - relevance(b.text) })
 	for _, name := range c.argv[1:] {
 		switch {
 		case !syntax.ValidName(name.text):

@@ -20,58 +20,60 @@ func decided(s *state, truth bool) outcome {
 }
 
 // test follows [[ … ]].
-func (p *process) test(s *state, f frame, expr syntax.TestExpr) outcome {
-	p.charge(maxWork / maxNesting / 16)
+func (t *tracer) test(s *state, f frame, expr syntax.TestExpr) outcome {
+	t.charge(maxWork / maxNesting / 16)
 	switch e := expr.(type) {
 	case *syntax.Word:
-		return p.unary(s, "-n", p.literal(s, f, e))
+		return t.unary(s, "-n", t.literal(s, f, e))
 	case *syntax.ParenTest:
-		return p.test(s, f, e.X)
+		return t.test(s, f, e.X)
 	case *syntax.UnaryTest:
 		if e.Op == syntax.TsNot {
-			return p.test(s, f, e.X).negated()
+			return t.test(s, f, e.X).negated()
 		}
 		if operand, ok := e.X.(*syntax.Word); ok {
-			return p.unary(s, e.Op.String(), p.literal(s, f, operand))
+			return t.unary(s, e.Op.String(), t.literal(s, f, operand))
 		}
 	case *syntax.BinaryTest:
 		if e.Op == syntax.AndTest || e.Op == syntax.OrTest {
-			return p.andOr(e.Op == syntax.AndTest, p.test(s, f, e.X), func(s *state) outcome { return p.test(s, f, e.Y) })
+			return t.andOr(e.Op == syntax.AndTest, t.test(s, f, e.X), func(s *state) outcome {
+				return t.test(s, f, e.Y)
+			})
 		}
 		left, okLeft := e.X.(*syntax.Word)
 		right, okRight := e.Y.(*syntax.Word)
 		switch op := e.Op.String(); {
 		case !okLeft || !okRight:
 		case op == "==" || op == "=":
-			return p.match(s, p.literal(s, f, left), p.pattern(s, f, right))
+			return t.match(s, t.literal(s, f, left), t.pattern(s, f, right))
 		case op == "!=":
-			return p.match(s, p.literal(s, f, left), p.pattern(s, f, right)).negated()
+			return t.match(s, t.literal(s, f, left), t.pattern(s, f, right)).negated()
 		default:
-			return p.compare(s, p.literal(s, f, left), op, p.literal(s, f, right))
+			return t.compare(s, t.literal(s, f, left), op, t.literal(s, f, right))
 		}
 	}
 	return either(s)
 }
 
-// flag returns the value of arithmetic that only tests numbers that are known, as in (( ! is_promise )).
-func (p *process) flag(s *state, f frame, expr syntax.ArithmExpr) (int, bool) {
-	p.charge(maxWork / maxNesting / 16)
+// evalArithmetic returns the value of arithmetic that only tests numbers that are known, as in (( ! is_promise )).
+func (t *tracer) evalArithmetic(s *state, f frame, expr syntax.ArithmExpr) (int, bool) {
+	t.charge(maxWork / maxNesting / 16)
 	number := map[bool]int{true: 1}
 	switch e := expr.(type) {
 	case *syntax.Word:
-		w := p.literal(s, f, e)
+		w := t.literal(s, f, e)
 		if v, ok := s.vars[w.text]; ok {
-			w = word{text: v.Str, guess: v.guess || w.guess}
+			w = word{text: v.Str, approximate: v.approximate || w.approximate}
 		}
 		n, err := strconv.Atoi(w.text)
 		return n, err == nil && w.certain()
 	case *syntax.UnaryArithm:
-		n, ok := p.flag(s, f, e.X)
+		n, ok := t.evalArithmetic(s, f, e.X)
 		return number[n == 0], ok && e.Op == syntax.Not
 	case *syntax.BinaryArithm:
 		if e.Op == syntax.Eql || e.Op == syntax.Neq {
-			a, okA := p.flag(s, f, e.X)
-			b, okB := p.flag(s, f, e.Y)
+			a, okA := t.evalArithmetic(s, f, e.X)
+			b, okB := t.evalArithmetic(s, f, e.Y)
 			return number[(a == b) == (e.Op == syntax.Eql)], okA && okB
 		}
 	}
@@ -79,49 +81,51 @@ func (p *process) flag(s *state, f frame, expr syntax.ArithmExpr) (int, bool) {
 }
 
 // classicTest follows test and [ … ].
-func (p *process) classicTest(s *state, args []word) outcome {
-	p.charge(16 * len(args))
+func (t *tracer) classicTest(s *state, args []word) outcome {
+	t.charge(16 * len(args))
 	for _, op := range []string{"-o", "-a"} {
 		if i := slices.IndexFunc(args, func(w word) bool { return w.text == op }); i > 0 && len(args) > 3 {
-			return p.andOr(op == "-a", p.classicTest(s, args[:i]), func(s *state) outcome { return p.classicTest(s, args[i+1:]) })
+			return t.andOr(op == "-a", t.classicTest(s, args[:i]), func(s *state) outcome {
+				return t.classicTest(s, args[i+1:])
+			})
 		}
 	}
 	switch {
 	case len(args) == 1:
-		return p.unary(s, "-n", args[0])
+		return t.unary(s, "-n", args[0])
 	case len(args) > 1 && args[0].text == "!":
-		return p.classicTest(s, args[1:]).negated()
+		return t.classicTest(s, args[1:]).negated()
 	case len(args) == 2:
-		return p.unary(s, args[0].text, args[1])
+		return t.unary(s, args[0].text, args[1])
 	case len(args) == 3:
-		return p.compare(s, args[0], args[1].text, args[2])
+		return t.compare(s, args[0], args[1].text, args[2])
 	}
 	return either(s)
 }
 
-func (p *process) unary(s *state, op string, operand word) outcome {
+func (t *tracer) unary(s *state, op string, operand word) outcome {
 	switch op {
 	case "-n", "-z":
 		if operand.certain() {
 			return decided(s, (operand.text == "") == (op == "-z"))
 		}
 	case "-a", "-e", "-f", "-s", "-r", "-w", "-d":
-		return p.exists(s, operand.text)
+		return t.exists(s, operand.text)
 	}
 	return either(s)
 }
 
 // exists follows a test for a file. Whether the old file exists is left open, since that depends on Kratix's version.
-func (p *process) exists(s *state, name string) outcome {
-	if _, _, ok := evidence.Reach(p.resolve(s, name)); !ok {
+func (t *tracer) exists(s *state, name string) outcome {
+	if _, _, ok := evidence.MatchPath(t.resolve(s, name)); !ok {
 		return either(s)
 	}
-	found := p.clone(s)
+	found := t.clone(s)
 	found.guarded = true
 	return outcome{found, s}
 }
 
-func (p *process) compare(s *state, left word, op string, right word) outcome {
+func (t *tracer) compare(s *state, left word, op string, right word) outcome {
 	if !left.certain() || !right.certain() {
 		return either(s)
 	}
@@ -129,18 +133,19 @@ func (p *process) compare(s *state, left word, op string, right word) outcome {
 	case "=", "==", "!=":
 		return decided(s, (left.text == right.text) == (op != "!="))
 	case "=~":
-		return p.matchRegexp(s, left.text, right.text)
+		return t.matchRegexp(s, left.text, right.text)
 	}
 	a, errA := strconv.Atoi(left.text)
 	b, errB := strconv.Atoi(right.text)
-	truth, ok := map[string]bool{"-eq": a == b, "-ne": a != b, "-lt": a < b, "-le": a <= b, "-gt": a > b, "-ge": a >= b}[op]
+	truth, ok := map[string]bool{"-eq": a == b, "-ne": a != b, "-lt": a < b, "-le": a <= b, "-gt": a > b,
+		"-ge": a >= b}[op]
 	if errA != nil || errB != nil || !ok {
 		return either(s)
 	}
 	return decided(s, truth)
 }
 
-func (p *process) match(s *state, subject, glob word) outcome {
+func (t *tracer) match(s *state, subject, glob word) outcome {
 	switch {
 	case glob.text == "*":
 		return outcome{ok: s}
@@ -153,15 +158,15 @@ func (p *process) match(s *state, subject, glob word) outcome {
 	if err != nil {
 		return either(s)
 	}
-	return p.matchRegexp(s, subject.text, expr)
+	return t.matchRegexp(s, subject.text, expr)
 }
 
-func (p *process) matchRegexp(s *state, subject, expr string) outcome {
+func (t *tracer) matchRegexp(s *state, subject, expr string) outcome {
 	const longest = 256
 	if len(subject) > longest || len(expr) > longest || strings.Contains(expr, "{") {
 		return either(s)
 	}
-	p.charge(32 * len(expr))
+	t.charge(32 * len(expr))
 	matched, err := regexp.MatchString(expr, subject)
 	if err != nil {
 		return either(s)

@@ -9,17 +9,19 @@ import (
 	"github.com/inlay-k8s/inlay/internal/promise/evidence"
 )
 
-// destination separates the place that a tool writes to in a way of its own from its other arguments.
-func (p *process) destination(s *state, tool string, args []word) (rest []word, writes evidence.Written) {
+// toolOutput finds what a tool writes to without an output option, and returns its other arguments.
+func (t *tracer) toolOutput(s *state, tool string, args []word) (rest []word, writes evidence.WriteLevel) {
 	words := texts(args)
 	last := len(args) - 1
 	switch {
-	case tool == "wget" && !slices.ContainsFunc(words, wgetDocument.MatchString), tool == "curl" && slices.ContainsFunc(words, curlRemoteName.MatchString):
-		return p.download(s, args)
-	case tool == "kpt" && slices.Contains(words, "get"), tool == "split" && last > 0 && strings.HasSuffix(words[last], "/"):
-		return args[:last], evidence.Writing(p.resolve(s, words[last]+"/"+evidence.Unknown))
+	case tool == "wget" && !slices.ContainsFunc(words, wgetDocument.MatchString),
+		tool == "curl" && slices.ContainsFunc(words, curlRemoteName.MatchString):
+		return t.download(s, args)
+	case tool == "kpt" && slices.Contains(words, "get"),
+		tool == "split" && last > 0 && strings.HasSuffix(words[last], "/"):
+		return args[:last], evidence.WriteLevelOf(t.resolve(s, words[last]+"/"+evidence.Unknown))
 	}
-	return args, evidence.Nothing
+	return args, evidence.WroteNothing
 }
 
 var (
@@ -28,7 +30,7 @@ var (
 )
 
 // download follows curl and wget when they name each file after its address.
-func (p *process) download(s *state, args []word) (rest []word, writes evidence.Written) {
+func (t *tracer) download(s *state, args []word) (rest []word, writes evidence.WriteLevel) {
 	dir := "."
 	var addresses []string
 	for ; len(args) > 0; args = args[1:] {
@@ -46,20 +48,21 @@ func (p *process) download(s *state, args []word) (rest []word, writes evidence.
 		}
 	}
 	for _, address := range addresses {
-		writes = max(writes, evidence.Writing(p.resolve(s, dir+"/"+path.Base(address))))
+		writes = max(writes, evidence.WriteLevelOf(t.resolve(s, dir+"/"+path.Base(address))))
 	}
 	return rest, writes
 }
 
-// writeThroughGlob notes a write whose name comes from a loop over files that are not known, one of which may be the old file.
-func (p *process) writeThroughGlob(resolved string) {
-	if _, excusedBy, _ := evidence.Reach(resolved); excusedBy == evidence.ANeighbour {
-		p.trace.BlindSpot = true
+// writeThroughGlob notes a write whose name comes from a loop over files that are not known, one of which may be the
+// old file.
+func (t *tracer) writeThroughGlob(resolved string) {
+	if _, requires, _ := evidence.MatchPath(resolved); requires == evidence.WroteSibling {
+		t.trace.MayHaveWritten = true
 	}
 }
 
 // outputOptions separates the options that name an output, by convention, from the other arguments.
-func (p *process) outputOptions(s *state, args []word) (rest []word, writes evidence.Written) {
+func (t *tracer) outputOptions(s *state, args []word) (rest []word, writes evidence.WriteLevel) {
 	for i := 0; i < len(args); i++ {
 		name, value, attached := strings.Cut(args[i].text, "=")
 		if !outputOption.MatchString(name) || !attached && i == len(args)-1 {
@@ -69,8 +72,9 @@ func (p *process) outputOptions(s *state, args []word) (rest []word, writes evid
 		if !attached {
 			value = args[i+1].text
 		}
-		resolved := p.resolve(s, value)
-		if evidence.Writing(resolved) == evidence.Nothing || !strings.Contains(value, "/") && path.Ext(value) == "" {
+		resolved := t.resolve(s, value)
+		if evidence.WriteLevelOf(resolved) == evidence.WroteNothing ||
+			!strings.Contains(value, "/") && path.Ext(value) == "" {
 			continue // a format, as in -o yaml
 		}
 		if !attached {
@@ -79,10 +83,11 @@ func (p *process) outputOptions(s *state, args []word) (rest []word, writes evid
 		if resolved == evidence.StaticDir {
 			resolved = evidence.StaticFile
 		}
-		writes = max(writes, evidence.Writing(resolved))
+		writes = max(writes, evidence.WriteLevelOf(resolved))
 	}
 	return rest, writes
 }
 
 // outputOption also matches -o at the end of a group, as in curl -sSLo.
-var outputOption = regexp.MustCompile(`^(-[a-zA-Z]{0,5}[oO]|of|--?(out|output|dest|destination|target)(-?(files?|dir|document|path))?|--untardir)$`)
+var outputOption = regexp.MustCompile(
+	`^(-[a-zA-Z]{0,5}[oO]|of|--?(out|output|dest|destination|target)(-?(files?|dir|document|path))?|--untardir)$`)

@@ -15,13 +15,13 @@ import (
 
 // expansion is the environment in which one word is expanded.
 type expansion struct {
-	p *process
+	t *tracer
 	s *state
 	// defaulted names the variables that the word gives a default. Unset, they stay so; any other is unknown.
 	defaulted []string
 	// growth is how many times over the word may repeat a value, through ${x//a/b}.
-	growth int
-	guess  bool
+	growth      int
+	approximate bool
 }
 
 func (e *expansion) Get(name string) expand.Variable {
@@ -35,9 +35,10 @@ func (e *expansion) Get(name string) expand.Variable {
 	case name == "*":
 		v, ok = e.s.vars["@"], true
 	case name == "#":
-		v, ok = variable{text(strconv.Itoa(len(e.s.vars["@"].List))), e.s.vars["@"].guess}, true
+		v, ok = variable{text(strconv.Itoa(len(e.s.vars["@"].List))), e.s.vars["@"].approximate}, true
 	case err == nil && n > 0:
-		if v, ok = (variable{guess: e.s.vars["@"].guess}), true; n <= len(e.s.vars["@"].List) {
+		v, ok = (variable{approximate: e.s.vars["@"].approximate}), true
+		if n <= len(e.s.vars["@"].List) {
 			v.Variable = text(e.s.vars["@"].List[n-1])
 		}
 	}
@@ -45,13 +46,13 @@ func (e *expansion) Get(name string) expand.Variable {
 	for _, item := range v.List {
 		size += len(item) + 16
 	}
-	e.p.charge(size)
-	e.guess = e.guess || v.guess || !evidence.Known(v.Str)
+	e.t.charge(size)
+	e.approximate = e.approximate || v.approximate || !evidence.Known(v.Str)
 	switch {
 	case !ok && slices.Contains(e.defaulted, name):
-		e.guess = e.guess || e.p.OpenEnv
+		e.approximate = e.approximate || e.t.container.EnvIncomplete
 	case !ok, size*e.growth > maxText:
-		e.guess = true
+		e.approximate = true
 		return text(evidence.Unknown)
 	}
 	return v.Variable
@@ -59,7 +60,7 @@ func (e *expansion) Get(name string) expand.Variable {
 
 func (e *expansion) Set(name string, v expand.Variable) error {
 	if v.Kind == expand.String {
-		e.s.set(name, word{text: v.Str, guess: e.guess})
+		e.s.set(name, word{text: v.Str, approximate: e.approximate})
 	}
 	return nil
 }
@@ -67,7 +68,7 @@ func (e *expansion) Set(name string, v expand.Variable) error {
 func (e *expansion) Each(func(string, expand.Variable) bool) {}
 
 // walk visits the nodes under root, but not the commands that it substitutes.
-func (p *process) walk(root syntax.Node, visit func(syntax.Node)) {
+func (t *tracer) walk(root syntax.Node, visit func(syntax.Node)) {
 	depth := 0
 	syntax.Walk(root, func(n syntax.Node) bool {
 		switch n.(type) {
@@ -78,28 +79,30 @@ func (p *process) walk(root syntax.Node, visit func(syntax.Node)) {
 			visit(n)
 			return false
 		}
-		if depth++; depth > maxNesting {
-			panic(stop(errTooDeep.Error()))
+		depth++
+		if depth > maxNesting {
+			panic(abort(errTooDeep.Error()))
 		}
-		p.work += 8
+		t.work += 8
 		visit(n)
 		return true
 	})
 }
 
-func (p *process) expander(s *state, f frame, w *syntax.Word) (*expand.Config, *expansion) {
-	e := &expansion{p: p, s: s, growth: 1}
-	p.walk(w, func(n syntax.Node) {
+func (t *tracer) expander(s *state, f frame, w *syntax.Word) (*expand.Config, *expansion) {
+	e := &expansion{t: t, s: s, growth: 1}
+	t.walk(w, func(n syntax.Node) {
 		switch n := n.(type) {
 		case *syntax.Lit:
-			p.charge(len(n.Value) - stepCost/2)
+			t.charge(len(n.Value) - stepCost/2)
 		case *syntax.SglQuoted:
-			p.charge(len(n.Value))
+			t.charge(len(n.Value))
 		case *syntax.ParamExp:
 			if n.Exp != nil && n.Exp.Op == syntax.OtherParamOps {
 				n.Exp = nil // The expander panics on some of ${x@…}, and none changes which file is meant.
 			}
-			if n.Exp != nil && n.Param != nil && n.Exp.Op >= syntax.AlternateUnset && n.Exp.Op <= syntax.AssignUnsetOrNull &&
+			if n.Exp != nil && n.Param != nil && n.Exp.Op >= syntax.AlternateUnset &&
+				n.Exp.Op <= syntax.AssignUnsetOrNull &&
 				n.Exp.Op != syntax.ErrorUnset && n.Exp.Op != syntax.ErrorUnsetOrNull {
 				e.defaulted = append(e.defaulted, n.Param.Value)
 			}
@@ -115,10 +118,10 @@ func (p *process) expander(s *state, f frame, w *syntax.Word) (*expand.Config, *
 	capture := func(stmts []*syntax.Stmt) string {
 		inner := f
 		inner.out = new(output)
-		if end := p.settle(p.subshell(s, inner, stmts)); end != nil && end != s {
+		if end := t.mergeOutcome(t.subshell(s, inner, stmts)); end != nil && end != s {
 			s.files, s.wrote = end.files, end.wrote
 		}
-		p.charge(len(inner.out.text))
+		t.charge(len(inner.out.text))
 		if len(inner.out.text)*e.growth > maxText {
 			return evidence.Unknown
 		}
@@ -127,36 +130,36 @@ func (p *process) expander(s *state, f frame, w *syntax.Word) (*expand.Config, *
 	return &expand.Config{
 		Env: e,
 		CmdSubst: func(out io.Writer, c *syntax.CmdSubst) error {
-			before := p.guesses
+			before := t.approximations
 			_, err := io.WriteString(out, capture(c.Stmts))
-			e.guess = e.guess || p.guesses != before
+			e.approximate = e.approximate || t.approximations != before
 			return err
 		},
 		ProcSubst: func(c *syntax.ProcSubst) (string, error) {
 			name := "/dev/fd/" + strconv.Itoa(63+len(s.files))
 			text := capture(c.Stmts)
-			s.put(name, made{text: text, at: f.position(c)})
+			s.put(name, localFile{text: text, at: f.position(c)})
 			return name, nil
 		},
 	}, e
 }
 
-func (p *process) fields(s *state, f frame, words []*syntax.Word) []word {
+func (t *tracer) fields(s *state, f frame, words []*syntax.Word) []word {
 	var out []word
 	for _, w := range words {
-		at := p.origin(f, w)
+		at := t.origin(f, w)
 		if text := w.Lit(); text != "" && !strings.ContainsAny(text, `\{~`) {
-			p.charge(len(text) - stepCost/2)
+			t.charge(len(text) - stepCost/2)
 			out = append(out, word{text: text, at: at})
 			continue
 		}
-		config, e := p.expander(s, f, w)
-		err := contained(func() error {
+		config, e := t.expander(s, f, w)
+		err := catchExpandPanic(func() error {
 			for text, err := range expand.FieldsSeq(config, w) {
-				if p.charge(len(text)); err != nil || len(out) >= maxFields {
+				if t.charge(len(text)); err != nil || len(out) >= maxFields {
 					return errUnexpanded
 				}
-				out = append(out, word{text: text, guess: e.guess, at: at})
+				out = append(out, word{text: text, approximate: e.approximate, at: at})
 			}
 			return nil
 		})
@@ -169,12 +172,12 @@ func (p *process) fields(s *state, f frame, words []*syntax.Word) []word {
 
 var errUnexpanded = errors.New("the word cannot be expanded")
 
-// contained keeps a word on which the expander panics, as it does on $((++a++)), from ending the whole analysis.
-func contained(expand func() error) (err error) {
+// catchExpandPanic keeps a word on which the expander panics, as it does on $((++a++)), from ending the whole analysis.
+func catchExpandPanic(expand func() error) (err error) {
 	defer func() {
 		switch reason := recover().(type) {
 		case nil:
-		case stop:
+		case abort:
 			panic(reason)
 		default:
 			err = errUnexpanded
@@ -184,14 +187,14 @@ func contained(expand func() error) (err error) {
 }
 
 // origin returns where a word's text was written: in the container's env if it is just such a variable, else here.
-func (p *process) origin(f frame, w *syntax.Word) evidence.Position {
+func (t *tracer) origin(f frame, w *syntax.Word) evidence.Position {
 	parts := w.Parts
 	if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(parts) == 1 {
 		parts = quoted.Parts
 	}
 	if len(parts) == 1 {
 		if param, ok := parts[0].(*syntax.ParamExp); ok && param.Param != nil {
-			if v, ok := p.Env[param.Param.Value]; ok && v.At.File != "" {
+			if v, ok := t.container.Env[param.Param.Value]; ok && v.At.File != "" {
 				return v.At
 			}
 		}
@@ -199,22 +202,28 @@ func (p *process) origin(f frame, w *syntax.Word) evidence.Position {
 	return f.position(w)
 }
 
-func (p *process) expandWith(how func(*expand.Config, *syntax.Word) (string, error), s *state, f frame, w *syntax.Word) word {
+func (t *tracer) expandWith(
+	how func(*expand.Config, *syntax.Word) (string, error), s *state, f frame, w *syntax.Word,
+) word {
 	if w == nil || len(w.Parts) == 0 {
 		return word{}
 	}
-	config, e := p.expander(s, f, w)
+	config, e := t.expander(s, f, w)
 	var text string
-	if contained(func() (err error) { text, err = how(config, w); return err }) != nil {
+	err := catchExpandPanic(func() (err error) {
+		text, err = how(config, w)
+		return err
+	})
+	if err != nil {
 		text = evidence.Unknown
 	}
-	return word{text: text, guess: e.guess, at: p.origin(f, w)}
+	return word{text: text, approximate: e.approximate, at: t.origin(f, w)}
 }
 
-func (p *process) literal(s *state, f frame, w *syntax.Word) word {
-	return p.expandWith(expand.Literal, s, f, w)
+func (t *tracer) literal(s *state, f frame, w *syntax.Word) word {
+	return t.expandWith(expand.Literal, s, f, w)
 }
 
-func (p *process) pattern(s *state, f frame, w *syntax.Word) word {
-	return p.expandWith(expand.Pattern, s, f, w)
+func (t *tracer) pattern(s *state, f frame, w *syntax.Word) word {
+	return t.expandWith(expand.Pattern, s, f, w)
 }

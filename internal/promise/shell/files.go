@@ -11,7 +11,7 @@ import (
 )
 
 // resolve returns the one path by which the analysis knows a file.
-func (p *process) resolve(s *state, name string) string {
+func (t *tracer) resolve(s *state, name string) string {
 	const maxPath = 4096
 	switch {
 	case name == "" || len(name) > maxPath || strings.Contains(name, "\n"):
@@ -19,9 +19,9 @@ func (p *process) resolve(s *state, name string) string {
 	case !path.IsAbs(name) && !strings.HasPrefix(name, evidence.Unknown):
 		name = s.dir + "/" + name
 	}
-	p.charge(len(name) * (4 + strings.Count(name, "/")))
+	t.charge(len(name) * (4 + strings.Count(name, "/")))
 	name = path.Clean(name)
-	for prefix := name; len(s.files) > 0 && strings.LastIndexByte(prefix, '/') >= 0 && prefix != "/"; prefix = path.Dir(prefix) {
+	for prefix := name; len(s.files) > 0 && strings.Contains(prefix, "/") && prefix != "/"; prefix = path.Dir(prefix) {
 		if f := s.files[prefix]; f.isLink {
 			name = path.Clean(f.text + name[len(prefix):])
 			break
@@ -30,133 +30,136 @@ func (p *process) resolve(s *state, name string) string {
 	if !path.IsAbs(name) || len(name) > maxPath {
 		return name
 	}
-	return p.Files.Resolve(name)
+	return t.container.Files.Resolve(name)
 }
 
-func (p *process) list(dir string) []string {
-	files := p.Files.List(dir)
-	p.charge(stepCost * len(files))
+func (t *tracer) list(dir string) []string {
+	files := t.container.Files.List(dir)
+	t.charge(stepCost * len(files))
 	return files
 }
 
 // open returns the file at a resolved path, and where its first line is.
-func (p *process) open(s *state, resolved string) (evidence.File, evidence.Position, bool) {
+func (t *tracer) open(s *state, resolved string) (evidence.File, evidence.Position, bool) {
 	if f, ok := s.files[resolved]; ok && !f.removed {
-		p.charge(len(f.text) / 16)
-		return evidence.File{Text: f.text, Mentions: evidence.Mentions([]byte(f.text)), InImage: f.at.InImage}, f.at, true
+		t.charge(len(f.text) / 16)
+		file := evidence.File{Text: f.text, Mentions: evidence.Mentions([]byte(f.text)), InImage: f.at.InImage}
+		return file, f.at, true
 	}
-	file, ok := p.Files.Open(resolved)
+	file, ok := t.container.Files.Open(resolved)
 	return file, evidence.Position{File: resolved, Line: 1, InImage: file.InImage}, ok
 }
 
 // read records that a command reads the named file, and returns the content.
-func (p *process) read(s *state, c *call, name string) string {
-	resolved := p.resolve(s, name)
-	p.sight(s, c, resolved, evidence.Read)
+func (t *tracer) read(s *state, c *call, name string) string {
+	resolved := t.resolve(s, name)
+	t.recordAccess(s, c, resolved, evidence.Read)
 	if evidence.IsObject(resolved) {
 		return evidence.WholeObject
 	}
-	if file, _, _ := p.open(s, resolved); file.Text != "" {
-		p.charge(len(file.Text))
+	if file, _, _ := t.open(s, resolved); file.Text != "" {
+		t.charge(len(file.Text))
 		return file.Text
 	}
 	return evidence.Unknown
 }
 
-// sight records a use of a resolved path, if that is the old file and this container has not written it.
-func (p *process) sight(s *state, c *call, resolved string, use evidence.Use) {
-	reach, excusedBy, ok := evidence.Reach(resolved)
-	if !ok || s.wrote.Excuses(excusedBy) {
+// recordAccess records a use of a resolved path, if that is the old file and this container has not written it.
+func (t *tracer) recordAccess(s *state, c *call, resolved string, use evidence.AccessKind) {
+	reach, requires, ok := evidence.MatchPath(resolved)
+	if !ok || s.wrote.Satisfies(requires) {
 		return
 	}
 	use = max(use, reach)
-	if use == evidence.Unclear && excusedBy == evidence.SomeOutput {
+	if use == evidence.Unclear && requires == evidence.WroteOutput {
 		return
 	}
-	p.record(evidence.Sighting{Use: use, At: c.at, By: c.name(), ExcusedBy: excusedBy, Wrote: s.wrote, Guarded: s.guarded})
-	p.trace.BlindSpot = p.trace.BlindSpot || use == evidence.Unclear
+	t.record(evidence.Access{Kind: use, At: c.at, By: c.name(), Requires: requires, Wrote: s.wrote, Guarded: s.guarded})
+	t.trace.MayHaveWritten = t.trace.MayHaveWritten || use == evidence.Unclear
 }
 
-// write records that a resolved path now holds f. extent is Touched, Appended, or TheStaticFile to replace the content.
-func (p *process) write(s *state, resolved string, f made, extent evidence.Written) {
+// write records that a resolved path now holds f. extent is TouchedFile, AppendedFile, or WroteFile to replace the
+// content.
+func (t *tracer) write(s *state, resolved string, f localFile, extent evidence.WriteLevel) {
 	if s.files[resolved].removed {
-		extent = evidence.TheStaticFile
+		extent = evidence.WroteFile
 	}
-	p.achieve(s, min(evidence.Writing(resolved), extent))
-	if old, at, ok := p.open(s, resolved); ok && extent.Partial() && len(old.Text) < maxText {
-		if extent == evidence.Touched {
+	t.recordWrite(s, min(evidence.WriteLevelOf(resolved), extent))
+	if old, at, ok := t.open(s, resolved); ok && extent.Partial() && len(old.Text) < maxText {
+		if extent == evidence.TouchedFile {
 			return
 		}
-		f = made{text: old.Text + f.text, at: at}
+		f = localFile{text: old.Text + f.text, at: at}
 	}
-	p.charge(len(f.text))
+	t.charge(len(f.text))
 	if evidence.Known(resolved) && !strings.HasPrefix(resolved, "/dev/") {
 		s.put(resolved, f)
 	}
 }
 
 // remove notes that the old file is gone, so that what is appended to it from now on is all of it.
-func (p *process) remove(s *state, name string) {
-	if use, _, ok := evidence.Reach(p.resolve(s, name)); ok && use == evidence.Read {
-		s.put(evidence.StaticFile, made{removed: true})
+func (t *tracer) remove(s *state, name string) {
+	if use, _, ok := evidence.MatchPath(t.resolve(s, name)); ok && use == evidence.Read {
+		s.put(evidence.StaticFile, localFile{removed: true})
 	}
 }
 
-func (p *process) achieve(s *state, level evidence.Written) {
+func (t *tracer) recordWrite(s *state, level evidence.WriteLevel) {
 	s.wrote = max(s.wrote, level)
-	p.trace.Wrote = max(p.trace.Wrote, level)
+	t.trace.Wrote = max(t.trace.Wrote, level)
 }
 
 // target is a file that a statement's output goes to.
 type target struct {
 	path   string
-	extent evidence.Written
+	extent evidence.WriteLevel
 	out    *output
 	at     evidence.Position
 }
 
-func (p *process) finish(s *state, t target) {
-	p.writeThroughGlob(t.path)
-	p.write(s, t.path, made{text: t.out.String(), at: t.at}, t.extent)
+func (t *tracer) writeRedirect(s *state, to target) {
+	t.writeThroughGlob(to.path)
+	t.write(s, to.path, localFile{text: to.out.String(), at: to.at}, to.extent)
 }
 
 // redirect returns the frame that a statement's redirections give it, and the files that they write.
-func (p *process) redirect(s *state, f frame, stmt *syntax.Stmt) (frame, []target) {
+func (t *tracer) redirect(s *state, f frame, stmt *syntax.Stmt) (frame, []target) {
 	var targets []target
 	inner, codeAt := f, f.position(stmt)
 	for _, r := range stmt.Redirs {
 		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
-			inner.stdin = p.expandWith(expand.Document, s, f, r.Hdoc).text
+			inner.stdin = t.expandWith(expand.Document, s, f, r.Hdoc).text
 			if r.Hdoc != nil && len(r.Hdoc.Parts) > 0 {
-				if r.Word.Lit() == "" || strings.Contains(r.Word.Lit(), `\`) { // A quoted delimiter turns expansion off.
+				// A quoted delimiter turns expansion off.
+				if r.Word.Lit() == "" || strings.Contains(r.Word.Lit(), `\`) {
 					inner.stdin = r.Hdoc.Lit()
 				}
 				codeAt = f.position(r.Hdoc)
 			}
 			inner.stdinAt = codeAt
 		case syntax.WordHdoc:
-			text := p.literal(s, f, r.Word)
+			text := t.literal(s, f, r.Word)
 			inner.stdin, inner.stdinAt = text.text+"\n", text.at
 		case syntax.RdrIn, syntax.RdrInOut:
-			name := p.literal(s, f, r.Word).text
-			inner.stdin = p.read(s, &call{argv: []word{{text: "a redirection"}}, at: f.position(r)}, name)
-			_, inner.stdinAt, _ = p.open(s, p.resolve(s, name))
+			name := t.literal(s, f, r.Word).text
+			inner.stdin = t.read(s, &call{argv: []word{{text: "a redirection"}}, at: f.position(r)}, name)
+			_, inner.stdinAt, _ = t.open(s, t.resolve(s, name))
 		case syntax.DplOut:
 			if r.N == nil {
 				inner.out = new(output)
 			}
 		case syntax.DplIn:
 		default:
-			t := target{path: p.resolve(s, p.literal(s, f, r.Word).text), extent: evidence.TheStaticFile, out: new(output)}
+			to := target{path: t.resolve(s, t.literal(s, f, r.Word).text), extent: evidence.WroteFile, out: new(output)}
 			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
-				t.extent = evidence.Appended
+				to.extent = evidence.AppendedFile
 			}
-			t.out.discarded = t.path == "/dev/null"
+			to.out.discarded = to.path == "/dev/null"
 			if r.N == nil || r.N.Value == "1" {
-				inner.out = t.out
+				inner.out = to.out
 			}
-			targets = append(targets, t)
+			targets = append(targets, to)
 		}
 	}
 	for i := range targets {

@@ -9,9 +9,11 @@ import (
 )
 
 // find follows a search. One that starts above the old directory counts only if it asks for the file by name.
-func (p *process) find(s *state, c *call) {
+func (t *tracer) find(s *state, c *call) {
 	args := operands(c.argv[1:])
-	end := slices.IndexFunc(args, func(w word) bool { return strings.HasPrefix(w.text, "-") || w.text == "(" || w.text == "!" })
+	end := slices.IndexFunc(args, func(w word) bool {
+		return strings.HasPrefix(w.text, "-") || w.text == "(" || w.text == "!"
+	})
 	if end < 0 {
 		end = len(args)
 	}
@@ -25,16 +27,18 @@ func (p *process) find(s *state, c *call) {
 	}
 	var found []string
 	for _, root := range roots {
-		resolved := p.resolve(s, root.text)
+		resolved := t.resolve(s, root.text)
 		wanted := isGlobFor(glob, path.Base(evidence.StaticFile)) || isGlobFor(glob, evidence.StaticFile)
 		switch {
 		case resolved == evidence.StaticDir && wanted && has("-delete") < 0:
-			p.read(s, c, root.text)
+			t.read(s, c, root.text)
 			found = append(found, evidence.StaticDir+"/*")
-		case slices.Contains([]string{"/", "/kratix", evidence.OutputDir}, resolved) && wanted && interest(glob) > 1 && has("-maxdepth") < 0:
+		case slices.Contains([]string{"/", "/kratix", evidence.OutputDir}, resolved) && wanted && relevance(glob) > 1 &&
+			has("-maxdepth") < 0:
 			found = append(found, evidence.OutputDir+"/*/dependencies.yaml")
 		default:
-			found = append(found, slices.DeleteFunc(p.list(resolved), func(name string) bool { return !isGlobFor(glob, path.Base(name)) })...)
+			differs := func(name string) bool { return !isGlobFor(glob, path.Base(name)) }
+			found = append(found, slices.DeleteFunc(t.list(resolved), differs)...)
 		}
 	}
 	found = append(found, evidence.Unknown)
@@ -48,39 +52,40 @@ func (p *process) find(s *state, c *call) {
 		if end := slices.IndexFunc(command, func(w word) bool { return w.text == ";" || w.text == "+" }); end >= 0 {
 			command = command[:end]
 		}
-		p.aside(s, c.with(p.substitute(command, "{}", name)))
+		t.runSubcommand(s, c.with(t.substitute(command, "{}", name)))
 	}
 }
 
-func (p *process) xargs(s *state, c *call) {
+func (t *tracer) xargs(s *state, c *call) {
 	placeholder := ""
 	for i, arg := range c.argv {
 		if rest, ok := strings.CutPrefix(arg.text, "-I"); ok && placeholder == "" {
-			if placeholder = rest; rest == "" && i+1 < len(c.argv) {
+			placeholder = rest
+			if rest == "" && i+1 < len(c.argv) {
 				placeholder = c.argv[i+1].text
 			}
 		}
 	}
 	command := operands(c.argv[1:], "-I", "-n", "-P", "-d", "-L")
 	if len(command) == 0 {
-		p.pass(s, c, nil, true)
+		t.passThrough(s, c, nil, true)
 		return
 	}
-	p.charge(len(c.stdin))
+	t.charge(len(c.stdin))
 	for name := range strings.FieldsSeq(c.stdin) {
-		inner := c.with(append(slices.Clip(command), word{text: name, guess: true}))
+		inner := c.with(append(slices.Clip(command), word{text: name, approximate: true}))
 		if placeholder != "" {
-			inner.argv = p.substitute(command, placeholder, name)
+			inner.argv = t.substitute(command, placeholder, name)
 		}
 		inner.stdin = evidence.Unknown
-		p.aside(s, inner)
+		t.runSubcommand(s, inner)
 	}
 }
 
-func (p *process) substitute(command []word, placeholder, name string) []word {
+func (t *tracer) substitute(command []word, placeholder, name string) []word {
 	command = slices.Clone(command)
 	for i, w := range command {
-		p.charge(len(w.text) + strings.Count(w.text, placeholder)*len(name))
+		t.charge(len(w.text) + strings.Count(w.text, placeholder)*len(name))
 		command[i].text = strings.ReplaceAll(w.text, placeholder, name)
 	}
 	return command

@@ -20,25 +20,25 @@ type parsed struct {
 
 func (t *tracer) parse(code string) parsed {
 	t.charge(len(code) / 16)
-	if p, ok := t.parsed[code]; ok {
-		return p
+	if script, ok := t.parsed[code]; ok {
+		return script
 	}
 	t.charge(len(code) + nodeCost*nodes(code))
 	var best parsed
 	for i, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangPOSIX} {
-		var p parsed
+		var script parsed
 		source := shallowReader{strings.NewReader(strings.TrimPrefix(code, "\ufeff"))}
 		for stmt, err := range syntax.NewParser(syntax.Variant(language)).StmtsSeq(source) {
 			if err != nil {
-				p.err = err
-			} else if p.err == nil {
-				p.stmts = append(p.stmts, stmt)
+				script.err = err
+			} else if script.err == nil {
+				script.stmts = append(script.stmts, stmt)
 			}
 		}
-		if i == 0 || p.err == nil {
-			best = p
+		if i == 0 || script.err == nil {
+			best = script
 		}
-		if p.err == nil {
+		if script.err == nil {
 			break
 		}
 	}
@@ -59,12 +59,12 @@ func nodes(code string) (count int) {
 	return count
 }
 
-// problem returns the line of the error and the reason to give. The parser's own message may quote a secret.
-func (p parsed) problem() (line int, why string) {
-	if syntaxError, ok := errors.AsType[syntax.ParseError](p.err); ok {
+// describeError returns the line of the error and the reason to give. The parser's own message may quote a secret.
+func (script parsed) describeError() (line int, why string) {
+	if syntaxError, ok := errors.AsType[syntax.ParseError](script.err); ok {
 		line = int(syntaxError.Pos.Line())
 	}
-	if errors.Is(p.err, errTooDeep) {
+	if errors.Is(script.err, errTooDeep) {
 		return 1, errTooDeep.Error()
 	}
 	return max(line, 1), "it does not parse as shell"
@@ -85,21 +85,21 @@ func (r shallowReader) Read(p []byte) (int, error) {
 }
 
 // interpret runs code in this shell.
-func (p *process) interpret(s *state, f frame, code string) outcome {
-	if !p.enter(f.source) {
+func (t *tracer) interpret(s *state, f frame, code string) outcome {
+	if !t.enter(f.source) {
 		return either(s)
 	}
-	defer p.leave()
-	script := p.parse(code)
-	result := p.stmts(s, f, script.stmts)
+	defer t.leave()
+	script := t.parse(code)
+	result := t.stmts(s, f, script.stmts)
 	if script.err != nil {
-		line, why := script.problem()
+		line, why := script.describeError()
 		at := f.source
 		at.Line = max(at.Line, 1) + line - 1
 		if evidence.Mentions([]byte(code)) {
 			why = fmt.Sprintf("%s, and it mentions %s", why, evidence.StaticDir)
 		}
-		p.unfollowed(at, why)
+		t.recordSkipped(at, why)
 	}
 	return result
 }

@@ -28,7 +28,7 @@ func (o *output) print(text string) {
 
 func (o *output) String() string { return string(o.text) }
 
-func (p *process) echo(c *call) {
+func (t *tracer) echo(c *call) {
 	args := c.argv[1:]
 	for len(args) > 0 && slices.Contains([]string{"-n", "-e", "-E", "-ne", "-en"}, args[0].text) {
 		args = args[1:]
@@ -39,18 +39,19 @@ func (p *process) echo(c *call) {
 // wideField matches a verb that could pad its value without bound.
 var wideField = regexp.MustCompile(`%[^a-zA-Z%]*[0-9]{3}`)
 
-func (p *process) printf(s *state, c *call) {
+func (t *tracer) printf(s *state, c *call) {
 	args, into := c.argv[1:], ""
 	if len(args) > 2 && args[0].text == "-v" {
 		into, args = args[1].text, args[2:]
 	}
-	if args = operands(args); len(args) == 0 {
+	args = operands(args)
+	if len(args) == 0 {
 		return
 	}
 	out := new(output)
 	format, values := args[0].text, texts(args[1:])
 	for {
-		p.charge(len(format))
+		t.charge(len(format))
 		if wideField.MatchString(format) {
 			out.print(evidence.Unknown)
 			break
@@ -60,12 +61,13 @@ func (p *process) printf(s *state, c *call) {
 			text = evidence.Unknown
 		}
 		out.print(text)
-		if values = values[min(used, len(values)):]; used == 0 || len(values) == 0 {
+		values = values[min(used, len(values)):]
+		if used == 0 || len(values) == 0 {
 			break
 		}
 	}
 	if into != "" {
-		s.set(into, word{text: out.String(), guess: true})
+		s.set(into, word{text: out.String(), approximate: true})
 	} else {
 		c.out.print(out.String())
 	}

@@ -14,53 +14,53 @@ import (
 // defaultPath is what container runtimes use when an image sets no PATH.
 const defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-// execute follows a program: a tool whose ways are known, a script, or one that cannot be seen into.
-func (p *process) execute(s *state, c *call) outcome {
-	if len(c.argv) == 0 || !p.enter(c.at) {
+// execute follows a program: a known tool, a script, or one that cannot be analysed.
+func (t *tracer) execute(s *state, c *call) outcome {
+	if len(c.argv) == 0 || !t.enter(c.at) {
 		return either(s)
 	}
-	defer p.leave()
-	p.charge(16 * len(c.argv))
+	defer t.leave()
+	t.charge(16 * len(c.argv))
 	if c.name() == evidence.Emitter {
-		p.achieve(s, evidence.TheStaticFile)
+		t.recordWrite(s, evidence.WroteFile)
 		return either(s)
 	}
 	if len(c.stdin) < 16 && strings.TrimSpace(c.stdin) == "promise" && !strings.HasSuffix(c.name(), "grep") {
-		p.typeObscured = true
+		t.workflowTypeUnknown = true
 	}
-	file, at, found := p.lookPath(s, c.name())
+	file, at, found := t.lookPath(s, c.name())
 
 	// A script of the user's may be called "test" or "install".
 	dir, name := path.Split(c.name())
 	isUsers := strings.Contains(file.Text, "kratix") || file.Text != "" && !strings.HasSuffix(path.Dir(at.File), "bin")
 	if !isUsers && (dir == "" || strings.HasSuffix(dir, "bin/") || found) {
-		if end, ok := p.tool(s, c, name); ok {
+		if end, ok := t.runTool(s, c, name); ok {
 			return end
 		}
 	}
 	if file.Text != "" {
-		return p.runFile(s, c, file, at)
+		return t.runFile(s, c, file, at)
 	}
-	p.opaque(s, c, file, at, found)
+	t.runOpaque(s, c, file, at, found)
 	return either(s)
 }
 
-// aside follows a command that a tool runs, whose success decides nothing.
-func (p *process) aside(s *state, c *call) {
-	if end := p.settle(p.execute(s, c)); end != nil {
+// runSubcommand follows a command that a tool runs, whose success decides nothing.
+func (t *tracer) runSubcommand(s *state, c *call) {
+	if end := t.mergeOutcome(t.execute(s, c)); end != nil {
 		*s = *end
 	}
 }
 
-func (p *process) lookPath(s *state, name string) (evidence.File, evidence.Position, bool) {
+func (t *tracer) lookPath(s *state, name string) (evidence.File, evidence.Position, bool) {
 	if strings.Contains(name, "/") {
-		return p.open(s, p.resolve(s, name))
+		return t.open(s, t.resolve(s, name))
 	}
 	for dir := range strings.SplitSeq(cmp.Or(s.vars["PATH"].Str, defaultPath), ":") {
 		if dir == evidence.Unknown {
 			continue
 		}
-		if file, at, ok := p.open(s, p.resolve(s, cmp.Or(dir, ".")+"/"+name)); ok {
+		if file, at, ok := t.open(s, t.resolve(s, cmp.Or(dir, ".")+"/"+name)); ok {
 			return file, at, true
 		}
 	}
@@ -68,35 +68,36 @@ func (p *process) lookPath(s *state, name string) (evidence.File, evidence.Posit
 }
 
 // findScript returns the script that an interpreter is given as c.argv[0]. One with no text is treated as opaque.
-func (p *process) findScript(s *state, c *call) (evidence.File, evidence.Position, bool) {
+func (t *tracer) findScript(s *state, c *call) (evidence.File, evidence.Position, bool) {
 	if c.name() == "/dev/stdin" {
 		return evidence.File{Text: c.stdin}, cmp.Or(c.stdinAt, c.at), true
 	}
-	file, at, found := p.open(s, p.resolve(s, c.name()))
+	file, at, found := t.open(s, t.resolve(s, c.name()))
 	if !found {
-		file, at, found = p.lookPath(s, c.name())
+		file, at, found = t.lookPath(s, c.name())
 	}
 	if file.Text == "" {
-		p.opaque(s, c, file, at, found)
+		t.runOpaque(s, c, file, at, found)
 	}
 	return file, at, file.Text != ""
 }
 
 // runFile follows an executable script through its #! line.
-func (p *process) runFile(s *state, c *call, file evidence.File, at evidence.Position) outcome {
+func (t *tracer) runFile(s *state, c *call, file evidence.File, at evidence.Position) outcome {
 	line, _, _ := strings.Cut(strings.TrimPrefix(file.Text, "\ufeff"), "\n")
 	interpreter := "sh" // as a shell does with a file that has no such line
 	if rest, ok := strings.CutPrefix(line, "#!"); ok {
 		for field := range strings.FieldsSeq(rest) {
-			if interpreter = path.Base(field); interpreter != "env" && interpreter != "busybox" && field[0] != '-' && !strings.Contains(field, "=") {
+			interpreter = path.Base(field)
+			if interpreter != "env" && interpreter != "busybox" && field[0] != '-' && !strings.Contains(field, "=") {
 				break
 			}
 		}
 	}
 	if isShell(interpreter) {
-		return p.spawn(s, c, word{text: file.Text, at: at})
+		return t.spawn(s, c, word{text: file.Text, at: at})
 	}
-	p.runScript(s, c, script.ForInterpreter(interpreter), word{text: file.Text, at: at})
+	t.runScript(s, c, script.ForInterpreter(interpreter), word{text: file.Text, at: at})
 	return either(s)
 }
 
@@ -105,33 +106,37 @@ func isShell(name string) bool {
 }
 
 // spawn follows code in a new shell, whose $0 and arguments are c.argv.
-func (p *process) spawn(parent *state, c *call, code word) outcome {
-	s := p.clone(parent)
+func (t *tracer) spawn(parent *state, c *call, code word) outcome {
+	s := t.clone(parent)
 	maps.DeleteFunc(s.vars, func(_ string, v variable) bool { return !v.Exported })
 	name := c.argv[0]
-	if path.IsAbs(code.at.File) && code.at.Line == 1 && !strings.Contains(name.text, "/") && name.text == path.Base(code.at.File) {
+	if path.IsAbs(code.at.File) && code.at.Line == 1 && !strings.Contains(name.text, "/") &&
+		name.text == path.Base(code.at.File) {
 		name.text = code.at.File // found through PATH
 	}
 	s.set("0", name)
 	s.setList("BASH_SOURCE", []word{name})
 	s.setList("@", c.argv[1:])
-	child := &process{tracer: p.tracer, functions: map[string]function{}}
-	if len(p.functions) < 256 {
-		maps.Copy(child.functions, p.functions) // They may have been exported.
+	child := &process{functions: map[string]function{}}
+	if len(t.process.functions) < 256 {
+		maps.Copy(child.functions, t.process.functions) // They may have been exported.
 	}
 	f := frame{source: cmp.Or(code.at, c.at), stdin: c.stdin, out: c.out}
-	return child.rejoin(parent, f, child.interpret(s, f, code.text))
+	defer t.fork(child)()
+	return t.exitToParent(parent, f, t.interpret(s, f, code.text))
 }
 
-// shell follows sh and its like: the code is in an argument, in a file, or on standard input.
-func (p *process) shell(s *state, c *call) outcome {
+// runShell follows sh and its like: the code is in an argument, in a file, or on standard input.
+func (t *tracer) runShell(s *state, c *call) outcome {
 	args, letters := c.argv[1:], ""
 	for len(args) > 0 && (strings.HasPrefix(args[0].text, "-") || strings.HasPrefix(args[0].text, "+")) {
 		option := args[0].text
-		if args = args[1:]; strings.HasPrefix(option, "--") {
+		args = args[1:]
+		if strings.HasPrefix(option, "--") {
 			continue
 		}
-		if letters += option; strings.ContainsAny(option, "oO") && len(args) > 0 {
+		letters += option
+		if strings.ContainsAny(option, "oO") && len(args) > 0 {
 			args = args[1:]
 		}
 	}
@@ -139,64 +144,64 @@ func (p *process) shell(s *state, c *call) outcome {
 	case strings.Contains(letters, "n"):
 		return either(s)
 	case strings.Contains(letters, "c") && len(args) > 1:
-		return p.spawn(s, c.with(args[1:]), args[0])
+		return t.spawn(s, c.with(args[1:]), args[0])
 	case strings.Contains(letters, "c") && len(args) == 1:
-		return p.spawn(s, c.with(c.argv[:1]), args[0])
+		return t.spawn(s, c.with(c.argv[:1]), args[0])
 	case strings.Contains(letters, "s") || len(args) == 0:
 		inner := c.with(append(c.argv[:1:1], args...))
 		inner.stdin = evidence.Unknown
-		return p.spawn(s, inner, word{text: c.stdin, at: c.stdinAt})
+		return t.spawn(s, inner, word{text: c.stdin, at: c.stdinAt})
 	}
 	c = c.with(args)
-	if file, at, ok := p.findScript(s, c); ok {
-		return p.spawn(s, c, word{text: file.Text, at: at})
+	if file, at, ok := t.findScript(s, c); ok {
+		return t.spawn(s, c, word{text: file.Text, at: at})
 	}
 	return either(s)
 }
 
-// opaque follows a program that cannot be seen into. All that can be told is whether it has the path.
-func (p *process) opaque(s *state, c *call, file evidence.File, at evidence.Position, found bool) {
+// runOpaque follows a program that cannot be analysed. It records only whether the program has or is given the path.
+func (t *tracer) runOpaque(s *state, c *call, file evidence.File, at evidence.Position, found bool) {
 	c.out.print(evidence.Unknown)
 	if !evidence.Known(c.name()) {
 		c = c.with(append([]word{{text: "a program"}}, c.argv[1:]...))
 	}
 	switch {
 	case file.Mentions:
-		p.mentioned(s, at)
+		t.recordMention(s, at)
 	case file.TooLarge:
-		p.unfollowed(at, "it is too large, or its image has too many scripts")
+		t.recordSkipped(at, "it is too large, or its image has too many scripts")
 	}
 
-	args, writes := p.outputOptions(s, c.argv[1:])
+	args, writes := t.outputOptions(s, c.argv[1:])
 	if path.Base(c.name()) == "make" {
 		args = append(args, word{text: "Makefile"})
 	}
 	for _, arg := range args {
-		resolved := p.resolve(s, optionValue(arg.text))
-		p.sight(s, c, resolved, evidence.Unclear)
-		if given, at, _ := p.open(s, resolved); given.Mentions {
-			p.mentioned(s, at)
+		resolved := t.resolve(s, optionValue(arg.text))
+		t.recordAccess(s, c, resolved, evidence.Unclear)
+		if given, at, _ := t.open(s, resolved); given.Mentions {
+			t.recordMention(s, at)
 		} else if strings.ContainsAny(arg.text, " \n") && evidence.Mentions([]byte(arg.text)) {
-			p.sight(s, c, evidence.StaticFile, evidence.Unclear)
+			t.recordAccess(s, c, evidence.StaticFile, evidence.Unclear)
 		}
 	}
 	// Where a script is the main program, the container's variables are traced to their uses instead.
-	p.charge(16 * len(p.Env))
-	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
-		if v := p.Env[name]; c.isMain && path.IsAbs(v.Text) {
+	t.charge(16 * len(t.container.Env))
+	for _, name := range slices.Sorted(maps.Keys(t.container.Env)) {
+		if v := t.container.Env[name]; c.isMain && path.IsAbs(v.Text) {
 			inner := *c
 			inner.at = v.At
-			p.sight(s, &inner, p.resolve(s, v.Text), evidence.Unclear)
+			t.recordAccess(s, &inner, t.resolve(s, v.Text), evidence.Unclear)
 		}
 	}
-	p.achieve(s, max(writes, evidence.SomeOutput))
-	if !found && p.OpenFiles {
-		p.trace.BlindSpot = true
+	t.recordWrite(s, max(writes, evidence.WroteOutput))
+	if !found && t.container.ImageUnknown {
+		t.trace.MayHaveWritten = true
 	}
 }
 
-// mentioned records that a file which is used has the path in it.
-func (p *process) mentioned(s *state, at evidence.Position) {
+// recordMention records that a file which is used has the path in it.
+func (t *tracer) recordMention(s *state, at evidence.Position) {
 	at.Line = 0
-	p.sight(s, &call{argv: []word{{text: at.File}}, at: at}, evidence.StaticFile, evidence.Unclear)
+	t.recordAccess(s, &call{argv: []word{{text: at.File}}, at: at}, evidence.StaticFile, evidence.Unclear)
 }

@@ -8,8 +8,14 @@ import (
 	"github.com/inlay-k8s/inlay/internal/promise/evidence"
 )
 
-// query follows yq and jq: an expression, and the files that it is applied to.
-func (p *process) query(s *state, c *call) {
+var (
+	// queryOptions are the options of yq and jq that take one value.
+	queryOptions     = []string{"-o", "-p", "-I", "--output-format", "--input-format", "--indent"}
+	querySubcommands = []string{"e", "eval", "ea", "eval-all", "r", "read", "w", "write"}
+)
+
+// runQuery follows yq and jq: an expression, and the files that it is applied to.
+func (t *tracer) runQuery(s *state, c *call) {
 	var expressions []string
 	var files []word
 	for args := c.argv[1:]; len(args) > 0; args = args[1:] {
@@ -18,37 +24,38 @@ func (p *process) query(s *state, c *call) {
 			args = args[2:]
 		case len(args) > 2 && (arg == "--slurpfile" || arg == "--rawfile" || arg == "--argfile"):
 			args = args[2:]
-			p.read(s, c, args[0].text)
+			t.read(s, c, args[0].text)
 		case len(args) > 1 && arg == "--from-file":
 			args = args[1:]
-			expressions = append(expressions, p.read(s, c, args[0].text))
-		case len(args) > 1 && slices.Contains([]string{"-o", "-p", "-I", "--output-format", "--input-format", "--indent"}, arg):
+			expressions = append(expressions, t.read(s, c, args[0].text))
+		case len(args) > 1 && slices.Contains(queryOptions, arg):
 			args = args[1:]
-		case strings.HasPrefix(arg, "-"), slices.Contains([]string{"e", "eval", "ea", "eval-all", "r", "read", "w", "write"}, arg):
-		case p.isFile(s, arg):
+		case strings.HasPrefix(arg, "-"), slices.Contains(querySubcommands, arg):
+		case t.isFile(s, arg):
 			files = append(files, args[0])
 		default:
 			expressions = append(expressions, arg)
 		}
 	}
-	content := p.input(s, c, files)
+	content := t.input(s, c, files)
 	result := content
 	for _, expression := range expressions {
-		p.charge(16 * len(expression))
+		t.charge(16 * len(expression))
 		for _, match := range loadCall.FindAllStringSubmatch(expression, -1) {
 			name := match[1]
 			if match[2] != "" {
 				name = s.vars[match[2]].Str
 			}
-			if p.read(s, c, name) == evidence.WholeObject {
-				p.take(c, evidence.WholeObject, expression[strings.Index(expression, match[0])+len(match[0]):])
+			if t.read(s, c, name) == evidence.WholeObject {
+				t.applyQuery(c, evidence.WholeObject, expression[strings.Index(expression, match[0])+len(match[0]):])
 			}
 		}
-		result = p.take(c, content, expression)
+		result = t.applyQuery(c, content, expression)
 	}
 	switch {
 	case result == evidence.WholeObject, result == evidence.ObjectSpec:
-	case strings.TrimSpace(content) == evidence.WholeObject && slices.Equal(expressions, []string{".kind"}) && p.printsPromiseKind(c):
+	case strings.TrimSpace(content) == evidence.WholeObject && slices.Equal(expressions, []string{".kind"}) &&
+		t.printsPromiseKind(c):
 		result = "Promise"
 	default:
 		result = evidence.Unknown
@@ -56,19 +63,20 @@ func (p *process) query(s *state, c *call) {
 	c.out.print(result + "\n")
 }
 
-// printsPromiseKind reports whether a query for the object's kind prints the bare word Promise. jq quotes it unless told not to.
-func (p *process) printsPromiseKind(c *call) bool {
+// printsPromiseKind reports whether a query for the object's kind prints the bare word Promise. jq quotes it unless
+// told not to.
+func (t *tracer) printsPromiseKind(c *call) bool {
 	isRaw := strings.HasSuffix(c.name(), "yq") || slices.Contains(texts(c.argv), "-r")
-	return isRaw && p.Env["KRATIX_WORKFLOW_TYPE"].Text == "promise"
+	return isRaw && t.container.Env["KRATIX_WORKFLOW_TYPE"].Text == "promise"
 }
 
 // isFile tells a file from an expression. yq takes them in either order, and needs no expression.
-func (p *process) isFile(s *state, arg string) bool {
+func (t *tracer) isFile(s *state, arg string) bool {
 	if strings.ContainsAny(arg, " \n\"(|=") {
 		return false
 	}
-	resolved := p.resolve(s, arg)
-	_, _, exists := p.open(s, resolved)
+	resolved := t.resolve(s, arg)
+	_, _, exists := t.open(s, resolved)
 	return exists || strings.Contains(arg, "/") || strings.HasSuffix(arg, ".yaml") || strings.HasSuffix(arg, ".json") ||
 		arg == evidence.Unknown || arg == "*"
 }
@@ -82,7 +90,8 @@ var (
 	// assigned is the field, or a part of it, as the target of an assignment.
 	assigned = regexp.MustCompile(`\.dependencies(?:\[[^\]]*\]|\.\w+)*\s*[-+*|]?=([^=])`)
 	// otherRoot is a first stage after which "." is no longer the Promise.
-	otherRoot = regexp.MustCompile(`^\s*(?:load\("[^"]*"\)|\.(?:status|metadata)[\w.\[\]]*|select\(\.kind *!= *"Promise"\))\s*\|[^=]`)
+	otherRoot = regexp.MustCompile(
+		`^\s*(?:load\("[^"]*"\)|\.(?:status|metadata)[\w.\[\]]*|select\(\.kind *!= *"Promise"\))\s*\|[^=]`)
 
 	// The field, from the root or from a variable that may hold it.
 	fromObject = regexp.MustCompile(`(?:^\.?|[^\w\].]\.|\$\w+\.)spec\.dependencies` + keyEnd)
@@ -91,8 +100,8 @@ var (
 
 const keyEnd = `(?:$|[^\w-])`
 
-// take records a query of content for the dependencies, and returns what the expression yields.
-func (p *process) take(c *call, content, expression string) string {
+// applyQuery records a query of content for the dependencies, and returns what the expression yields.
+func (t *tracer) applyQuery(c *call, content, expression string) string {
 	field := fromObject
 	switch {
 	case strings.Contains(content, evidence.WholeObject):
@@ -102,7 +111,7 @@ func (p *process) take(c *call, content, expression string) string {
 	default:
 		return evidence.Unknown
 	}
-	p.charge(16 * len(expression))
+	t.charge(16 * len(expression))
 	if otherRoot.MatchString(expression) {
 		return evidence.Unknown
 	}
@@ -110,7 +119,7 @@ func (p *process) take(c *call, content, expression string) string {
 	expression = strings.TrimSpace(specPipe.ReplaceAllString(notAPath.ReplaceAllString(expression, `""`), ".spec."))
 	switch {
 	case field.MatchString(assigned.ReplaceAllString(expression, ".x=$1")):
-		p.record(evidence.Sighting{Use: evidence.Query, At: c.at, By: c.name()})
+		t.record(evidence.Access{Kind: evidence.Query, At: c.at, By: c.name()})
 	case expression == ".":
 		return content
 	case expression == ".spec" && content == evidence.WholeObject:

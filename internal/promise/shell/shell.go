@@ -1,7 +1,3 @@
-// Package shell follows what a container's command would do, and runs none of it.
-//
-// It is an abstract interpreter. Text that is known only at run time is a stand-in from package evidence.
-// A branch whose condition is known is taken or skipped; any other is followed both ways, and the results are merged.
 package shell
 
 import (
@@ -24,7 +20,7 @@ const (
 	maxNesting   = 2000
 	maxText      = 1 << 20
 	maxFields    = 4096
-	maxSightings = 100
+	maxAccesses  = 100
 )
 
 // Container is what starts when a container does.
@@ -32,14 +28,14 @@ type Container struct {
 	// Argv is the command. It starts with evidence.Unknown if the entrypoint is not known.
 	Argv []Value
 	Env  map[string]Value
-	// OpenEnv says that there may be variables beyond Env.
-	OpenEnv bool
-	Dir     string
-	Files   evidence.Files
-	// OpenFiles says that there may be programs beyond Files.
-	OpenFiles bool
+	// EnvIncomplete says that there may be variables beyond Env.
+	EnvIncomplete bool
+	Dir           string
+	Files         evidence.Files
+	// ImageUnknown says that there may be programs beyond Files.
+	ImageUnknown bool
 	// Provided is what the container's own volumes put at the old path.
-	Provided evidence.Written
+	Provided evidence.WriteLevel
 }
 
 // Value is an argument or a variable, and where it was written.
@@ -53,16 +49,17 @@ func Trace(ctx context.Context, c Container) (trace evidence.Trace) {
 	if len(c.Argv) == 0 {
 		return trace
 	}
-	t := &tracer{ctx: ctx, Container: c, trace: &trace, parsed: map[string]parsed{}}
+	t := &tracer{ctx: ctx, container: c, trace: &trace, parsed: map[string]parsed{}}
 	defer func() {
 		// A fault in the analysis must not take the admission server with it.
 		if reason := recover(); reason != nil {
-			why, ok := reason.(stop)
+			why, ok := reason.(abort)
 			if !ok {
-				why = stop(fmt.Sprint("the analysis failed: ", reason))
+				why = abort(fmt.Sprint("the analysis failed: ", reason))
 			}
-			trace.BlindSpot = true
-			trace.Sightings = append(trace.Sightings, evidence.Sighting{Use: evidence.Unfollowed, At: t.last, By: string(why)})
+			trace.MayHaveWritten = true
+			skipped := evidence.Access{Kind: evidence.NotAnalysed, At: t.last, By: string(why)}
+			trace.Accesses = append(trace.Accesses, skipped)
 		}
 	}()
 	t.run()
@@ -70,48 +67,58 @@ func Trace(ctx context.Context, c Container) (trace evidence.Trace) {
 }
 
 func (t *tracer) run() {
-	s := &state{vars: map[string]variable{}, dir: t.Dir, wrote: t.Provided}
-	for name, v := range t.Env {
+	s := &state{vars: map[string]variable{}, dir: t.container.Dir, wrote: t.container.Provided}
+	for name, v := range t.container.Env {
 		s.vars[name] = variable{Variable: expand.Variable{Set: true, Exported: true, Kind: expand.String, Str: v.Text}}
 	}
 	// A command is the Promise's own if any of it is.
-	t.last = t.Argv[0].At
-	argv := make([]word, len(t.Argv))
-	for i, v := range t.Argv {
+	t.last = t.container.Argv[0].At
+	argv := make([]word, len(t.container.Argv))
+	for i, v := range t.container.Argv {
 		argv[i] = word{text: v.Text, at: v.At}
 		if t.last.InImage && !v.At.InImage || t.last.File == "" {
 			t.last = v.At
 		}
 	}
-	p := &process{tracer: t, functions: map[string]function{}}
-	p.execute(s, &call{argv: argv, at: t.last, stdin: evidence.Unknown, out: &output{isLog: true}, isMain: true})
+	t.process = &process{functions: map[string]function{}}
+	t.execute(s, &call{argv: argv, at: t.last, stdin: evidence.Unknown, out: &output{isLog: true}, isMain: true})
 }
 
-// stop unwinds the whole analysis, with the reason.
-type stop string
+// abort unwinds the whole analysis, with the reason.
+type abort string
 
-// tracer is what all of a container's processes share.
+// tracer interprets one container.
 type tracer struct {
-	Container
-	ctx    context.Context
-	trace  *evidence.Trace
-	parsed map[string]parsed
+	container Container
+	ctx       context.Context
+	trace     *evidence.Trace
+	parsed    map[string]parsed
+	// process is the shell that is running.
+	process *process
 
 	work, steps, callDepth, nesting int
-	// typeObscured says that the workflow's type has gone through code that is not followed, so that branches on it are no longer decided.
-	typeObscured bool
-	// guesses counts the steps whose output is only one of several possible, such as a branch followed both ways.
-	guesses int
-	last    evidence.Position
+	// workflowTypeUnknown says that the workflow's type has gone through code that is not followed, so that branches
+	// on it are no longer decided.
+	workflowTypeUnknown bool
+	// approximations counts the steps whose output is only one of several possible, such as a branch followed both
+	// ways.
+	approximations int
+	last           evidence.Position
 }
 
 // process is one shell. What depends on the path taken through its code is in state.
 type process struct {
-	*tracer
 	functions map[string]function
 	traps     []word
 	exportAll bool
 	exited    outcome
+}
+
+// fork makes child the running process, until the returned function is called.
+func (t *tracer) fork(child *process) (resumeParent func()) {
+	parent := t.process
+	t.process = child
+	return func() { t.process = parent }
 }
 
 type function struct {
@@ -119,19 +126,22 @@ type function struct {
 	source evidence.Position
 }
 
+// charge counts work, and aborts the analysis at its limit or when its context ends.
 func (t *tracer) charge(work int) {
-	if t.work += work + stepCost; t.work > maxWork {
-		panic(stop("it is too long or too intricate"))
+	t.work += work + stepCost
+	if t.work > maxWork {
+		panic(abort("it is too long or too intricate"))
 	}
-	if t.steps++; t.steps%64 == 1 && t.ctx.Err() != nil {
-		panic(stop("time ran out"))
+	t.steps++
+	if t.steps%64 == 1 && t.ctx.Err() != nil {
+		panic(abort("time ran out"))
 	}
 }
 
 // enter counts one more call of a function or script. At the limit it reports false, and the call is skipped.
 func (t *tracer) enter(at evidence.Position) bool {
 	if t.callDepth >= maxCallDepth {
-		t.unfollowed(at, fmt.Sprintf("its calls nest more than %d deep", maxCallDepth))
+		t.recordSkipped(at, fmt.Sprintf("its calls nest more than %d deep", maxCallDepth))
 		return false
 	}
 	t.callDepth++
@@ -140,28 +150,29 @@ func (t *tracer) enter(at evidence.Position) bool {
 
 func (t *tracer) leave() { t.callDepth-- }
 
-func (t *tracer) unfollowed(at evidence.Position, why string) {
-	t.record(evidence.Sighting{Use: evidence.Unfollowed, At: at, By: why})
-	t.trace.BlindSpot = true
+func (t *tracer) recordSkipped(at evidence.Position, why string) {
+	t.record(evidence.Access{Kind: evidence.NotAnalysed, At: at, By: why})
+	t.trace.MayHaveWritten = true
 }
 
-func (t *tracer) record(s evidence.Sighting) {
-	s.AfterBlindSpot = t.trace.BlindSpot
-	if s.Use == evidence.Query && t.typeObscured {
-		s.Use = evidence.DoubtfulQuery
+func (t *tracer) record(s evidence.Access) {
+	s.MaybeWritten = t.trace.MayHaveWritten
+	if s.Kind == evidence.Query && t.workflowTypeUnknown {
+		s.Kind = evidence.PossibleQuery
 	}
-	if s.Use != evidence.Unfollowed {
+	if s.Kind != evidence.NotAnalysed {
 		s.By = path.Base(s.By)
 	}
-	same := func(old evidence.Sighting) bool {
-		return old.At == s.At && old.Use == s.Use && old.Guarded == s.Guarded && old.ExcusedBy >= s.ExcusedBy && old.Wrote <= s.Wrote
+	same := func(old evidence.Access) bool {
+		return old.At == s.At && old.Kind == s.Kind && old.Guarded == s.Guarded && old.Requires >= s.Requires &&
+			old.Wrote <= s.Wrote
 	}
-	// Doubts get half of the room, so that they cannot crowd out a reader.
-	room := maxSightings
-	if s.Use >= evidence.DoubtfulQuery {
+	// Uncertain accesses get half of the room, so that they cannot crowd out a reader.
+	room := maxAccesses
+	if s.Kind >= evidence.PossibleQuery {
 		room /= 2
 	}
-	if len(t.trace.Sightings) < room && !slices.ContainsFunc(t.trace.Sightings, same) {
-		t.trace.Sightings = append(t.trace.Sightings, s)
+	if len(t.trace.Accesses) < room && !slices.ContainsFunc(t.trace.Accesses, same) {
+		t.trace.Accesses = append(t.trace.Accesses, s)
 	}
 }

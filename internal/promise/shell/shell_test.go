@@ -28,8 +28,8 @@ func follow(ctx context.Context, script string) evidence.Trace {
 	return Trace(ctx, Container{Argv: []Value{{Text: "/run"}}, Dir: "/", Files: oneScript(script)})
 }
 
-func saw(trace evidence.Trace, use evidence.Use) bool {
-	return slices.ContainsFunc(trace.Sightings, func(s evidence.Sighting) bool { return s.Use == use })
+func saw(trace evidence.Trace, use evidence.AccessKind) bool {
+	return slices.ContainsFunc(trace.Accesses, func(s evidence.Access) bool { return s.Kind == use })
 }
 
 // Each of these would exhaust the stack, the memory or the clock of an analysis without limits.
@@ -71,7 +71,7 @@ func TestRunawayScriptsEndInAVerdictOrAWarning(t *testing.T) {
 			}
 			trace := follow(t.Context(), script)
 			runtime.ReadMemStats(&after)
-			if !saw(trace, evidence.Read) && !saw(trace, evidence.Unfollowed) {
+			if !saw(trace, evidence.Read) && !saw(trace, evidence.NotAnalysed) {
 				t.Errorf("got %+v", trace)
 			}
 			if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 1000 {
@@ -94,7 +94,7 @@ func TestALongScriptIsFollowedToItsEnd(t *testing.T) {
 	for i := range 2000 {
 		fmt.Fprintf(&script, "v%d=$(yq .spec.f%d /kratix/input/object.yaml)\n[ -z \"$v%[1]d\" ] || echo \"$v%[1]d\" > /kratix/output/o.yaml\n", i%40, i)
 	}
-	if trace := follow(t.Context(), script.String()+"cat "+evidence.StaticFile); !saw(trace, evidence.Read) || len(trace.Sightings) != 1 {
+	if trace := follow(t.Context(), script.String()+"cat "+evidence.StaticFile); !saw(trace, evidence.Read) || len(trace.Accesses) != 1 {
 		t.Errorf("got %+v", trace)
 	}
 }
@@ -102,7 +102,7 @@ func TestALongScriptIsFollowedToItsEnd(t *testing.T) {
 func TestTraceStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if trace := follow(ctx, "true"); len(trace.Sightings) != 1 || trace.Sightings[0].By != "time ran out" {
+	if trace := follow(ctx, "true"); len(trace.Accesses) != 1 || trace.Accesses[0].By != "time ran out" {
 		t.Errorf("got %+v", trace)
 	}
 }
@@ -112,16 +112,16 @@ func fuzz(f *testing.F, header func(string) string) {
 	f.Fuzz(func(t *testing.T, code string) {
 		defer func() {
 			reason := recover()
-			if _, stopped := reason.(stop); reason != nil && !stopped {
+			if _, stopped := reason.(abort); reason != nil && !stopped {
 				panic(reason)
 			}
 		}()
 		var trace evidence.Trace
 		tracer := &tracer{ctx: t.Context(), trace: &trace, parsed: map[string]parsed{}}
-		tracer.Container = Container{Argv: []Value{{Text: "/run"}}, Dir: "/", Files: oneScript(header(code) + code)}
+		tracer.container = Container{Argv: []Value{{Text: "/run"}}, Dir: "/", Files: oneScript(header(code) + code)}
 		tracer.run()
-		if len(trace.Sightings) > maxSightings {
-			t.Errorf("%d sightings", len(trace.Sightings))
+		if len(trace.Accesses) > maxAccesses {
+			t.Errorf("%d accesses", len(trace.Accesses))
 		}
 	})
 }

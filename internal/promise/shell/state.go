@@ -13,13 +13,14 @@ import (
 // word is an expanded field.
 type word struct {
 	text string
-	// guess says that text is only one of the values that the word may have. It finds paths, but decides no branch.
-	guess bool
+	// approximate says that text is only one of the values that the word may have. It finds paths, but decides no
+	// branch.
+	approximate bool
 	// at is where the text starts, should it turn out to be code.
 	at evidence.Position
 }
 
-func (w word) certain() bool { return !w.guess && evidence.Known(w.text) }
+func (w word) certain() bool { return !w.approximate && evidence.Known(w.text) }
 
 func texts(words []word) []string {
 	out := make([]string, len(words))
@@ -31,24 +32,24 @@ func texts(words []word) []string {
 
 type variable struct {
 	expand.Variable
-	guess bool
+	approximate bool
 }
 
-// made is a file or link that the container has made, or removed.
-type made struct {
+// localFile is a file or link that the container has made, or removed.
+type localFile struct {
 	text            string
 	isLink, removed bool
 	at              evidence.Position
 }
 
 // state is what is known at one point of one path through the code. A nil state cannot be reached.
-// Whoever is handed a state may change it.
+// A function that is given a state may change it.
 type state struct {
 	// vars also holds the positional parameters, under "@", and "0".
 	vars  map[string]variable
 	dir   string
-	files map[string]made
-	wrote evidence.Written
+	files map[string]localFile
+	wrote evidence.WriteLevel
 	// guarded says that a test has found the old file to exist.
 	guarded bool
 }
@@ -78,8 +79,8 @@ func (t *tracer) split(o outcome) (ok, failed *state) {
 	return o.ok, o.failed
 }
 
-// settle forgets whether the command succeeded.
-func (t *tracer) settle(o outcome) *state { return t.merge(o.ok, o.failed) }
+// mergeOutcome returns the state after a command, whether it succeeded or failed.
+func (t *tracer) mergeOutcome(o outcome) *state { return t.merge(o.ok, o.failed) }
 
 // join returns the outcome of code that ends as either a or b.
 func (t *tracer) join(a, b outcome) outcome {
@@ -91,7 +92,8 @@ func (t *tracer) join(a, b outcome) outcome {
 	return outcome{t.merge(aOK, bOK), t.merge(aFailed, bFailed)}
 }
 
-// merge folds b into a, where two paths meet. A file written on either counts as written, so as to accuse no innocent.
+// merge folds b into a, where two paths meet. A file written on either counts as written, which avoids false
+// rejections.
 func (t *tracer) merge(a, b *state) *state {
 	if a == nil {
 		return b
@@ -99,21 +101,22 @@ func (t *tracer) merge(a, b *state) *state {
 	if b == nil || a == b {
 		return a
 	}
-	t.guesses++
+	t.approximations++
 	t.charge(16 * (len(a.vars) + len(b.vars) + len(b.files)))
 	for name, av := range a.vars {
 		if _, ok := b.vars[name]; !ok {
-			av.guess = true
+			av.approximate = true
 			a.vars[name] = av
 		}
 	}
 	for name, bv := range b.vars {
 		av, ok := a.vars[name]
-		differ := !ok || av.Set != bv.Set || av.Str != bv.Str || !slices.Equal(av.List, bv.List) || !maps.Equal(av.Map, bv.Map)
-		if differ && (!av.Set || bv.interest() > av.interest()) {
+		differ := !ok || av.Set != bv.Set || av.Str != bv.Str || !slices.Equal(av.List, bv.List) ||
+			!maps.Equal(av.Map, bv.Map)
+		if differ && (!av.Set || bv.relevance() > av.relevance()) {
 			av = bv
 		}
-		av.guess = av.guess || bv.guess || differ
+		av.approximate = av.approximate || bv.approximate || differ
 		a.vars[name] = av
 	}
 	for p, f := range b.files {
@@ -121,25 +124,29 @@ func (t *tracer) merge(a, b *state) *state {
 			a.put(p, f)
 		}
 	}
-	if interest(b.dir) > interest(a.dir) {
+	if relevance(b.dir) > relevance(a.dir) {
 		a.dir = b.dir
 	}
 	a.wrote, a.guarded = max(a.wrote, b.wrote), a.guarded && b.guarded
 	return a
 }
 
-func (v variable) interest() int {
-	best := interest(v.Str)
+func (v variable) relevance() int {
+	best := relevance(v.Str)
 	for _, item := range v.List {
-		best = max(best, interest(item))
+		best = max(best, relevance(item))
 	}
 	return best
 }
 
-// interest ranks the values that a variable may have, since only one is kept.
-func interest(text string) int {
+var relevantParts = []string{
+	"kratix", "static", "dependencies", "object.yaml", evidence.WholeObject, evidence.ObjectSpec,
+}
+
+// relevance scores how likely a value is to name the dependencies. Where paths merge, the higher score is kept.
+func relevance(text string) int {
 	score := 0
-	for _, part := range []string{"kratix", "static", "dependencies", "object.yaml", evidence.WholeObject, evidence.ObjectSpec} {
+	for _, part := range relevantParts {
 		if strings.Contains(text[:min(len(text), 512)], part) {
 			score += 2
 		}
@@ -150,9 +157,9 @@ func interest(text string) int {
 	return score
 }
 
-func (s *state) put(path string, f made) {
+func (s *state) put(path string, f localFile) {
 	if s.files == nil {
-		s.files = map[string]made{}
+		s.files = map[string]localFile{}
 	}
 	s.files[path] = f
 }
@@ -161,20 +168,21 @@ func (s *state) set(name string, w word) {
 	if len(w.text) > maxText {
 		w.text = evidence.Unknown
 	}
-	s.vars[name] = variable{expand.Variable{Set: true, Exported: s.vars[name].Exported, Kind: expand.String, Str: w.text}, w.guess}
+	value := expand.Variable{Set: true, Exported: s.vars[name].Exported, Kind: expand.String, Str: w.text}
+	s.vars[name] = variable{value, w.approximate}
 }
 
 func (s *state) setList(name string, words []word) {
 	words = words[:min(len(words), maxFields)]
-	guess := slices.ContainsFunc(words, func(w word) bool { return !w.certain() })
-	s.vars[name] = variable{expand.Variable{Set: true, Kind: expand.Indexed, List: texts(words)}, guess}
+	approximate := slices.ContainsFunc(words, func(w word) bool { return !w.certain() })
+	s.vars[name] = variable{expand.Variable{Set: true, Kind: expand.Indexed, List: texts(words)}, approximate}
 }
 
 func (s *state) list(name string) []word {
 	v := s.vars[name]
 	words := make([]word, len(v.List))
 	for i, text := range v.List {
-		words[i] = word{text: text, guess: v.guess}
+		words[i] = word{text: text, approximate: v.approximate}
 	}
 	return words
 }

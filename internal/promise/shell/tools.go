@@ -10,110 +10,113 @@ import (
 	"github.com/inlay-k8s/inlay/internal/promise/script"
 )
 
-// tool follows a well-known program, and reports false for any other.
-func (p *process) tool(s *state, c *call, name string) (outcome, bool) {
+// runTool follows a well-known program, and reports false for any other.
+func (t *tracer) runTool(s *state, c *call, name string) (outcome, bool) {
 	args := c.argv[1:]
-	if slices.ContainsFunc(args, func(w word) bool { return w.guess }) {
-		p.guesses++
+	if slices.ContainsFunc(args, func(w word) bool { return w.approximate }) {
+		t.approximations++
 	}
 	switch name {
 	case "true", ":", "false":
 		return decided(s, name != "false"), true
 	case "[":
-		return p.classicTest(s, args[:max(len(args)-1, 0)]), true
+		return t.classicTest(s, args[:max(len(args)-1, 0)]), true
 	case "test":
-		return p.classicTest(s, args), true
+		return t.classicTest(s, args), true
 	case "ls", "stat":
-		return p.listing(s, c), true
+		return t.runListing(s, c), true
 	case "env":
-		return p.env(s, c), true
-	case "busybox", "toybox", "nohup", "setsid", "tini", "dumb-init", "catatonit", "time", "nice", "stdbuf", "sudo", "doas":
-		return p.execute(s, c.with(operands(args, "-n", "-u"))), true
+		return t.env(s, c), true
+	case "busybox", "toybox", "nohup", "setsid", "tini", "dumb-init", "catatonit", "time", "nice", "stdbuf", "sudo",
+		"doas":
+		return t.execute(s, c.with(operands(args, "-n", "-u"))), true
 	case "timeout", "gosu", "su-exec", "flock", "bundle", "uv", "poetry", "pipenv":
 		// One operand of their own comes before the command.
 		args = operands(args, "-s", "-k", "-w")
-		return p.execute(s, c.with(operands(args[min(1, len(args)):]))), true
+		return t.execute(s, c.with(operands(args[min(1, len(args)):]))), true
 	case "echo":
-		p.echo(c)
+		t.echo(c)
 	case "printf":
-		p.printf(s, c)
+		t.printf(s, c)
 	case "pwd":
 		c.out.print(s.dir + "\n")
 	case "dirname", "basename", "realpath", "readlink", "printenv":
-		if args = operands(args); len(args) > 0 {
-			c.out.print(p.derive(s, name, args) + "\n")
+		args = operands(args)
+		if len(args) > 0 {
+			c.out.print(t.computeName(s, name, args) + "\n")
 		}
 	case "mktemp":
-		c.out.print("/tmp/tmp." + strconv.Itoa(p.steps) + "\n")
+		c.out.print("/tmp/tmp." + strconv.Itoa(t.steps) + "\n")
 	case "mkdir":
 		for _, arg := range args {
-			p.achieve(s, min(evidence.Writing(p.resolve(s, arg.text)), evidence.TheDirectory))
+			t.recordWrite(s, min(evidence.WriteLevelOf(t.resolve(s, arg.text)), evidence.WroteDir))
 		}
 	case "touch", "tee", "sponge", "truncate":
-		p.tee(s, c, name)
+		t.tee(s, c, name)
 	case "rm", "unlink":
 		for _, arg := range operands(args) {
-			p.remove(s, arg.text)
+			t.remove(s, arg.text)
 		}
 	case "cp", "mv", "install", "rsync", "ln":
-		p.copy(s, c, name)
+		t.copy(s, c, name)
 	case "tar", "unzip":
-		p.archive(s, c, name)
+		t.runArchiver(s, c, name)
 	case "find":
-		p.find(s, c)
+		t.find(s, c)
 	case "xargs":
-		p.xargs(s, c)
+		t.xargs(s, c)
 	case "run-parts":
 		for _, dir := range operands(args) {
-			for _, file := range p.list(p.resolve(s, dir.text)) {
-				p.aside(s, c.with([]word{{text: file}}))
+			for _, file := range t.list(t.resolve(s, dir.text)) {
+				t.runSubcommand(s, c.with([]word{{text: file}}))
 			}
 		}
 	case "yq", "jq", "gojq", "dasel":
-		p.query(s, c)
+		t.runQuery(s, c)
 	case "sed", "gsed", "rg", "awk", "gawk", "mawk":
-		p.filter(s, c, name)
+		t.runFilter(s, c, name)
 	case "grep", "egrep", "fgrep":
-		p.filter(s, c, name)
-		return p.grepStatus(s, c), true
+		t.runFilter(s, c, name)
+		return t.grepStatus(s, c), true
 	default:
-		return p.otherTool(s, c, name)
+		return t.otherTool(s, c, name)
 	}
 	return either(s), true
 }
 
 var (
-	// passers print what they read, or enough of it.
-	passers = []string{"cat", "tac", "head", "tail", "more", "less", "envsubst", "tr", "sort", "uniq"}
-	// readers read every file that their arguments name.
-	readers = []string{
-		"nl", "cut", "paste", "wc", "od", "xxd", "hexdump", "strings", "file", "du", "tree", "diff", "cmp", "comm", "patch", "split", "csplit", "dd",
-		"base64", "md5sum", "sha1sum", "sha256sum", "sha512sum", "cksum", "gzip", "zcat", "bzip2", "xz", "zip", "curl", "wget", "dos2unix",
-		"kubectl", "oc", "helm", "kustomize", "ytt", "kbld", "kapp", "kpt", "cue", "kubeconform", "kubeval", "kubeseal", "kubectl-slice", "yamllint", "conftest", "sops",
+	// passThroughTools print what they read, or enough of it.
+	passThroughTools = []string{"cat", "tac", "head", "tail", "more", "less", "envsubst", "tr", "sort", "uniq"}
+	// fileReadingTools read every file that their arguments name.
+	fileReadingTools = []string{
+		"nl", "cut", "paste", "wc", "od", "xxd", "hexdump", "strings", "file", "du", "tree", "diff", "cmp", "comm",
+		"patch", "split", "csplit", "dd", "base64", "md5sum", "sha1sum", "sha256sum", "sha512sum", "cksum", "gzip",
+		"zcat", "bzip2", "xz", "zip", "curl", "wget", "dos2unix", "kubectl", "oc", "helm", "kustomize", "ytt", "kbld",
+		"kapp", "kpt", "cue", "kubeconform", "kubeval", "kubeseal", "kubectl-slice", "yamllint", "conftest", "sops",
 	}
-	// bystanders do not look inside the files that they are given.
-	bystanders = []string{
-		"rmdir", "chmod", "chown", "chgrp", "sleep", "date", "id", "whoami", "hostname", "uname", "logger", "seq", "expr",
-		"which", "type", "hash", "wait", "kill", "umask", "ulimit", "shopt", "alias", "sync", "export", "local", "readonly",
-		"apk", "apt", "apt-get", "dnf", "microdnf", "yum", "pip", "pip3",
+	// nonReadingTools do not look inside the files that they are given.
+	nonReadingTools = []string{
+		"rmdir", "chmod", "chown", "chgrp", "sleep", "date", "id", "whoami", "hostname", "uname", "logger", "seq",
+		"expr", "which", "type", "hash", "wait", "kill", "umask", "ulimit", "shopt", "alias", "sync", "export", "local",
+		"readonly", "apk", "apt", "apt-get", "dnf", "microdnf", "yum", "pip", "pip3",
 	}
 )
 
-func (p *process) otherTool(s *state, c *call, name string) (outcome, bool) {
+func (t *tracer) otherTool(s *state, c *call, name string) (outcome, bool) {
 	switch language := script.ForInterpreter(name); {
 	case isShell(name):
-		return p.shell(s, c), true
+		return t.runShell(s, c), true
 	case language != script.Other:
-		p.interpreter(s, c, language)
-	case slices.Contains(passers, name):
+		t.runInterpreter(s, c, language)
+	case slices.Contains(passThroughTools, name):
 		args := c.argv[1:]
 		if name == "tr" || name == "envsubst" {
 			args = nil
 		}
-		p.pass(s, c, args, name != "cat")
-	case slices.Contains(readers, name):
-		p.reader(s, c, name)
-	case slices.Contains(bystanders, name):
+		t.passThrough(s, c, args, name != "cat")
+	case slices.Contains(fileReadingTools, name):
+		t.runFileReader(s, c, name)
+	case slices.Contains(nonReadingTools, name):
 		c.out.print(evidence.Unknown)
 	default:
 		return outcome{}, false
@@ -122,7 +125,7 @@ func (p *process) otherTool(s *state, c *call, name string) (outcome, bool) {
 }
 
 // input reads the files among args, or standard input if there are none.
-func (p *process) input(s *state, c *call, args []word) string {
+func (t *tracer) input(s *state, c *call, args []word) string {
 	var content output
 	named := false
 	for _, arg := range args {
@@ -130,7 +133,7 @@ func (p *process) input(s *state, c *call, args []word) string {
 			content.print(c.stdin)
 		} else if !strings.HasPrefix(arg.text, "-") && strings.Trim(arg.text, "+0123456789") != "" {
 			named = true
-			content.print(p.read(s, c, arg.text))
+			content.print(t.read(s, c, arg.text))
 		}
 	}
 	if !named {
@@ -139,82 +142,85 @@ func (p *process) input(s *state, c *call, args []word) string {
 	return content.String()
 }
 
-// pass prints a command's input. Altered, it can still name a file but decides no branch.
-func (p *process) pass(s *state, c *call, args []word, alters bool) {
-	args, writes := p.outputOptions(s, args)
-	text := p.input(s, c, args)
-	p.charge(len(text))
+// passThrough prints a command's input. If the command alters it, the output is approximate.
+func (t *tracer) passThrough(s *state, c *call, args []word, alters bool) {
+	args, writes := t.outputOptions(s, args)
+	text := t.input(s, c, args)
+	t.charge(len(text))
 	c.out.print(text)
 	if alters {
-		p.guesses++
+		t.approximations++
 	}
-	p.achieve(s, writes)
+	t.recordWrite(s, writes)
 }
 
-func (p *process) reader(s *state, c *call, name string) {
-	args, placed := p.destination(s, name, c.argv[1:])
-	args, writes := p.outputOptions(s, args)
+func (t *tracer) runFileReader(s *state, c *call, name string) {
+	args, placed := t.toolOutput(s, name, c.argv[1:])
+	args, writes := t.outputOptions(s, args)
 	writes = max(writes, placed)
 	isKubectl := name == "kubectl" || name == "oc"
 	content := c.stdin
 	for i, arg := range args {
 		// kubectl's other arguments are names and values, which may be any text.
-		if option, _, attached := strings.Cut(arg.text, "="); isKubectl && attached && option != "-f" && !strings.HasSuffix(option, "-file") && option != "--filename" {
+		option, _, attached := strings.Cut(arg.text, "=")
+		namesFile := option == "-f" || option == "--filename" || strings.HasSuffix(option, "-file")
+		if isKubectl && attached && !namesFile {
 			continue
 		}
-		if i > 0 && (args[i-1].text == "--set" || args[i-1].text == "--from-literal") || strings.HasPrefix(arg.text, "--set=") {
+		if i > 0 && (args[i-1].text == "--set" || args[i-1].text == "--from-literal") ||
+			strings.HasPrefix(arg.text, "--set=") {
 			continue
 		}
-		if text := p.read(s, c, optionValue(arg.text)); text == evidence.WholeObject {
+		if text := t.read(s, c, optionValue(arg.text)); text == evidence.WholeObject {
 			content = text
 		}
 	}
 	for _, arg := range c.argv[1:] {
 		if _, template, ok := strings.Cut(arg.text, "{"); ok && isKubectl {
-			p.take(c, content, strings.Trim(template, "{}"))
+			t.applyQuery(c, content, strings.Trim(template, "{}"))
 		}
 	}
 	c.out.print(evidence.Unknown)
-	p.achieve(s, writes)
+	t.recordWrite(s, writes)
 }
 
-// listing follows ls and stat. With their output thrown away they are tests for a file.
-func (p *process) listing(s *state, c *call) outcome {
+// runListing follows ls and stat. With their output thrown away they are tests for a file.
+func (t *tracer) runListing(s *state, c *call) outcome {
 	names := slices.DeleteFunc(texts(c.argv[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-") })
 	if len(names) == 0 {
 		names = []string{"."}
 	}
 	if c.out.discarded {
-		return p.exists(s, names[len(names)-1])
+		return t.exists(s, names[len(names)-1])
 	}
 	for _, name := range names {
-		p.read(s, c, name)
+		t.read(s, c, name)
 		c.out.print(evidence.Unknown + "\n")
 	}
 	return either(s)
 }
 
-func (p *process) env(s *state, c *call) outcome {
+func (t *tracer) env(s *state, c *call) outcome {
 	args := operands(c.argv[1:], "-u")
 	outer := map[string]variable{}
 	for ; len(args) > 0 && strings.Contains(args[0].text, "="); args = args[1:] {
 		name, value, _ := strings.Cut(args[0].text, "=")
 		outer[name] = s.vars[name]
-		s.set(name, word{text: value, guess: args[0].guess})
+		s.set(name, word{text: value, approximate: args[0].approximate})
 		s.export(name)
 	}
 	if len(args) == 0 {
 		c.out.print(evidence.Unknown)
 	}
-	return restore(p.execute(s, c.with(args)), outer)
+	return restore(t.execute(s, c.with(args)), outer)
 }
 
-// derive returns what one of the tools that compute a name prints.
-func (p *process) derive(s *state, tool string, args []word) string {
+// computeName returns what one of the tools that compute a name prints.
+func (t *tracer) computeName(s *state, tool string, args []word) string {
 	name := args[0].text
 	switch {
 	case tool == "printenv":
-		if v := s.vars[name]; v.Set && !v.guess {
+		if v := s.vars[name]; v.Set && !v.approximate {
 			return v.Str
 		}
 	case name == evidence.Unknown:
@@ -225,26 +231,26 @@ func (p *process) derive(s *state, tool string, args []word) string {
 	case tool == "basename":
 		return path.Base(name)
 	default:
-		return p.resolve(s, name)
+		return t.resolve(s, name)
 	}
 	return evidence.Unknown
 }
 
 // tee follows the tools that write each file that they are given.
-func (p *process) tee(s *state, c *call, name string) {
-	text, extent := "", evidence.TheStaticFile
+func (t *tracer) tee(s *state, c *call, name string) {
+	text, extent := "", evidence.WroteFile
 	switch name {
 	case "touch":
-		extent = evidence.Touched
+		extent = evidence.TouchedFile
 	case "tee", "sponge":
 		text = c.stdin
 		c.out.print(text)
 		if slices.ContainsFunc(texts(c.argv[1:]), isAppendOption) {
-			extent = evidence.Appended
+			extent = evidence.AppendedFile
 		}
 	}
 	for _, arg := range operands(c.argv[1:], "-s") {
-		p.write(s, p.resolve(s, arg.text), made{text: text, at: c.at}, extent)
+		t.write(s, t.resolve(s, arg.text), localFile{text: text, at: c.at}, extent)
 	}
 }
 

@@ -1,5 +1,4 @@
-// Package kratix brings the Promise guard to a cluster: it reads the objects that pipelines name, and audits what is installed.
-package kratix
+package cluster
 
 import (
 	"context"
@@ -13,7 +12,7 @@ import (
 )
 
 // Objects reads ConfigMaps and Secrets from the API server.
-type Objects struct{ client.Reader }
+type Objects struct{ Reader client.Reader }
 
 // ConfigMap implements promise.Objects.
 func (c Objects) ConfigMap(ctx context.Context, namespace, name string) (*corev1.ConfigMap, error) {
@@ -28,7 +27,7 @@ func (c Objects) Secret(ctx context.Context, namespace, name string) (*corev1.Se
 }
 
 func (c Objects) get(ctx context.Context, namespace, name string, into client.Object) error {
-	switch err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, into); {
+	switch err := c.Reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, into); {
 	case apierrors.IsNotFound(err):
 		return promise.ErrNotFound
 	case apierrors.IsForbidden(err):

@@ -1,4 +1,4 @@
-package kratix
+package cluster
 
 import (
 	"context"
@@ -27,8 +27,8 @@ const maxChecks = 4
 
 // Audit judges every Promise and PromiseRevision in a cluster, and checks that each Promise with static
 // dependencies has exactly one Work for them. It changes nothing.
-func Audit(ctx context.Context, c *promise.Checker, cluster client.Reader) ([]*promise.Report, error) {
-	checks, err := gather(ctx, c, cluster)
+func Audit(ctx context.Context, c *promise.Checker, reader client.Reader) ([]*promise.Report, error) {
+	checks, err := gather(ctx, c, reader)
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +46,8 @@ func Audit(ctx context.Context, c *promise.Checker, cluster client.Reader) ([]*p
 
 // gather reads the cluster, and returns the check of each object. None runs meanwhile:
 // images can take longer to read than the API server keeps a list's place.
-func gather(ctx context.Context, c *promise.Checker, cluster client.Reader) ([]func() *promise.Report, error) {
-	works, err := staticWorks(ctx, cluster)
+func gather(ctx context.Context, c *promise.Checker, reader client.Reader) ([]func() *promise.Report, error) {
+	works, err := staticWorks(ctx, reader)
 	if meta.IsNoMatchError(err) {
 		return nil, fmt.Errorf("the cluster does not have Kratix (it serves no Works of %s); choose another with --context", promise.Kratix)
 	} else if err != nil {
@@ -56,7 +56,7 @@ func gather(ctx context.Context, c *promise.Checker, cluster client.Reader) ([]f
 
 	var checks []func() *promise.Report
 	annotations := map[string]map[string]string{}
-	err = each(ctx, cluster, "Promise", func(name string, data []byte) {
+	err = each(ctx, reader, "Promise", func(name string, data []byte) {
 		p, err := promise.Decode(data)
 		if err != nil {
 			checks = append(checks, func() *promise.Report { return c.Unreadable("Promise", name, err) })
@@ -74,7 +74,7 @@ func gather(ctx context.Context, c *promise.Checker, cluster client.Reader) ([]f
 		return nil, fmt.Errorf("listing Promises: %w", err)
 	}
 
-	err = each(ctx, cluster, "PromiseRevision", func(name string, data []byte) {
+	err = each(ctx, reader, "PromiseRevision", func(name string, data []byte) {
 		r, err := promise.DecodeRevision(data)
 		if err != nil {
 			checks = append(checks, func() *promise.Report { return c.Unreadable("PromiseRevision", name, err) })
@@ -90,11 +90,11 @@ func gather(ctx context.Context, c *promise.Checker, cluster client.Reader) ([]f
 }
 
 // each visits the objects of one of Kratix's kinds, a few at a time since each may be megabytes.
-func each(ctx context.Context, cluster client.Reader, kind string, visit func(name string, data []byte)) error {
+func each(ctx context.Context, reader client.Reader, kind string, visit func(name string, data []byte)) error {
 	for next := ""; ; {
 		var list unstructured.UnstructuredList
 		list.SetGroupVersionKind(promise.Kratix.WithKind(kind + "List"))
-		if err := cluster.List(ctx, &list, client.Limit(20), client.Continue(next)); err != nil {
+		if err := reader.List(ctx, &list, client.Limit(20), client.Continue(next)); err != nil {
 			return err
 		}
 		for _, item := range list.Items {
@@ -111,10 +111,10 @@ func each(ctx context.Context, cluster client.Reader, kind string, visit func(na
 }
 
 // staticWorks returns the names of the Works for static dependencies, by Promise.
-func staticWorks(ctx context.Context, cluster client.Reader) (map[string][]string, error) {
+func staticWorks(ctx context.Context, reader client.Reader) (map[string][]string, error) {
 	var list metav1.PartialObjectMetadataList
 	list.SetGroupVersionKind(promise.Kratix.WithKind("WorkList"))
-	if err := cluster.List(ctx, &list, client.InNamespace(promise.SystemNamespace), client.MatchingLabels{workTypeLabel: staticWorkType}); err != nil {
+	if err := reader.List(ctx, &list, client.InNamespace(promise.SystemNamespace), client.MatchingLabels{workTypeLabel: staticWorkType}); err != nil {
 		return nil, err
 	}
 	works := map[string][]string{}
@@ -128,7 +128,7 @@ func staticWorks(ctx context.Context, cluster client.Reader) (map[string][]strin
 // The annotation excuses a reader, and so has no say here.
 func checkWorks(report *promise.Report, mode promise.Mode, p *promise.Promise, works []string) {
 	f := promise.Finding{Verdict: promise.Reject, Rule: promise.StaticWork}
-	if mode == promise.Lenient {
+	if mode == promise.WarnOnly {
 		f.Verdict = promise.Warn
 	}
 	switch {

@@ -1,4 +1,4 @@
-package main
+package promises
 
 import (
 	"fmt"
@@ -6,18 +6,12 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/spf13/cobra"
-
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/promise"
 )
 
-// printReports writes the reports, and fails if any rejects.
-func printReports(cmd *cobra.Command, reports []*promise.Report, asJSON bool) error {
-	if err := cmd.Context().Err(); err != nil {
-		return err
-	}
-	out := cli.Stdout(cmd)
+// Print writes reports, and returns an error if any rejects.
+func Print(out *cli.Printer, reports []*promise.Report, asJSON bool) error {
 	if asJSON {
 		if err := out.JSON(map[string][]*promise.Report{"reports": reports}); err != nil {
 			return err
@@ -42,7 +36,8 @@ func printReportTable(out *cli.Printer, reports []*promise.Report) {
 	w := tabwriter.NewWriter(&table, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(w, "KIND\tNAME\tVERDICT\tFINDINGS")
 	for _, r := range reports {
-		fmt.Fprintf(w, "%s\t%s\t%s\t%d\n", r.Kind, strings.Join(strings.Fields(r.Name), " "), r.Verdict, len(r.Findings))
+		name := strings.Join(strings.Fields(r.Name), " ")
+		fmt.Fprintf(w, "%s\t%s\t%s\t%d\n", r.Kind, name, r.Verdict, len(r.Findings))
 	}
 	_ = w.Flush() // It writes to memory.
 	out.Printf("%s", table.String())

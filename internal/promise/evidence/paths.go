@@ -18,17 +18,17 @@ const (
 // Emitter is the program in a migrated Promise's first container. It writes StaticFile.
 const Emitter = "/inlay-emit-dependencies"
 
-// Reach says whether reading a resolved path or glob reads StaticFile, as Read, or perhaps does, as Unclear.
-// excusedBy is what the pipeline must have written for the path to mean something of its own.
-func Reach(p string) (use Use, excusedBy Written, ok bool) {
+// MatchPath says whether reading a resolved path or glob reads StaticFile, as Read, or perhaps does, as Unclear.
+// requires is what the pipeline must have written for the path to name the pipeline's own files.
+func MatchPath(p string) (use AccessKind, requires WriteLevel, ok bool) {
 	if !Known(p) {
-		return reachUnknown(p)
+		return matchUnknownPath(p)
 	}
 	switch {
 	case p == StaticFile:
-		return Read, TheStaticFile, true
+		return Read, WroteFile, true
 	case p == StaticDir:
-		return Read, TheDirectory, true
+		return Read, WroteDir, true
 	case !strings.ContainsAny(p, "*?["):
 		return 0, 0, false
 	}
@@ -36,21 +36,21 @@ func Reach(p string) (use Use, excusedBy Written, ok bool) {
 	dir = path.Clean(dir)
 	switch {
 	case matches(p, StaticDir) && strings.HasPrefix(name, "s"):
-		return Read, SomeOutput, true
+		return Read, WroteOutput, true
 	case !matches(p, StaticFile):
 		return 0, 0, false
 	case dir == StaticDir:
-		return Read, ANeighbour, true
+		return Read, WroteSibling, true
 	}
-	return Read, SomeOutput, true
+	return Read, WroteOutput, true
 }
 
-func reachUnknown(p string) (Use, Written, bool) {
+func matchUnknownPath(p string) (AccessKind, WriteLevel, bool) {
 	switch {
 	case strings.HasSuffix(p, "/static/dependencies.yaml"):
-		return Unclear, TheStaticFile, true
+		return Unclear, WroteFile, true
 	case strings.HasPrefix(p, StaticDir+"/") && matches(strings.ReplaceAll(p, Unknown, "*"), StaticFile):
-		return Unclear, ANeighbour, true
+		return Unclear, WroteSibling, true
 	}
 	return 0, 0, false
 }
@@ -66,19 +66,19 @@ func matches(glob, name string) bool {
 	return ok
 }
 
-// Writing returns what writing the file at a resolved path achieves.
-func Writing(p string) Written {
-	switch use, excusedBy, _ := Reach(p); {
-	case p == StaticFile, use == Unclear && excusedBy != Nothing:
-		return TheStaticFile
+// WriteLevelOf returns the level that writing the file at a resolved path reaches.
+func WriteLevelOf(p string) WriteLevel {
+	switch use, requires, _ := MatchPath(p); {
+	case p == StaticFile, use == Unclear && requires != WroteNothing:
+		return WroteFile
 	case strings.HasPrefix(p, StaticDir+"/"):
-		return ANeighbour
+		return WroteSibling
 	case p == StaticDir:
-		return TheDirectory
+		return WroteDir
 	case p == OutputDir, strings.HasPrefix(p, OutputDir+"/"):
-		return SomeOutput
+		return WroteOutput
 	}
-	return Nothing
+	return WroteNothing
 }
 
 // MentionSpan is the most bytes that Mentions needs to see together.

@@ -1,4 +1,4 @@
-package kratix_test
+package cluster_test
 
 import (
 	"context"
@@ -12,19 +12,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/internal/promise"
+	"github.com/inlay-k8s/inlay/internal/promise/cluster"
 	"github.com/inlay-k8s/inlay/internal/promise/image"
-	"github.com/inlay-k8s/inlay/internal/promise/kratix"
 	"github.com/inlay-k8s/inlay/test/apiserver"
-	sample "github.com/inlay-k8s/inlay/test/kratix"
+	"github.com/inlay-k8s/inlay/test/kratix"
 	"github.com/inlay-k8s/inlay/test/kube"
 	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
-const readStatic = "cat " + sample.StaticFile
+const readStatic = "cat " + kratix.StaticFile
 
 func running(name, script string) string {
-	return sample.Promise(name, "promise.configure", sample.Running("localhost/x", script))
+	return kratix.Promise(name, "promise.configure", kratix.Running("localhost/x", script))
 }
 
 func work(name, promise, workType string) string {
@@ -39,7 +39,7 @@ func readingRevision(promise string) string {
 kind: PromiseRevision
 metadata: {name: %s-v1}
 spec: {version: v1, promiseRef: {name: %[1]s}, promiseSpec: {workflows: {promise: {configure: [{spec: {%s}}]}}}}`,
-		promise, sample.Running("localhost/x", readStatic))
+		promise, kratix.Running("localhost/x", readStatic))
 }
 
 type fixture struct{ *apiserver.Server }
@@ -55,7 +55,7 @@ func TestAgainstAnAPIServer(t *testing.T) {
 
 	t.Run("objects", f.testObjects)
 
-	_, err = kratix.Audit(t.Context(), new(promise.Checker), f.Client)
+	_, err = cluster.Audit(t.Context(), new(promise.Checker), f.Client)
 	s.Refused(err, "does not have Kratix")
 
 	s.Must(f.InstallCRDs(crds+"promises.yaml", crds+"works.yaml"))
@@ -70,7 +70,7 @@ func (f fixture) testObjects(t *testing.T) {
 	s := kube.Space{Cluster: f.Cluster, T: t, Name: "default"}
 	s.Put("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {k: text}")
 	s.Put(kube.Secret("a", "k", "password"))
-	objects := kratix.Objects{Reader: f.Client}
+	objects := cluster.Objects{Reader: f.Client}
 	if got, err := objects.ConfigMap(t.Context(), s.Name, "a"); err != nil || got.Data["k"] != "text" {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -83,14 +83,14 @@ func (f fixture) testObjects(t *testing.T) {
 
 	stranger, err := f.User("stranger")
 	s.Must(err)
-	_, err = kratix.Objects{Reader: stranger.Client}.Secret(t.Context(), s.Name, "a")
+	_, err = cluster.Objects{Reader: stranger.Client}.Secret(t.Context(), s.Name, "a")
 	s.Refused(err, "reading it is forbidden")
 }
 
 // expect compares each report's verdict and rules, by name.
 func (f fixture) expect(t *testing.T, mode promise.Mode, want []string) {
 	t.Helper()
-	reports, err := kratix.Audit(t.Context(), &promise.Checker{Mode: mode}, f.Client)
+	reports, err := cluster.Audit(t.Context(), &promise.Checker{Mode: mode}, f.Client)
 	must.Do(t, err)
 	var got []string
 	for _, r := range reports {
@@ -117,7 +117,7 @@ func (f fixture) testVerdicts(t *testing.T) {
 		running("no-work", "true"), work("a", "no-work", "promise"),
 		running("one-work", "true"), work("b", "one-work", "static-dependency"), readingRevision("one-work"),
 		running("two-works", "true"), work("c", "two-works", "static-dependency"), work("d", "two-works", "static-dependency"),
-		sample.Promise("unreadable", "promise.configure", "containers: [{args: [1]}]"),
+		kratix.Promise("unreadable", "promise.configure", "containers: [{args: [1]}]"),
 	} {
 		s.Put(object)
 	}
@@ -139,7 +139,7 @@ func (f fixture) testVerdicts(t *testing.T) {
 	for i := range want {
 		want[i] = strings.Replace(want[i], "reject", "warn", 1)
 	}
-	f.expect(t, promise.Lenient, want)
+	f.expect(t, promise.WarnOnly, want)
 }
 
 // witness is a cluster and a registry, and notices a list that waits for an image.
@@ -164,7 +164,7 @@ func (f fixture) testPages(t *testing.T) {
 		kube.Space{Cluster: f.Cluster, T: t}.Put(running(fmt.Sprint("many-", i), "true"))
 	}
 	w := &witness{Reader: f.Client}
-	reports, err := kratix.Audit(t.Context(), &promise.Checker{Images: w}, w)
+	reports, err := cluster.Audit(t.Context(), &promise.Checker{Images: w}, w)
 	must.Do(t, err)
 	found := 0
 	for _, r := range reports {
