@@ -52,7 +52,7 @@ func (in installation) requestFromCertManager(ctx context.Context, o Options, ov
 			return fmt.Errorf("declaring Issuer %s: %w", caName, err)
 		}
 	}
-	if err := certificate(installName, leafSpec(in.dnsName(), signer)); err != nil {
+	if err := certificate(installName, leafSpec(in.dnsName(), signer, o)); err != nil {
 		return fmt.Errorf("declaring Certificate %s: %w", installName, err)
 	}
 	return nil
@@ -73,8 +73,9 @@ func caSpec() cmv1.CertificateSpec {
 	}
 }
 
-// leafSpec asks for ECDSA because the API server keeps few connections, so a burst pays for handshakes.
-func leafSpec(dnsName string, signer cmmeta.IssuerReference) cmv1.CertificateSpec {
+// leafSpec describes the serving certificate. Its key is ECDSA by default, because the API server keeps
+// few connections open, and so a burst of pods pays for handshakes.
+func leafSpec(dnsName string, signer cmmeta.IssuerReference, o Options) cmv1.CertificateSpec {
 	// Some issuers insist on a common name, and none takes one that is too long.
 	commonName := dnsName
 	if len(commonName) > 64 {
@@ -85,8 +86,10 @@ func leafSpec(dnsName string, signer cmmeta.IssuerReference) cmv1.CertificateSpe
 		DNSNames:   []string{dnsName},
 		SecretName: certManagerSecret,
 		Duration:   &metav1.Duration{Duration: leafLifetime},
-		PrivateKey: &cmv1.CertificatePrivateKey{Algorithm: cmv1.ECDSAKeyAlgorithm, RotationPolicy: cmv1.RotationPolicyAlways},
-		Usages:     []cmv1.KeyUsage{cmv1.UsageDigitalSignature, cmv1.UsageServerAuth},
-		IssuerRef:  signer,
+		PrivateKey: &cmv1.CertificatePrivateKey{
+			Algorithm: o.keyAlgorithm, Size: o.keySize, RotationPolicy: cmv1.RotationPolicyAlways,
+		},
+		Usages:    []cmv1.KeyUsage{cmv1.UsageDigitalSignature, cmv1.UsageServerAuth},
+		IssuerRef: signer,
 	}
 }

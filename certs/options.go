@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	cmv1 "github.com/cert-manager/cert-manager/pkg/apis/certmanager/v1"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/pflag"
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
@@ -45,12 +46,14 @@ const (
 
 // Options are the certificate flags of inlay serve.
 type Options struct {
-	dir        string
-	mode       Mode
-	secret     string
-	issuerName string
-	issuerKind string
-	issuerAPI  string
+	dir          string
+	mode         Mode
+	secret       string
+	issuerName   string
+	issuerKind   string
+	issuerAPI    string
+	keyAlgorithm cmv1.PrivateKeyAlgorithm
+	keySize      int
 }
 
 // BindFlags declares the flags.
@@ -61,6 +64,9 @@ func (o *Options) BindFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.issuerName, "cert-issuer", "", "your own cert-manager issuer, for --cert-mode CertManager")
 	flags.StringVar(&o.issuerKind, "cert-issuer-kind", "Issuer", "kind of that issuer")
 	flags.StringVar(&o.issuerAPI, "cert-issuer-group", "cert-manager.io", "API group of that issuer")
+	flags.StringVar((*string)(&o.keyAlgorithm), "cert-key-algorithm", string(cmv1.ECDSAKeyAlgorithm),
+		"type of the key that cert-manager makes: ECDSA or RSA")
+	flags.IntVar(&o.keySize, "cert-key-size", 0, "size of that key in bits; 0 is cert-manager's default")
 }
 
 func (o *Options) validate(namespace string) error {
@@ -71,6 +77,8 @@ func (o *Options) validate(namespace string) error {
 		return errors.New("--cert-mode Secret and --cert-secret need each other")
 	case o.issuerName != "" && o.mode != CertManager:
 		return errors.New("--cert-issuer needs --cert-mode CertManager")
+	case o.keyAlgorithm != cmv1.ECDSAKeyAlgorithm && o.keyAlgorithm != cmv1.RSAKeyAlgorithm:
+		return fmt.Errorf("--cert-key-algorithm %q is not ECDSA or RSA", o.keyAlgorithm)
 	case o.dir != "" && o.mode != Auto:
 		return errors.New("give --cert-dir or --cert-mode, not both")
 	case o.dir == "" && namespace == "":

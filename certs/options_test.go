@@ -24,6 +24,7 @@ func TestFlagsThatDisagree(t *testing.T) {
 		"--cert-mode auto":                     `--cert-mode "auto" is not Auto, CertManager, SelfManaged or Secret`,
 		"--cert-mode Secret":                   "--cert-mode Secret and --cert-secret need each other",
 		"--cert-secret mine":                   "--cert-mode Secret and --cert-secret need each other",
+		"--cert-key-algorithm rsa":             `--cert-key-algorithm "rsa" is not ECDSA or RSA`,
 		"--cert-issuer corp":                   "--cert-issuer needs --cert-mode CertManager",
 		"--cert-dir . --cert-mode SelfManaged": "give --cert-dir or --cert-mode, not both",
 	} {

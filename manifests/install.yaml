@@ -3164,7 +3164,6 @@ metadata:
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [inlay], verbs: [get, update]}
-  - {apiGroups: [""], resources: [events], verbs: [create, patch]}
   - {apiGroups: [""], resources: [services], resourceNames: [inlay], verbs: [get]}
   - {apiGroups: [""], resources: [configmaps], verbs: [create]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [inlay-certificate], verbs: [get, update]}
@@ -3327,6 +3326,8 @@ spec:
             - "--agent-image=localhost/inlay:dev"
             - --agent-pull-policy=IfNotPresent
             - --cert-mode=Auto
+            - --cert-key-algorithm=ECDSA
+            - --cert-key-size=0
           env:
             - name: GOMEMLIMIT
               value: 460MiB
@@ -3361,6 +3362,8 @@ metadata:
     app.kubernetes.io/name: inlay
     app.kubernetes.io/instance: "inlay"
     app.kubernetes.io/version: "dev"
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
   - name: required.pods.inlay.dev
     admissionReviewVersions: [v1]
@@ -3424,6 +3427,8 @@ metadata:
     app.kubernetes.io/name: inlay
     app.kubernetes.io/instance: "inlay"
     app.kubernetes.io/version: "dev"
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
   - name: configs.inlay.dev
     admissionReviewVersions: [v1]
@@ -3458,3 +3463,62 @@ webhooks:
           object.?spec.?workflows[?w][?a].orValue([]) != oldObject.?spec.?workflows[?w][?a].orValue([]))) ||
           object.metadata.?annotations[?'inlay.dev/allow-static-dependencies'] !=
           oldObject.metadata.?annotations[?'inlay.dev/allow-static-dependencies']))
+
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: inlay
+  labels:
+    app.kubernetes.io/name: inlay
+    app.kubernetes.io/instance: "inlay"
+    app.kubernetes.io/version: "dev"
+spec:
+  matchingPrecedence: 1000
+  priorityLevelConfiguration: {name: inlay}
+  # A busy namespace then delays neither the other namespaces nor the lease.
+  distinguisherMethod: {type: ByNamespace}
+  rules:
+    - subjects:
+        - {kind: ServiceAccount, serviceAccount: {name: inlay, namespace: "inlay-system"}}
+      resourceRules:
+        - {apiGroups: ["*"], resources: ["*"], verbs: ["*"], namespaces: ["*"], clusterScope: true}
+      nonResourceRules:
+        - {nonResourceURLs: ["*"], verbs: ["*"]}
+---
+# The pods that Inlay creates wait for webhooks, its own included, so they must not fill the level that it answers from.
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: inlay-pods
+  labels:
+    app.kubernetes.io/name: inlay
+    app.kubernetes.io/instance: "inlay"
+    app.kubernetes.io/version: "dev"
+spec:
+  matchingPrecedence: 999
+  priorityLevelConfiguration: {name: workload-high}
+  distinguisherMethod: {type: ByUser}
+  rules:
+    - subjects:
+        - {kind: ServiceAccount, serviceAccount: {name: inlay, namespace: "inlay-system"}}
+      resourceRules:
+        - {apiGroups: [""], resources: [pods], verbs: [create], namespaces: ["*"]}
+
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: PriorityLevelConfiguration
+metadata:
+  name: inlay
+  labels:
+    app.kubernetes.io/name: inlay
+    app.kubernetes.io/instance: "inlay"
+    app.kubernetes.io/version: "dev"
+spec:
+  type: Limited
+  limited:
+    nominalConcurrencyShares: 40
+    lendablePercent: 50
+    limitResponse:
+      type: Queue
+      queuing: {queues: 64, handSize: 6, queueLengthLimit: 200}

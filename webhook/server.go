@@ -10,19 +10,21 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/net/netutil"
+	certutil "k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"github.com/inlay-k8s/inlay/internal/panics"
 )
 
 // With maxReview and largeReview, these bound the memory that clients can take.
 const (
-	// maxConnections is well above the reviews that three API servers allow at once by default. More wait their turn.
+	// maxConnections is well above the reviews that three API servers allow at once by default.
 	maxConnections = 1024
 	maxHeaders     = 32 << 10
-	// idleFor is longer than the API server's own 90 s, so that it is the one to close an idle connection.
-	idleFor = 2 * time.Minute
+	// idleTimeout is longer than the API server's own 90 s, so that the API server closes an idle connection first.
+	idleTimeout = 2 * time.Minute
 )
 
 // Server is controller-runtime's webhook server, with limits on its connections, for which that has no settings.
@@ -35,9 +37,25 @@ type Server struct {
 	started, draining atomic.Bool
 }
 
-// NewServer returns a server that speaks only HTTP/1.1. That is what the API server uses for webhooks, and it is out of reach of HTTP/2's floods.
+// NewServer returns a server that speaks only HTTP/1.1. The API server uses that for webhooks,
+// and it is not open to HTTP/2's stream floods.
 func NewServer(port int) *Server {
-	return &Server{Server: webhook.NewServer(webhook.Options{}), TLS: &tls.Config{NextProtos: []string{"http/1.1"}}, port: port}
+	return &Server{
+		Server: webhook.NewServer(webhook.Options{}),
+		TLS:    &tls.Config{NextProtos: []string{"http/1.1"}},
+		port:   port,
+	}
+}
+
+// RequireClientCertificates makes the server refuse callers that have no certificate from a CA in the PEM file.
+func (s *Server) RequireClientCertificates(caFile string) error {
+	roots, err := certutil.NewPool(caFile)
+	if err != nil {
+		return err
+	}
+	s.TLS.ClientCAs = roots
+	s.TLS.ClientAuth = tls.RequireAndVerifyClientCert
+	return nil
 }
 
 // Start serves until ctx ends, and then answers the reviews that are under way.
@@ -51,24 +69,18 @@ func (s *Server) Start(ctx context.Context) error {
 }
 
 func (s *Server) serve(ctx context.Context, listener net.Listener) error {
-	mux := s.WebhookMux()
 	server := &http.Server{
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if s.draining.Load() {
-				w.Header().Set("Connection", "close")
-			}
-			mux.ServeHTTP(w, r)
-		}),
-		// A handler allows less for reading, by what the API server says it will wait.
+		Handler: http.HandlerFunc(s.route),
+		// Handlers set a shorter read deadline, from the timeout that the API server sends.
 		ReadTimeout:       maxTimeout,
 		WriteTimeout:      maxTimeout,
 		ReadHeaderTimeout: defaultTimeout,
-		IdleTimeout:       idleFor,
+		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaders,
 	}
 	failed := make(chan error, 1)
 	go func() {
-		failed <- server.Serve(tls.NewListener(netutil.LimitListener(listener, maxConnections), s.TLS))
+		failed <- server.Serve(tls.NewListener(newFairListener(listener, maxConnections), s.TLS))
 	}()
 	s.started.Store(true)
 	select {
@@ -81,7 +93,21 @@ func (s *Server) serve(ctx context.Context, listener net.Listener) error {
 	return server.Shutdown(ctx)
 }
 
-// StartedChecker does not dial the server, so a replica whose connections are all taken stays in the Service.
+// route answers a handler's panic with an HTTP error and not a refusal, so that the webhook's failurePolicy decides.
+func (s *Server) route(w http.ResponseWriter, r *http.Request) {
+	if s.draining.Load() {
+		w.Header().Set("Connection", "close")
+	}
+	handle := panics.AsError(func() error {
+		s.WebhookMux().ServeHTTP(w, r)
+		return nil
+	})
+	if err := handle(); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+	}
+}
+
+// StartedChecker does not dial the server, so a busy replica stays in the Service.
 func (s *Server) StartedChecker() healthz.Checker {
 	return func(*http.Request) error {
 		if !s.started.Load() {

@@ -3,12 +3,15 @@ package webhook
 import (
 	"bufio"
 	"context"
+	"crypto/ed25519"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -38,12 +41,21 @@ func (p pipes) Close() error   { close(p.closed); return nil }
 func (p pipes) Addr() net.Addr { return &net.UnixAddr{} }
 
 // dial returns once the server has accepted the connection.
-func (p pipes) dial(t *testing.T) net.Conn {
+func (p pipes) dial(t *testing.T) net.Conn { return p.dialFrom(t, "192.0.2.1") }
+
+func (p pipes) dialFrom(t *testing.T, ip string) net.Conn {
 	client, server := net.Pipe()
 	t.Cleanup(func() { client.Close() })
-	p.conns <- server
+	p.conns <- connFrom{server, &net.TCPAddr{IP: net.ParseIP(ip)}}
 	return client
 }
+
+type connFrom struct {
+	net.Conn
+	address net.Addr
+}
+
+func (c connFrom) RemoteAddr() net.Addr { return c.address }
 
 // replied is a reply's status, and whether it closes the connection.
 type replied struct {
@@ -53,8 +65,12 @@ type replied struct {
 
 // ask sends a request with more headers.
 func (p pipes) ask(t *testing.T, headers string) replied {
-	conn := tls.Client(p.dial(t), &tls.Config{InsecureSkipVerify: true})
-	go fmt.Fprintf(conn, "GET /slow HTTP/1.1\r\nHost: inlay\r\n%s\r\n", headers)
+	return askOn(t, p.dial(t), "/slow", headers)
+}
+
+func askOn(t *testing.T, plain net.Conn, path, headers string) replied {
+	conn := tls.Client(plain, &tls.Config{InsecureSkipVerify: true})
+	go fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: inlay\r\n%s\r\n", path, headers)
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	must.Do(t, err)
 	must.Do(t, response.Body.Close())
@@ -82,22 +98,78 @@ func serving(t *testing.T, test func(t *testing.T, s *Server, listener pipes, st
 	})
 }
 
-func TestStalledClientsAreFewAndSoonCutOff(t *testing.T) {
+func TestAClientThatHoldsConnectionsLocksNobodyOut(t *testing.T) {
 	serving(t, func(t *testing.T, _ *Server, listener pipes, _ func()) {
-		start, first := time.Now(), listener.dial(t)
-		for range maxConnections - 1 {
-			listener.dial(t)
+		start := time.Now()
+		early := listener.dial(t)
+		var held []net.Conn
+		for range 2 * maxConnections {
+			held = append(held, listener.dialFrom(t, "192.0.2.2"))
 		}
-		if waited := time.Since(start); waited != 0 {
-			t.Errorf("%d connections took %v", maxConnections, waited)
+		wantClosedAfter := func(conn net.Conn, want time.Duration) {
+			t.Helper()
+			_, err := conn.Read(make([]byte, 1))
+			if !errors.Is(err, io.EOF) || time.Since(start) != want {
+				t.Errorf("got %v after %v, want the connection closed after %v", err, time.Since(start), want)
+			}
 		}
-		if status := listener.ask(t, "").status; status != http.StatusOK || time.Since(start) != defaultTimeout+time.Second {
-			t.Errorf("one more got status %d after %v, want it served when the others are cut off", status, time.Since(start))
+		wantClosedAfter(held[maxConnections], 0)
+
+		for _, conn := range []net.Conn{early, listener.dial(t)} {
+			if status := askOn(t, conn, "/slow", "").status; status != http.StatusOK {
+				t.Errorf("another client got status %d", status)
+			}
 		}
-		if _, err := first.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
-			t.Errorf("reading from a stalled connection: %v", err)
+		wantClosedAfter(held[maxConnections+2], defaultTimeout)
+	})
+}
+
+func TestAPanicFailsOneRequest(t *testing.T) {
+	serving(t, func(t *testing.T, s *Server, listener pipes, _ func()) {
+		s.Register("/panic", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("a bug") }))
+		if status := askOn(t, listener.dial(t), "/panic", "").status; status != http.StatusInternalServerError {
+			t.Errorf("the request that panicked got status %d", status)
+		}
+		if status := listener.ask(t, "").status; status != http.StatusOK {
+			t.Errorf("the next request got status %d", status)
 		}
 	})
+}
+
+func TestClientCertificates(t *testing.T) {
+	trusted, caFile := clientCertificate(t)
+	other, _ := clientCertificate(t)
+	s := NewServer(0)
+	must.Do(t, s.RequireClientCertificates(caFile))
+	server := httptest.NewUnstartedServer(http.NotFoundHandler())
+	server.TLS = s.TLS
+	server.StartTLS()
+	defer server.Close()
+
+	for name, certificates := range map[string][]tls.Certificate{"trusted": {trusted}, "other": {other}, "none": nil} {
+		transport := server.Client().Transport.(*http.Transport).Clone()
+		transport.TLSClientConfig.Certificates = certificates
+		response, err := (&http.Client{Transport: transport}).Get(server.URL)
+		if err == nil {
+			must.Do(t, response.Body.Close())
+		}
+		if (err == nil) != (name == "trusted") {
+			t.Errorf("certificate %s: got error %v", name, err)
+		}
+	}
+}
+
+// clientCertificate returns a self-signed certificate, and a PEM file that holds it.
+func clientCertificate(t *testing.T) (tls.Certificate, string) {
+	_, key, err := ed25519.GenerateKey(nil)
+	must.Do(t, err)
+	certificate, err := cert.NewSelfSignedCACert(cert.Config{CommonName: "kube-apiserver"}, key)
+	must.Do(t, err)
+	encoded, err := cert.EncodeCertificates(certificate)
+	must.Do(t, err)
+	file := filepath.Join(t.TempDir(), "ca.crt")
+	must.Do(t, cert.WriteCert(file, encoded))
+	return tls.Certificate{Certificate: [][]byte{certificate.Raw}, PrivateKey: key}, file
 }
 
 func TestHugeHeadersAreRefused(t *testing.T) {

@@ -45,6 +45,11 @@ certificates:
     kind: Issuer
     # API group of that issuer.
     group: cert-manager.io
+  privateKey:
+    # Type of the key that cert-manager makes: `ECDSA` or `RSA`. Vault's default role signs only `RSA`.
+    algorithm: ECDSA
+    # Its size in bits. 0 means 256 for `ECDSA` and 2048 for `RSA`.
+    size: 0
 
 webhook:
   # Port that the API server calls on each pod.
@@ -55,6 +60,14 @@ webhook:
   failOpenTimeoutSeconds: 2
   # How long a stopping replica goes on serving while the Service forgets it.
   shutdownDelaySeconds: 10
+  # A ConfigMap in the release's namespace with a `ca.crt`. Callers must then show a client certificate from that CA.
+  clientCAConfigMap: ""
+
+flowControl:
+  # Give Inlay's requests a priority level of their own at the API server, so that a burst of pods cannot starve them.
+  enabled: true
+  # That level's share of the API server's concurrency. Kubernetes' own levels have 245 in all.
+  shares: 40
 
 metrics:
   # Port of `/metrics`.

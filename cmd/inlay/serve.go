@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -22,6 +24,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/certs"
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/leader"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/controller"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
@@ -31,7 +34,7 @@ import (
 )
 
 type server struct {
-	kubeconfig                    string
+	kubeconfig, clientCAFile      string
 	port                          int
 	metricsAddress, healthAddress string
 	pprofAddress, logLevel        string
@@ -59,6 +62,7 @@ The chart runs it. Outside a cluster it needs only a kubeconfig and a certificat
 	flags := cmd.Flags()
 	flags.StringVar(&s.kubeconfig, "kubeconfig", "", "path of a kubeconfig; the default is kubectl's, or the pod's service account")
 	flags.IntVar(&s.port, "port", 9443, "port of the webhooks")
+	flags.StringVar(&s.clientCAFile, "client-ca-file", "", "accept only callers with a certificate from a CA in this PEM file")
 	flags.StringVar(&s.metricsAddress, "metrics-address", "0", `address of /metrics; "0" is none`)
 	flags.StringVar(&s.healthAddress, "health-address", "0", `address of /healthz and /readyz; "0" is none`)
 	flags.StringVar(&s.pprofAddress, "pprof-address", "0", `address of /debug/pprof, which asks for no credentials; "0" is none`)
@@ -84,8 +88,14 @@ func (s *server) run(ctx context.Context) error {
 	}
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
+	slog.SetDefault(slog.New(logr.ToSlogHandler(logger)))
 
 	webhooks := webhook.NewServer(s.port)
+	if s.clientCAFile != "" {
+		if err := webhooks.RequireClientCertificates(s.clientCAFile); err != nil {
+			return fmt.Errorf("--client-ca-file: %w", err)
+		}
+	}
 	mgr, err := s.newManager(ctx, webhooks)
 	if err != nil {
 		return err
@@ -123,21 +133,24 @@ func (s *server) newManager(ctx context.Context, webhooks *webhook.Server) (mana
 	config.QPS, config.WarningHandler, config.UserAgent = -1, rest.NoWarnings{}, "inlay/"+cli.Version()
 
 	mgr, err := manager.New(config, manager.Options{
-		Scheme:                        survey.Scheme(),
-		Cache:                         controller.CacheOptions(&s.scope),
-		Metrics:                       metricsserver.Options{BindAddress: s.metricsAddress},
-		HealthProbeBindAddress:        s.healthAddress,
-		PprofBindAddress:              s.pprofAddress,
-		LeaderElection:                s.scope.Own != "",
-		LeaderElectionNamespace:       s.scope.Own,
-		LeaderElectionID:              "inlay",
-		LeaderElectionReleaseOnCancel: true,
-		WebhookServer:                 webhooks,
+		Scheme:                 survey.Scheme(),
+		Cache:                  controller.CacheOptions(&s.scope),
+		Metrics:                metricsserver.Options{BindAddress: s.metricsAddress},
+		HealthProbeBindAddress: s.healthAddress,
+		PprofBindAddress:       s.pprofAddress,
+		WebhookServer:          webhooks,
 	})
 	if err != nil {
 		return nil, err
 	}
-	if webhooks.TLS.GetCertificate, err = s.certs.Setup(mgr, s.scope.Own); err != nil {
+	if s.scope.Own != "" {
+		mgr, err = leader.Elect(mgr, s.scope.Own, "inlay")
+		if err != nil {
+			return nil, err
+		}
+	}
+	webhooks.TLS.GetCertificate, err = s.certs.Setup(mgr, s.scope.Own)
+	if err != nil {
 		return nil, err
 	}
 	if s.guardPromises {

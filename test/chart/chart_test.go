@@ -53,17 +53,18 @@ func TestOutputDependsOnValuesAlone(t *testing.T) {
 
 func TestBadValues(t *testing.T) {
 	for set, want := range map[string]string{
-		"replica=3":                   "'replica' not allowed",
-		"image.repo=x":                "'repo' not allowed",
-		"promises.mode=enforce":       "/promises/mode",
-		"webhook.port=443":            "/webhook/port",
-		"namespaces={Open_Stack}":     "/namespaces/0",
-		"resources.limits.memory=1e9": "/resources/limits/memory",
-		"namespaces={inlay-system}":   "namespaces: remove inlay-system",
-		"metrics.port=9443":           "must differ",
-		"certificates.mode=Secret":    "need each other",
-		"certificates.secretName=x":   "need each other",
-		"certificates.issuer.name=x":  "needs certificates.mode=CertManager",
+		"replica=3":                         "'replica' not allowed",
+		"image.repo=x":                      "'repo' not allowed",
+		"promises.mode=enforce":             "/promises/mode",
+		"webhook.port=443":                  "/webhook/port",
+		"namespaces={Open_Stack}":           "/namespaces/0",
+		"resources.limits.memory=1e9":       "/resources/limits/memory",
+		"namespaces={inlay-system}":         "namespaces: remove inlay-system",
+		"metrics.port=9443":                 "must differ",
+		"certificates.mode=Secret":          "need each other",
+		"certificates.secretName=x":         "need each other",
+		"certificates.issuer.name=x":        "needs certificates.mode=CertManager",
+		"certificates.privateKey.size=2048": "the sizes of an ECDSA key are [256 384 521]",
 		"podConfigs.enabled=false,zuul.enabled=false,promises.enabled=false": "all switched off",
 	} {
 		if _, err := template(t, "--set", set); err == nil || !strings.Contains(err.Error(), want) {
@@ -74,15 +75,30 @@ func TestBadValues(t *testing.T) {
 
 func TestValuesReachTheOutput(t *testing.T) {
 	for set, want := range map[string]string{
-		"resources.limits.memory=2Gi": "value: 1843MiB",
-		"replicas=3":                  "value: 460MiB",
-		"promises.registries=null":    "--promises-registries=none",
-		"priorityClassName=high":      `priorityClassName: "high"`,
+		"resources.limits.memory=2Gi":  "value: 1843MiB",
+		"replicas=3":                   "value: 460MiB",
+		"promises.registries=null":     "--promises-registries=none",
+		"webhook.clientCAConfigMap=ca": "mountPath: /etc/inlay/client-ca",
+		"priorityClassName=high":       `priorityClassName: "high"`,
 		"image.repository=registry.example.org/inlay,image.tag=v1,image.digest=sha256:" + strings.Repeat("0", 64): "--agent-image=registry.example.org/inlay:v1@sha256:00",
 	} {
 		if !strings.Contains(rendered(t, "--set", set), want) {
 			t.Errorf("--set %s does not give %q", set, want)
 		}
+	}
+}
+
+func TestAKSIsToldToLeaveTheWebhooksAlone(t *testing.T) {
+	objects, err := kube.Decode(rendered(t))
+	must.Do(t, err)
+	var got []string
+	for _, obj := range objects {
+		if obj.GetAnnotations()["admissions.enforcer/disabled"] == "true" {
+			got = append(got, obj.GetKind())
+		}
+	}
+	if diff := cmp.Diff([]string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 

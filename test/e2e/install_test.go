@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"crypto/rsa"
 	"crypto/x509"
 	"fmt"
 	"os"
@@ -78,7 +79,8 @@ func TestInstallWithCertManager(t *testing.T) {
 }
 
 func TestInstallWithOwnIssuer(t *testing.T) {
-	upgradeInlay(t, "certificates.mode=CertManager", "certificates.issuer.name=corp", "certificates.issuer.kind=ClusterIssuer")
+	upgradeInlay(t, "certificates.mode=CertManager", "certificates.issuer.name=corp", "certificates.issuer.kind=ClusterIssuer",
+		"certificates.privateKey.algorithm=RSA", "certificates.privateKey.size=3072")
 	kube.Eventually(t, func() error {
 		report, err := certs.Inspect(t.Context(), cluster.Config)
 		problems := strings.Join(report.Problems, "\n")
@@ -96,6 +98,10 @@ func TestInstallWithOwnIssuer(t *testing.T) {
 		apply(t, "", "apiVersion: cert-manager.io/v1\nkind: ClusterIssuer\nmetadata: {name: corp}\nspec: {selfSigned: {}}")
 	})
 	wantCertificate(t, certs.CertManager)
+	leaf := servedCertificate(t, &awaitReplicas(t)[0])
+	if key, ok := leaf.PublicKey.(*rsa.PublicKey); !ok || key.N.BitLen() != 3072 {
+		t.Errorf("the certificate has a %s key, want RSA with 3072 bits", leaf.PublicKeyAlgorithm)
+	}
 }
 
 func TestInstallNarrowedOnHostNetwork(t *testing.T) {
@@ -184,7 +190,7 @@ func awaitNothingLeft(t *testing.T) {
 	kube.Eventually(t, func() error {
 		out, err := cluster.Kubectl(context.WithoutCancel(t.Context()), "get", "--namespace", kube.InlayNamespace, "--output", "name",
 			"mutatingwebhookconfigurations,validatingwebhookconfigurations,clusterroles,clusterrolebindings,priorityclasses,"+
-				"roles,deployments,services,configmaps,secrets,certificates,issuers")
+				"flowschemas,prioritylevelconfigurations,roles,deployments,services,configmaps,secrets,certificates,issuers")
 		var left []string
 		for name := range strings.FieldsSeq(out) {
 			if strings.Contains(name, "/inlay") && name != "secret/inlay-ca" && name != "secret/inlay-tls" {

@@ -32,7 +32,12 @@ const (
 // applyGreeting gives every pod of a namespace a file with the text, and waits until the namespace fails closed.
 func applyGreeting(t *testing.T, namespace, text string) {
 	t.Helper()
-	apply(t, namespace, fmt.Sprintf(`
+	apply(t, namespace, greeting(text))
+	awaitEnforced(t, namespace)
+}
+
+func greeting(text string) string {
+	return fmt.Sprintf(`
 apiVersion: inlay.dev/v1alpha1
 kind: PodConfig
 metadata: {name: greeting}
@@ -40,7 +45,11 @@ spec:
   selector: {}
   files: {greeting: {path: %s}}
   conf: {greeting: {override: %s}}
-`, greetingPath, text))
+`, greetingPath, text)
+}
+
+func awaitEnforced(t *testing.T, namespace string) {
+	t.Helper()
 	kubectl(t, "wait", "namespace", namespace, "--timeout", "2m", "--for", `jsonpath={.metadata.labels.inlay\.dev/enforced}=true`)
 }
 

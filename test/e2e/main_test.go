@@ -163,11 +163,17 @@ func namespace(t *testing.T) string {
 			t.Log(describe(ctx, name), describe(ctx, kube.InlayNamespace))
 		}
 	})
+	awaitDefaultAccount(t, name)
+	return name
+}
+
+// awaitDefaultAccount waits until pods can be created in a new namespace.
+func awaitDefaultAccount(t *testing.T, namespace string) {
+	t.Helper()
 	kube.Eventually(t, func() error {
-		_, err := cluster.Clientset.CoreV1().ServiceAccounts(name).Get(t.Context(), "default", metav1.GetOptions{})
+		_, err := cluster.Clientset.CoreV1().ServiceAccounts(namespace).Get(t.Context(), "default", metav1.GetOptions{})
 		return err
 	})
-	return name
 }
 
 // describe gathers what explains a failure: objects, warnings and the end of each log.

@@ -35,6 +35,11 @@ func Metric(ctx context.Context, url, name string, labels ...string) (float64, e
 	if err != nil {
 		return 0, err
 	}
+	return SumMetric(text, name, labels...)
+}
+
+// SumMetric is Metric for text that has been fetched already.
+func SumMetric(text, name string, labels ...string) (float64, error) {
 	var sum float64
 	for line := range strings.Lines(text) {
 		lacks := func(label string) bool { return !strings.Contains(line, label) }

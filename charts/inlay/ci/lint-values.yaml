@@ -5,6 +5,8 @@ image:
 certificates:
   mode: CertManager
   issuer: {name: corp, kind: ClusterIssuer}
+  privateKey: {algorithm: RSA, size: 3072}
+webhook: {clientCAConfigMap: api-server-ca}
 hostNetwork: true
 networkPolicy:
   enabled: true

@@ -81,6 +81,12 @@ resources:
 {{- if and $v.certificates.issuer.name (ne $v.certificates.mode "CertManager") }}
   {{- fail "certificates.issuer.name needs certificates.mode=CertManager" }}
 {{- end }}
+{{- with $v.certificates.privateKey }}
+  {{- $sizes := get (dict "ECDSA" (list 256 384 521) "RSA" (list 2048 3072 4096)) .algorithm }}
+  {{- if and .size (not (has (int .size) $sizes)) }}
+    {{- fail (printf "certificates.privateKey.size: the sizes of an %s key are %v" .algorithm $sizes) }}
+  {{- end }}
+{{- end }}
 {{- if ne 3 (list (int $v.webhook.port) (int $v.metrics.port) (int $v.health.port) | uniq | len) }}
   {{- fail "webhook.port, metrics.port and health.port must differ" }}
 {{- end }}

@@ -62,7 +62,6 @@ subjects:
 {{- $mode := .Values.certificates.mode }}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [inlay], verbs: [get, update]}
-- {apiGroups: [""], resources: [events], verbs: [create, patch]}
 - {apiGroups: [""], resources: [services], resourceNames: [inlay], verbs: [get]}
 - {apiGroups: [""], resources: [configmaps], verbs: [create]}
 - {apiGroups: [""], resources: [configmaps], resourceNames: [inlay-certificate], verbs: [get, update]}

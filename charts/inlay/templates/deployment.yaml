@@ -1,4 +1,10 @@
 {{- include "inlay.validate" . -}}
+{{- $volumes := .Values.volumes | default list }}
+{{- $mounts := .Values.volumeMounts | default list }}
+{{- with .Values.webhook.clientCAConfigMap }}
+  {{- $volumes = append $volumes (dict "name" "client-ca" "configMap" (dict "name" .)) }}
+  {{- $mounts = append $mounts (dict "name" "client-ca" "mountPath" "/etc/inlay/client-ca" "readOnly" true) }}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -62,6 +68,9 @@ spec:
             - --namespaces={{ join "," . }}
             {{- end }}
             - --port={{ .Values.webhook.port }}
+            {{- if .Values.webhook.clientCAConfigMap }}
+            - --client-ca-file=/etc/inlay/client-ca/ca.crt
+            {{- end }}
             - --metrics-address=:{{ .Values.metrics.port }}
             - --health-address=:{{ .Values.health.port }}
             - --shutdown-delay={{ .Values.webhook.shutdownDelaySeconds }}s
@@ -80,6 +89,8 @@ spec:
             {{- end }}
             {{- with .Values.certificates }}
             - --cert-mode={{ .mode }}
+            - --cert-key-algorithm={{ .privateKey.algorithm }}
+            - --cert-key-size={{ .privateKey.size }}
             {{- if .secretName }}
             - {{ print "--cert-secret=" .secretName | quote }}
             {{- end }}
@@ -112,11 +123,11 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           terminationMessagePolicy: FallbackToLogsOnError
-          {{- with .Values.volumeMounts }}
+          {{- with $mounts }}
           volumeMounts:
             {{- toYaml . | nindent 12 }}
           {{- end }}
-      {{- with .Values.volumes }}
+      {{- with $volumes }}
       volumes:
         {{- toYaml . | nindent 8 }}
       {{- end }}

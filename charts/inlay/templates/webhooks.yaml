@@ -5,6 +5,13 @@ clientConfig:
   service: {name: inlay, namespace: {{ .root.Release.Namespace | quote }}, path: {{ .path }}, port: 443}
 {{- end }}
 
+{{- /* AKS would add to each namespaceSelector, and Helm 4's next upgrade would conflict with that. */}}
+{{- define "inlay.webhookMetadata" -}}
+{{ include "inlay.clusterMetadata" . }}
+annotations:
+  admissions.enforcer/disabled: "true"
+{{- end }}
+
 {{- if include "inlay.injects" . }}
 {{- /* Each pod matches one of the three at most. */}}
 {{- $closed := .Values.webhook.timeoutSeconds }}
@@ -17,7 +24,7 @@ clientConfig:
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
-  {{- include "inlay.clusterMetadata" . | nindent 2 }}
+  {{- include "inlay.webhookMetadata" . | nindent 2 }}
 webhooks:
   {{- range $webhooks }}
   - name: {{ .name }}.pods.inlay.dev
@@ -47,7 +54,7 @@ webhooks:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
-  {{- include "inlay.clusterMetadata" . | nindent 2 }}
+  {{- include "inlay.webhookMetadata" . | nindent 2 }}
 webhooks:
   {{- if include "inlay.injects" . }}
   - name: configs.inlay.dev

@@ -8,7 +8,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -16,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/revision"
@@ -85,12 +85,7 @@ func (r *Reconciler) watches() []watch {
 
 // Setup adds the controller, which runs on the leader, and the watches that every replica's cache needs.
 func (r *Reconciler) Setup(ctx context.Context, mgr manager.Manager) error {
-	b := builder.ControllerManagedBy(mgr).Named("namespace").WithOptions(controller.Options{
-		MaxConcurrentReconciles: 4,
-		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, refusedRecheck),
-	})
 	for _, w := range r.watches() {
-		b.Watches(w.object, r.enqueuer(w))
 		if w.input {
 			if err := r.informCache(ctx, mgr, w); err != nil {
 				return err
@@ -100,7 +95,27 @@ func (r *Reconciler) Setup(ctx context.Context, mgr manager.Manager) error {
 	if err := metrics.Registry.Register(collector{r.Watched, r.Cache.Kinds.Zuul}); err != nil {
 		return err
 	}
-	return b.Complete(r)
+	return mgr.Add(manager.RunnableFunc(func(term context.Context) error { return r.lead(term, mgr) }))
+}
+
+// lead makes a new controller for each term of leadership, because one cannot be started twice.
+func (r *Reconciler) lead(ctx context.Context, mgr manager.Manager) error {
+	c, err := controller.NewUnmanaged("namespace", controller.Options{
+		Reconciler:              r,
+		Logger:                  mgr.GetLogger(),
+		SkipNameValidation:      new(true),
+		MaxConcurrentReconciles: 4,
+		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, refusedRecheck),
+	})
+	if err != nil {
+		return err
+	}
+	for _, w := range r.watches() {
+		if err := c.Watch(source.Kind(mgr.GetCache(), w.object, handler.EventHandler(r.enqueuer(w)))); err != nil {
+			return err
+		}
+	}
+	return c.Start(ctx)
 }
 
 func (r *Reconciler) informCache(ctx context.Context, mgr manager.Manager, w watch) error {
