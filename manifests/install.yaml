@@ -427,6 +427,7 @@ spec:
                       - policy
                       - yaml
                       - json
+                      - toml
                       - raw
                       type: string
                     mode:

@@ -55,7 +55,7 @@ type File struct {
 
 // Format is the parser that a file is written for.
 //
-// +kubebuilder:validation:Enum=oslo;ini;paste;logging;policy;yaml;json;raw
+// +kubebuilder:validation:Enum=oslo;ini;paste;logging;policy;yaml;json;toml;raw
 type Format string
 
 // The formats.
@@ -67,6 +67,7 @@ const (
 	FormatPolicy  Format = "policy"
 	FormatYAML    Format = "yaml"
 	FormatJSON    Format = "json"
+	FormatTOML    Format = "toml"
 	FormatRaw     Format = "raw"
 )
 
@@ -74,7 +75,7 @@ const (
 func Formats() []string {
 	return []string{
 		string(FormatOslo), string(FormatINI), string(FormatPaste), string(FormatLogging),
-		string(FormatPolicy), string(FormatYAML), string(FormatJSON), string(FormatRaw),
+		string(FormatPolicy), string(FormatYAML), string(FormatJSON), string(FormatTOML), string(FormatRaw),
 	}
 }
 

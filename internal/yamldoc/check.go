@@ -16,14 +16,27 @@ type checker struct {
 	repeats  []*Error
 }
 
+// checkTrees applies the limits, and returns the repeated keys.
+func checkTrees(file string, roots []*yaml.Node) (repeats []*Error, err error) {
+	c := checker{file: file, anchors: map[*yaml.Node]extent{}}
+	for _, root := range roots {
+		if _, err := c.check(root, 1); err != nil {
+			return nil, err
+		}
+	}
+	return c.repeats, nil
+}
+
 func (c *checker) check(n *yaml.Node, depth int) (extent, error) {
 	size := extent{bytes: nodeCost + len(n.Value), height: 1}
 	if n.Kind == yaml.AliasNode {
 		var complete bool
-		if size, complete = c.anchors[n.Alias]; !complete {
+		size, complete = c.anchors[n.Alias]
+		if !complete {
 			return size, Errorf(c.file, n, "this alias is inside its own anchor, or refers to an empty document")
 		}
-		if c.expanded += size.bytes; c.expanded > MaxAliasBytes {
+		c.expanded += size.bytes
+		if c.expanded > MaxAliasBytes {
 			return size, Errorf(c.file, n, "aliases expand to more than the limit of %d MiB", MaxAliasBytes>>20)
 		}
 	}
@@ -51,17 +64,19 @@ func (c *checker) checkKeys(mapping *yaml.Node) error {
 	for i := 0; i < len(mapping.Content); i += 2 {
 		at := mapping.Content[i]
 		key := Resolve(at)
-		switch first, repeated := lines[key.Value]; {
+		first, repeated := lines[key.Value]
+		switch {
 		case key.Kind != yaml.ScalarNode:
 			return Errorf(c.file, at, "a key must be plain text, not a list or mapping; quote text that starts with { or [")
-		case isMerge(key):
+		case IsMergeKey(key):
 			for _, source := range mergeSources(mapping.Content[i+1]) {
 				if Resolve(source).Kind != yaml.MappingNode {
 					return Errorf(c.file, at, "<< takes a mapping or a list of mappings")
 				}
 			}
 		case repeated:
-			c.repeats = append(c.repeats, Errorf(c.file, at, "key %q is repeated; it is first set on line %d", key.Value, first))
+			repeat := Errorf(c.file, at, "key %q is repeated; it is first set on line %d", key.Value, first)
+			c.repeats = append(c.repeats, repeat)
 		default:
 			lines[key.Value] = at.Line
 		}

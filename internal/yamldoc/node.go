@@ -39,14 +39,15 @@ func Get(n *yaml.Node, key string) *yaml.Node {
 
 // pairs applies merge keys. With inPlace a merge also overrides the keys written above it, as it does for kubectl.
 func pairs(n *yaml.Node, inPlace bool) []Pair {
-	if n = Resolve(n); n == nil || n.Kind != yaml.MappingNode {
+	n = Resolve(n)
+	if n == nil || n.Kind != yaml.MappingNode {
 		return nil
 	}
 	var merged []Pair
 	own := make([]Pair, 0, len(n.Content)/2)
 	for i := 0; i < len(n.Content); i += 2 {
 		key, value := Resolve(n.Content[i]), Resolve(n.Content[i+1])
-		if !isMerge(key) {
+		if !IsMergeKey(key) {
 			own = append(own, Pair{key, value})
 			continue
 		}
@@ -79,12 +80,14 @@ func lastWins(all []Pair) []Pair {
 	return unique
 }
 
-func isMerge(key *yaml.Node) bool {
+// IsMergeKey reports whether a key is <<, and not the quoted text "<<".
+func IsMergeKey(key *yaml.Node) bool {
 	return key.Value == "<<" && key.ShortTag() == "!!merge"
 }
 
 func mergeSources(value *yaml.Node) []*yaml.Node {
-	if value = Resolve(value); value.Kind == yaml.SequenceNode {
+	value = Resolve(value)
+	if value.Kind == yaml.SequenceNode {
 		return value.Content
 	}
 	return []*yaml.Node{value}

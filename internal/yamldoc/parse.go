@@ -1,7 +1,3 @@
-// Package yamldoc turns YAML and JSON bytes into node trees that are safe to walk, and those into JSON.
-//
-// A tree from this package is within the limits below even with every alias expanded, has no cycle,
-// and has only mappings behind its merge keys. No error quotes a value, since the input may be a Secret.
 package yamldoc
 
 import (
@@ -9,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
+
+	"github.com/inlay-k8s/inlay/internal/text"
 )
 
 // Limits on one input.
@@ -83,25 +82,52 @@ func ParseOne(file string, data []byte) (*yaml.Node, error) {
 // ParseWithRepeats is Parse for formats whose own reader lets the last of a repeated key win, as Pairs does.
 // It reports the repeats instead of refusing them.
 func ParseWithRepeats(file string, data []byte) (roots []*yaml.Node, repeats []*Error, err error) {
-	if len(data) > MaxBytes {
-		return nil, nil, &Error{File: file, Message: fmt.Sprintf("is larger than the limit of %d MiB; split it", MaxBytes>>20)}
+	if err := checkSize(file, data); err != nil {
+		return nil, nil, err
 	}
-	if countItems(data) > MaxItems {
-		return nil, nil, &Error{File: file, Message: fmt.Sprintf("has more than the limit of %d lines, commas and brackets; split it", MaxItems)}
-	}
-	roots, isJSON := composeJSON(bytes.TrimPrefix(data, []byte("\ufeff")))
+	data = text.Decode(data)
+	roots, isJSON := composeJSON(data)
 	if !isJSON {
-		if roots, err = composeYAML(data); err != nil {
+		roots, err = composeYAML(data)
+		if err != nil {
 			return nil, nil, syntaxError(file, data, err)
 		}
+		roots = slices.DeleteFunc(roots, IsNull)
 	}
-	c := checker{file: file, anchors: map[*yaml.Node]extent{}}
-	for _, root := range roots {
-		if _, err := c.check(root, 1); err != nil {
-			return nil, nil, err
-		}
+	repeats, err = checkTrees(file, roots)
+	if err != nil {
+		return nil, nil, err
 	}
-	return roots, c.repeats, nil
+	return roots, repeats, nil
+}
+
+// ParseStream is Parse for a caller that edits the text, which must be UTF-8. It returns the empty
+// documents too, lets keys repeat, and gives every node its line and column.
+func ParseStream(data []byte) ([]*yaml.Node, error) {
+	if err := checkSize("", data); err != nil {
+		return nil, err
+	}
+	roots, err := composeYAML(data)
+	if err != nil {
+		return nil, syntaxError("", data, err)
+	}
+	if _, err := checkTrees("", roots); err != nil {
+		return nil, err
+	}
+	return roots, nil
+}
+
+func checkSize(file string, data []byte) error {
+	var message string
+	switch {
+	case len(data) > MaxBytes:
+		message = fmt.Sprintf("is larger than the limit of %d MiB; split it", MaxBytes>>20)
+	case countItems(data) > MaxItems:
+		message = fmt.Sprintf("has more than the limit of %d lines, commas and brackets; split it", MaxItems)
+	default:
+		return nil
+	}
+	return &Error{File: file, Message: message}
 }
 
 // Read reads r for Parse. It stops just past MaxBytes, so that Parse refuses an endless input.
@@ -119,21 +145,22 @@ func countItems(data []byte) int {
 }
 
 func composeYAML(data []byte) ([]*yaml.Node, error) {
-	loader, err := yaml.NewLoader(bytes.NewReader(data), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(MaxDepth))))
+	limits := loaderlimits.New(loaderlimits.DepthValue(MaxDepth))
+	loader, err := yaml.NewLoader(bytes.NewReader(data), yaml.WithPlugin(limits))
 	if err != nil {
 		return nil, err
 	}
 	var roots []*yaml.Node
 	for {
 		var document yaml.Node
-		if err := loader.Load(&document); errors.Is(err, io.EOF) {
+		err := loader.Load(&document)
+		if errors.Is(err, io.EOF) {
 			return roots, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
-		if root := document.Content[0]; !IsNull(root) {
-			roots = append(roots, root)
-		}
+		roots = append(roots, document.Content[0])
 	}
 }
 
@@ -150,23 +177,25 @@ func syntaxError(file string, data []byte, err error) error {
 	case load.ContextMsg != "" && load.ContextMark.Line != load.Mark.Line:
 		message = fmt.Sprintf("%s, %s from line %d", message, load.ContextMsg, load.ContextMark.Line)
 	}
-	return &Error{File: file, Line: load.Mark.Line, Message: "not valid YAML: " + message + LikelyCause(data, load.Mark.Line)}
+	line := load.Mark.Line
+	return &Error{File: file, Line: line, Message: "not valid YAML: " + message + LikelyCause(data, line)}
 }
 
 // LikelyCause names what cannot be seen in an editor, or is easily pasted in, on the faulty line or the one before.
 // The result ends a message, and tells nothing of the text.
 func LikelyCause(data []byte, line int) string {
 	number := 0
-	for text := range bytes.Lines(data) {
-		switch number++; {
+	for content := range bytes.Lines(data) {
+		number++
+		switch {
 		case number < line-1:
 		case number > line:
 			return ""
-		case bytes.HasPrefix(bytes.TrimLeft(text, " "), []byte("\t")):
+		case bytes.HasPrefix(bytes.TrimLeft(content, " "), []byte("\t")):
 			return fmt.Sprintf("; line %d is indented with a tab, and YAML needs spaces", number)
-		case bytes.Contains(text, []byte("\u00a0")):
+		case bytes.Contains(content, []byte("\u00a0")):
 			return fmt.Sprintf("; line %d has a no-break space (U+00A0), where YAML needs a plain one", number)
-		case bytes.HasPrefix(text, []byte("```")):
+		case bytes.HasPrefix(content, []byte("```")):
 			return fmt.Sprintf("; remove the Markdown fence on line %d", number)
 		}
 	}

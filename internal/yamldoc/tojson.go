@@ -24,7 +24,8 @@ func JSON(file string, n *yaml.Node) ([]byte, error) {
 
 func appendJSON(out []byte, file string, n *yaml.Node) ([]byte, error) {
 	var err error
-	switch n = Resolve(n); n.Kind {
+	n = Resolve(n)
+	switch n.Kind {
 	case yaml.MappingNode:
 		return appendObject(out, file, n)
 	case yaml.SequenceNode:
@@ -33,7 +34,8 @@ func appendJSON(out []byte, file string, n *yaml.Node) ([]byte, error) {
 			if i > 0 {
 				out = append(out, ',')
 			}
-			if out, err = appendJSON(out, file, item); err != nil {
+			out, err = appendJSON(out, file, item)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -62,13 +64,16 @@ func appendObject(out []byte, file string, n *yaml.Node) ([]byte, error) {
 			return nil, Errorf(file, entry.Key, "key %q is not read as text; quote it", entry.Key.Value)
 		}
 		if other := keys[name]; other != nil {
-			return nil, Errorf(file, entry.Key, "key %q and key %q on line %d are both read as %s; quote them", entry.Key.Value, other.Value, other.Line, name)
+			return nil, Errorf(file, entry.Key, "key %q and key %q on line %d are both read as %s; quote them",
+				entry.Key.Value, other.Value, other.Line, name)
 		}
 		keys[name] = entry.Key
-		if out, err = appendString(out, file, entry.Key, name); err != nil {
+		out, err = appendString(out, file, entry.Key, name)
+		if err != nil {
 			return nil, err
 		}
-		if out, err = appendJSON(append(out, ':'), file, entry.Value); err != nil {
+		out, err = appendJSON(append(out, ':'), file, entry.Value)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -96,7 +101,8 @@ func scalar(n *yaml.Node) (text string, isString bool, err error) {
 		}
 		return string(data), true, nil
 	case "!!null", "!!bool", "!!int", "!!float":
-		if text, isString, err = plain(n.Value); isString {
+		text, isString, err = plain(n.Value)
+		if isString {
 			err = errors.New("this value is not a " + n.ShortTag())
 		}
 		return text, false, err

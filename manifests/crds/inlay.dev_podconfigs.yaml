@@ -307,6 +307,7 @@ spec:
                       - policy
                       - yaml
                       - json
+                      - toml
                       - raw
                       type: string
                     mode:

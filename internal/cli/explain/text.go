@@ -77,6 +77,9 @@ func (o Option) describe(w io.Writer) {
 	if o.Secret {
 		row("SECRET:", "yes; take the value from a Secret, with secretKeyRef")
 	}
+	if o.Mutable {
+		row("MUTABLE:", "yes; the service reads it again on SIGHUP, with no restart")
+	}
 	row("SET WITH:", "--set "+shellWord(o.Path+"=VALUE"))
 	if help := strings.TrimSpace(o.Help); help != "" {
 		fmt.Fprintf(w, "\n%s\n", help)

@@ -19,6 +19,7 @@ var customaryNames = []struct {
 	{v1alpha1.FormatOslo, []string{"*.conf"}},
 	{v1alpha1.FormatYAML, []string{"*.yaml", "*.yml"}},
 	{v1alpha1.FormatJSON, []string{"*.json"}},
+	{v1alpha1.FormatTOML, []string{"*.toml"}},
 }
 
 // formatOf tells a file's format from its path.

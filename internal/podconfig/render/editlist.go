@@ -2,6 +2,7 @@ package render
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/inlay-k8s/inlay/internal/text"
 )
@@ -73,7 +74,7 @@ func (r *resolver) listEdit(at location, n *node) (listEdit, bool) {
 		for i, item := range list.items {
 			operand := listOperand{at.key(field).index(i), item, item}
 			if edit.key != "" && field != "remove" {
-				operand.name = item.get(edit.key)
+				operand.name = item.field(edit.key)
 			}
 			switch {
 			case item == nil:
@@ -87,6 +88,17 @@ func (r *resolver) listEdit(at location, n *node) (listEdit, bool) {
 	}
 	edit.remove, edit.prepend, edit.append = operands("remove"), operands("prepend"), operands("append")
 	return edit, ok
+}
+
+// field returns the member of that name or, failing that, at that dotted path.
+func (n *node) field(name string) *node {
+	if member := n.get(name); member != nil {
+		return member
+	}
+	for part := range strings.SplitSeq(name, ".") {
+		n = n.get(part)
+	}
+	return n
 }
 
 // listPlan is what a listEdit does to one list. Indexes are those of the list before the edit.

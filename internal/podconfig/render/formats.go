@@ -6,6 +6,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig/format"
+	"github.com/inlay-k8s/inlay/internal/podconfig/format/tree"
 )
 
 // fileFormat is a format's syntax, and how a PodConfig's conf maps onto it.
@@ -24,9 +25,10 @@ var fileFormats = map[v1alpha1.Format]fileFormat{
 	v1alpha1.FormatPaste:   {pasteDialect, mergePaste, pasteDialect.toConf},
 	v1alpha1.FormatLogging: {loggingDialect, mergeLogging, loggingDialect.toConf},
 
-	v1alpha1.FormatPolicy: {yamlSyntax, mergePolicy, yamlSyntax.toConf},
-	v1alpha1.FormatYAML:   {yamlSyntax, yamlSyntax.merge, yamlSyntax.toConf},
-	v1alpha1.FormatJSON:   {jsonSyntax, jsonSyntax.merge, jsonSyntax.toConf},
+	v1alpha1.FormatPolicy: {tree.YAML, mergePolicy, yamlFormat.toConf},
+	v1alpha1.FormatYAML:   {tree.YAML, yamlFormat.merge, yamlFormat.toConf},
+	v1alpha1.FormatJSON:   {tree.JSON, jsonFormat.merge, jsonFormat.toConf},
+	v1alpha1.FormatTOML:   {tree.TOML, tomlFormat.merge, tomlFormat.toConf},
 }
 
 var optionFormats = strings.TrimSuffix(strings.Join(v1alpha1.Formats(), ", "), ", "+string(v1alpha1.FormatRaw))

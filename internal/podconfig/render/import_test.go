@@ -31,7 +31,7 @@ func TestImport(t *testing.T) {
 		{"yaml", "a: no\n", `{"override":`},
 		{"yaml", "a: " + fromSecret, `{"override":`},
 		{"yaml", "a: 1\n---\nb: 2\n", `{"override":`},
-		{"json", "{", "line 1: " + notJSON},
+		{"json", "{", "line 1: not valid JSON"},
 		{"raw", "\ufeffa\r\n", "{\"override\":\"\ufeffa\\r\\n\"}"},
 		{"raw", "\xff", `{"override":{"base64":"/w=="}}`},
 	} {

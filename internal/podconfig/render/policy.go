@@ -1,22 +1,23 @@
 package render
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/inlay-k8s/inlay/internal/podconfig/format"
-
-	"go.yaml.in/yaml/v4"
+	"github.com/inlay-k8s/inlay/internal/podconfig/format/tree"
+	"github.com/inlay-k8s/inlay/internal/text"
 )
 
-const onlyStrings = `oslo.policy takes most values that are not text to allow everyone; write a quoted rule, "!" to deny everyone or "@" to allow everyone`
+const onlyStrings = `oslo.policy takes most values that are not text to allow everyone; ` +
+	`write a quoted rule, "!" to deny everyone or "@" to allow everyone`
 
 // mergePolicy renders a file for oslo.policy, which reads YAML and JSON under any name.
 func mergePolicy(r *rendering, base source, layers []layer) format.Document {
 	// Even without a schema, no override gets through that could open the service up.
 	base.at.warnOnly = !base.override
-	f := r.readTree(base, layers, false)
-	f.json = strings.HasSuffix(r.in.Path, ".json") && (f.root == nil || isJSON(base.content))
-	if f.root != nil && f.root.Kind != yaml.MappingNode {
+	f := openTree(r, policySyntax(r.in.Path, base.content), base)
+	if f.root != nil && !f.root.Is(tree.Map) {
 		at := base.at
 		if len(layers) > 0 {
 			at = r.file
@@ -24,62 +25,71 @@ func mergePolicy(r *rendering, base source, layers []layer) format.Document {
 		r.report.refuse(at, "%s is not a map of rules; mend it", base.at)
 		return f
 	}
-	if f.root == nil {
-		f.root = &yaml.Node{Kind: yaml.MappingNode}
+	if !f.checkBase(len(layers) > 0) {
+		return f
 	}
 
-	shadows := r.policyShadows()
+	shadows := policyShadows(r)
 	for _, l := range layers {
-		if !f.r.isMap(l, "rules") {
+		if !r.isMap(l, "rules") {
 			continue
 		}
-		f.edited = true
-		editMapping(f.root, l.conf.keys(), true, func(name string, old *yaml.Node) *yaml.Node {
+		rules := cmp.Or(f.root, &tree.Node{Kind: tree.Map})
+		f.root = rules.Edit(keyNodes(l.conf.keys(), true), func(name string, old *tree.Node) *tree.Node {
 			for _, path := range shadows[name] {
 				r.report.warn(l.at.key(name), "%s also sets this rule, and wins; make the change in that file", path)
 			}
-			return f.rule(l.at.key(name), old, l.conf.get(name))
+			return mergeRule(f, l.at.key(name), old, l.conf.get(name))
 		})
 	}
-	for i := 1; i < len(f.root.Content); i += 2 {
-		if !isRuleText(f.root.Content[i]) {
-			r.report.refuse(base.at.atLine(f.root.Content[i-1].Line), "the rule is not text, and "+onlyStrings)
+	if f.root != nil {
+		for _, rule := range f.root.Entries {
+			if !isRuleText(rule.Value) {
+				r.report.refuse(base.at.atLine(int(rule.Key.Line)), "the rule is not text, and "+onlyStrings)
+			}
 		}
 	}
+	f.write()
 	return f
 }
 
-// isRuleText reports whether PyYAML surely reads a rule as a string. It takes more plain
-// words for booleans than our parser does, but an unquoted rule always holds a colon.
-func isRuleText(rule *yaml.Node) bool {
-	return isString(rule) && rule.Tag != "!" && (rule.Style&yaml.DoubleQuotedStyle != 0 || strings.Contains(rule.Value, ":"))
+// policySyntax is YAML, in which a base that is JSON stays JSON. Only a base with no rules goes by the file's name.
+func policySyntax(path string, base []byte) tree.Syntax {
+	content := strings.TrimSpace(string(text.Decode(base)))
+	if strings.HasSuffix(path, ".json") && (content == "" || content == "{}") {
+		return tree.JSON
+	}
+	return tree.YAML
 }
 
-// rule returns what a rule becomes, or nil if it is to go.
-func (f *treeFile) rule(at location, old *yaml.Node, n *node) *yaml.Node {
+// isRuleText reports whether PyYAML surely reads a rule as a string. An unquoted rule always holds a colon.
+func isRuleText(rule *tree.Node) bool {
+	return rule.Is(tree.String) && rule.Tag == "" && (rule.Quoted || strings.Contains(rule.Text, ":"))
+}
+
+// mergeRule returns what a rule becomes, or nil if it is to go.
+func mergeRule(f *treeFile, at location, old *tree.Node, n *node) *tree.Node {
 	if n.get("unset") != nil {
 		return f.merge(at, old, n)
 	}
-	if given := n.get("literal"); !n.is('"') && textForm(n) == "" || given != nil && !given.is('"') {
-		f.r.report.refuse(at, "is %s, and "+onlyStrings+"%s", n.kindName(), formHint(n.keys()))
+	report, given := f.r.report, n.get("literal")
+	if !n.is('"') && textForm(n) == "" || given != nil && !given.is('"') {
+		report.refuse(at, "is %s, and "+onlyStrings+"%s", n.kindName(), formHint(n.keys()))
 		return old
 	}
-	value, ok := f.utf8Text(at, n)
-	if !ok {
+	rule, ok := f.buildText(at, n)
+	switch {
+	case !ok:
 		return old
+	case rule.Text == "":
+		report.refuseIfStrict(at, `an empty rule allows everyone, and an unquoted ! in YAML arrives as one; `+
+			`write "@" to allow everyone or "!" to deny everyone`)
+	case !wellFormedRule(rule.Text):
+		report.refuseIfStrict(at, "%s is not a rule that oslo.policy can read, so it denies everyone; "+
+			"write checks such as role:admin, joined by and, or and not", describe(rule.Text, f.origin(rule).secretLabel))
 	}
-	switch rule := value.String(); {
-	case rule == "":
-		f.r.report.refuseIfStrict(at, `an empty rule allows everyone, and an unquoted ! in YAML arrives as one; write "@" to allow everyone or "!" to deny everyone`)
-	case !wellFormedRule(rule):
-		f.r.report.refuseIfStrict(at, "%s is not a rule that oslo.policy can read, so it denies everyone; write checks such as role:admin, joined by and, or and not", value.describe())
-	}
-	built := stringNode(value.String(), true)
-	if !f.r.conflicts.record(at, at.keys, flowText(built)) {
-		return old
-	}
-	f.hidden[built] = value.secretLabel != ""
-	return built
+	f.r.conflicts.record(at, at.keys, rule.String())
+	return rule
 }
 
 // wellFormedRule follows oslo.policy's grammar: checks joined by and, or and not, in balanced brackets.
@@ -117,15 +127,16 @@ func wellFormedRule(rule string) bool {
 }
 
 // policyShadows returns, for each rule, the drop-ins that set it.
-func (r *rendering) policyShadows() map[string][]string {
+func policyShadows(r *rendering) map[string][]string {
 	shadows := map[string][]string{}
 	for _, dropIn := range r.visibleDropIns("") {
 		// A drop-in that cannot be read shadows nothing.
-		if root, _, _ := parseTree(dropIn.Content, false); root != nil && root.Kind == yaml.MappingNode {
-			for i := 0; i < len(root.Content); i += 2 {
-				name := root.Content[i].Value
-				shadows[name] = append(shadows[name], printable(dropIn.Path))
-			}
+		rules := tree.YAML.Read(dropIn.Content).Root
+		if !rules.Is(tree.Map) {
+			continue
+		}
+		for _, rule := range rules.Entries {
+			shadows[rule.Key.Text] = append(shadows[rule.Key.Text], printable(dropIn.Path))
 		}
 	}
 	return shadows

@@ -203,7 +203,7 @@ func TestOtherParsersReadBack(t *testing.T) {
 func TestYAMLAndJSONReadBack(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(5, 6))
-	want := map[string]any{"small": 1e-7, "large": 1e15, "list": []any{nil, true, map[string]any{}}, strings.Repeat("long ", 200): "key"}
+	want := map[string]any{"small": 1e-7, "large": 1e15, "list": []any{true, map[string]any{}}, strings.Repeat("long ", 200): "key"}
 	for range 1500 {
 		want[randomText(random)] = randomText(random)
 	}

@@ -85,7 +85,7 @@ func TestABrokenSecretBaseNamesItsLineAndCause(t *testing.T) {
 	}{
 		{v1alpha1.FormatYAML, "a:\n\tb: c4nary\n", "line 2: not valid YAML; line 2 is indented with a tab, and YAML needs spaces"},
 		{v1alpha1.FormatYAML, "a: [c4nary\n", "not valid YAML, or past the limits"},
-		{v1alpha1.FormatJSON, "\ufeff{\n  \"a\": 1,\n  // c4nary\n}", "line 3: not valid JSON, which has no comments"},
+		{v1alpha1.FormatJSON, "\ufeff{\n  \"a\": 1,\n  c4nary\n}", "line 3: not valid JSON"},
 		{v1alpha1.FormatJSON, "{}\nc4nary", "line 2: not valid JSON"},
 		{v1alpha1.FormatJSON, "{\"c4nary\":\n", "line 2: not valid JSON"},
 	} {

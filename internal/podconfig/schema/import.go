@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/text"
 	"github.com/inlay-k8s/inlay/internal/yamldoc"
 )
 
@@ -41,6 +42,7 @@ type generatedOption struct {
 	Max              jsontext.Value     `json:"max"`
 	Choices          [][]jsontext.Value `json:"choices"`
 	Secret           bool               `json:"secret"`
+	Mutable          bool               `json:"mutable"`
 	Deprecated       bool               `json:"deprecated_for_removal"`
 	DeprecatedSince  jsontext.Value     `json:"deprecated_since"`
 	DeprecatedReason string             `json:"deprecated_reason"`
@@ -89,31 +91,32 @@ func decode(output []byte) (generated, error) {
 	if len(output) > maxGeneratorBytes {
 		return doc, fmt.Errorf("the generator's output is over the limit of %d MiB", maxGeneratorBytes>>20)
 	}
-	output = bytes.TrimPrefix(output, []byte("\ufeff"))
+	output = text.Decode(output)
 	start := documentStart.FindIndex(output)
 	if start == nil {
 		return doc, errors.New("this is not the output of oslo-config-generator with --format json or --format yaml")
 	}
-	text := output[start[0]:]
-	if text[0] != '{' {
-		if end := yamlEnd.FindIndex(text); end != nil {
-			text = text[:end[0]]
+	document := output[start[0]:]
+	if document[0] != '{' {
+		if end := yamlEnd.FindIndex(document); end != nil {
+			document = document[:end[0]]
 		}
 		// Blank lines stand in for what was skipped, so that errors give the right line.
 		skipped := bytes.Repeat([]byte("\n"), bytes.Count(output[:start[0]], []byte("\n")))
 		var err error
-		if text, err = yamlToJSON(append(skipped, text...)); err != nil {
+		document, err = yamlToJSON(append(skipped, document...))
+		if err != nil {
 			return doc, fmt.Errorf("the generator's output cannot be read: %w", err)
 		}
 	}
-	if err := json.UnmarshalDecode(jsontext.NewDecoder(bytes.NewBuffer(text)), &doc); err != nil {
+	if err := json.UnmarshalDecode(jsontext.NewDecoder(bytes.NewBuffer(document)), &doc); err != nil {
 		return doc, fmt.Errorf("the generator's output is cut short or damaged: %w", err)
 	}
 	return doc, nil
 }
 
-func yamlToJSON(text []byte) ([]byte, error) {
-	root, err := yamldoc.ParseOne("", text)
+func yamlToJSON(document []byte) ([]byte, error) {
+	root, err := yamldoc.ParseOne("", document)
 	if err != nil || root == nil {
 		return nil, err
 	}
@@ -173,6 +176,7 @@ func (g generatedOption) option(section string) *Option {
 		Min:              fileText(g.Min),
 		Max:              fileText(g.Max),
 		Secret:           g.Secret,
+		Mutable:          g.Mutable,
 		Deprecated:       g.Deprecated,
 		DeprecatedSince:  fileText(g.DeprecatedSince),
 		DeprecatedReason: strings.TrimSpace(g.DeprecatedReason),
@@ -212,9 +216,9 @@ func fileText(value jsontext.Value) string {
 	case 'n':
 		return ""
 	case '"':
-		var text string
-		_ = json.Unmarshal(value, &text)
-		return text
+		var unquoted string
+		_ = json.Unmarshal(value, &unquoted)
+		return unquoted
 	case '[':
 		return strings.Join(itemTexts(value), ",")
 	case '{':

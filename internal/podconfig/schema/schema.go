@@ -53,6 +53,8 @@ type Option struct {
 	Choices []Choice `json:"choices,omitempty"`
 	// Secret marks a value that the service keeps out of its logs.
 	Secret bool `json:"secret,omitzero"`
+	// Mutable marks an option that the service reads again on SIGHUP. A schema imported by the first release marks none.
+	Mutable bool `json:"mutable,omitzero"`
 	// Deprecated marks an option that is due for removal.
 	Deprecated       bool   `json:"deprecated,omitzero"`
 	DeprecatedSince  string `json:"deprecatedSince,omitzero"`
