@@ -59,7 +59,8 @@ func ParseRecord(data []byte) (Record, error) {
 		return Record{}, fmt.Errorf("%s: %w", RecordKey, err)
 	}
 	if r.Version != RecordVersion {
-		return Record{}, fmt.Errorf("%s has version %d, and this release of Inlay reads version %d", RecordKey, r.Version, RecordVersion)
+		return Record{}, fmt.Errorf("%s has version %d, and this release of Inlay reads version %d", RecordKey,
+			r.Version, RecordVersion)
 	}
 	return r, nil
 }

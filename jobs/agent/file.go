@@ -30,14 +30,14 @@ func setAsidePath(path string) string {
 	return filepath.Join(filepath.Dir(path), ".inlay-previous-"+filepath.Base(path))
 }
 
-func measure(r io.Reader) (agentapi.Reply, error) {
+func digestOf(r io.Reader) (agentapi.Reply, error) {
 	sum := sha256.New()
 	n, err := io.Copy(sum, r)
 	return agentapi.Reply{Digest: agentapi.FormatDigest(sum.Sum(nil)), Length: n}, err
 }
 
-// describe returns a file's digest and length, which are empty if it does not exist.
-func describe(path string) (agentapi.Reply, error) {
+// digestFile returns a file's digest and length, which are empty if it does not exist.
+func digestFile(path string) (agentapi.Reply, error) {
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return agentapi.Reply{}, nil
@@ -45,13 +45,14 @@ func describe(path string) (agentapi.Reply, error) {
 		return agentapi.Reply{}, err
 	}
 	defer f.Close()
-	return measure(f)
+	return digestOf(f)
 }
 
 func stat(path string) (agentapi.Reply, error) {
-	reply, err := describe(path)
+	reply, err := digestFile(path)
 	dir := filepath.Dir(path)
-	if denied := unix.Access(dir, unix.W_OK); denied != nil && !errors.Is(denied, fs.ErrNotExist) {
+	denied := unix.Access(dir, unix.W_OK)
+	if denied != nil && !errors.Is(denied, fs.ErrNotExist) {
 		reply.Unwritable = fmt.Sprintf("user %d cannot write to %s: %v", os.Getuid(), dir, denied)
 	}
 	return reply, err
@@ -64,7 +65,8 @@ func (a *Agent) get(req agentapi.Request) error {
 			continue
 		}
 		defer f.Close()
-		if reply, err := measure(f); err == nil && reply.Digest == req.Digest {
+		reply, err := digestOf(f)
+		if err == nil && reply.Digest == req.Digest {
 			if err := a.answer(reply, nil); err != nil {
 				return err
 			}
@@ -90,7 +92,7 @@ func (a *Agent) put(ctx context.Context, req agentapi.Request) (agentapi.Reply, 
 	received := make(chan error, 1)
 	go func() {
 		var err error
-		got, err = measure(io.TeeReader(io.LimitReader(a.Stdin, req.Length), pending))
+		got, err = digestOf(io.TeeReader(io.LimitReader(a.Stdin, req.Length), pending))
 		received <- err
 	}()
 	select {
@@ -119,7 +121,8 @@ func (a *Agent) put(ctx context.Context, req agentapi.Request) (agentapi.Reply, 
 // setAside copies the file if it has the digest. It makes no hard link, because
 // whatever else writes the file may do so in place.
 func setAside(path, digest string) error {
-	if live, err := describe(path); err != nil || digest == "" || live.Digest != digest {
+	live, err := digestFile(path)
+	if err != nil || digest == "" || live.Digest != digest {
 		return err
 	}
 	f, err := os.Open(path)
@@ -156,7 +159,8 @@ func newPending(path string) (*renameio.PendingFile, error) {
 		if !ours || digits == "" || strings.Trim(digits, "0123456789") != "" {
 			continue
 		}
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+		info, err := e.Info()
+		if err == nil && time.Since(info.ModTime()) > abandonedAfter {
 			_ = os.Remove(filepath.Join(dir, e.Name()))
 		}
 	}

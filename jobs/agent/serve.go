@@ -87,7 +87,7 @@ func (a *Agent) firstFile(ctx context.Context, req agentapi.Request) (content []
 	if err != nil {
 		return nil, "", err
 	}
-	live, err := describe(req.Path)
+	live, err := digestFile(req.Path)
 	if err != nil {
 		return nil, "", err
 	}
@@ -99,9 +99,10 @@ func (a *Agent) firstFile(ctx context.Context, req agentapi.Request) (content []
 		}
 		packed, err := os.ReadFile(filepath.Join(a.RecordDir, agentapi.FileKey))
 		if err == nil {
-			if content, err = applied.Unpack(packed); err == nil {
-				return content, origin, nil
-			}
+			content, err = applied.Unpack(packed)
+		}
+		if err == nil {
+			return content, origin, nil
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			a.logf("cannot use the kept file: %v", err)
@@ -160,10 +161,13 @@ func (a *Agent) mirror(req agentapi.Request) error {
 	}
 	// A link to a key that the volume has lost would still show in a listing.
 	return filepath.WalkDir(req.Mirror, func(link string, _ fs.DirEntry, _ error) error {
-		if target, _ := os.Readlink(link); strings.HasPrefix(target, a.OriginalDir+"/") {
-			if _, err := os.Lstat(target); errors.Is(err, fs.ErrNotExist) {
-				return os.Remove(link)
-			}
+		target, _ := os.Readlink(link)
+		if !strings.HasPrefix(target, a.OriginalDir+"/") {
+			return nil
+		}
+		_, err := os.Lstat(target)
+		if errors.Is(err, fs.ErrNotExist) {
+			return os.Remove(link)
 		}
 		return nil
 	})

@@ -14,7 +14,7 @@ import (
 // reconfigure sends one command to the scheduler.
 func reconfigure(ctx context.Context, req agentapi.Request) (agentapi.Reply, error) {
 	// A reconfigure on a scheduler with a stale file would revert the whole cluster.
-	reply, err := describe(req.Path)
+	reply, err := digestFile(req.Path)
 	if err != nil {
 		return reply, err
 	}

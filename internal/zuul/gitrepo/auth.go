@@ -1,7 +1,6 @@
 package gitrepo
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,14 +12,16 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 	gitssh "github.com/go-git/go-git/v5/plumbing/transport/ssh"
+
+	"github.com/inlay-k8s/inlay/internal/text"
 )
 
 // Credentials are the keys of a git Secret, named as Flux and Kubernetes' own Secret types name them.
 type Credentials map[string][]byte
 
-// text returns a key's value without the line end that an editor or echo leaves.
-func (c Credentials) text(key string) string {
-	return strings.TrimRight(string(c[key]), "\r\n")
+// get returns a key's value without the byte-order mark or line end that an editor or echo leaves.
+func (c Credentials) get(key string) string {
+	return strings.TrimRight(string(text.Decode(c[key])), "\r\n")
 }
 
 // Remote is a repository and the means to read it.
@@ -34,7 +35,8 @@ type Remote struct {
 func (r Remote) Sibling(url string) Remote {
 	ours, err1 := transport.NewEndpoint(r.URL)
 	theirs, err2 := transport.NewEndpoint(url)
-	if err1 == nil && err2 == nil && ours.Protocol == theirs.Protocol && ours.Host == theirs.Host && ours.Port == theirs.Port {
+	parsed := err1 == nil && err2 == nil
+	if parsed && ours.Protocol == theirs.Protocol && ours.Host == theirs.Host && ours.Port == theirs.Port {
 		return Remote{URL: url, Credentials: r.Credentials}
 	}
 	return Remote{URL: url, Credentials: Credentials{"ca.crt": r.Credentials["ca.crt"]}}
@@ -65,11 +67,12 @@ func (r Remote) endpoint() (*transport.Endpoint, transport.AuthMethod, error) {
 }
 
 func httpAuth(ep *transport.Endpoint, c Credentials) transport.AuthMethod {
-	if token := c.text("bearerToken"); token != "" {
+	if token := c.get("bearerToken"); token != "" {
 		return &githttp.TokenAuth{Token: token}
 	}
-	if password := cmp.Or(c.text("password"), ep.Password); password != "" || ep.User != "" {
-		return &githttp.BasicAuth{Username: cmp.Or(c.text("username"), ep.User, "git"), Password: password}
+	password := cmp.Or(c.get("password"), ep.Password)
+	if password != "" || ep.User != "" {
+		return &githttp.BasicAuth{Username: cmp.Or(c.get("username"), ep.User, "git"), Password: password}
 	}
 	return nil
 }
@@ -78,14 +81,15 @@ func sshAuth(ep *transport.Endpoint, c Credentials) (transport.AuthMethod, error
 	if c == nil {
 		return nil, nil
 	}
-	key := cmp.Or(c.text("identity"), c.text("ssh-privatekey"))
+	key := cmp.Or(c.get("identity"), c.get("ssh-privatekey"))
 	if key == "" {
 		return nil, errors.New("the git Secret has no key identity; put the SSH private key there")
 	}
 	if len(c["known_hosts"]) == 0 {
-		return nil, fmt.Errorf("the git Secret has no key known_hosts, so the server cannot be checked; put the output of ssh-keyscan -p %d %s there", cmp.Or(ep.Port, 22), ep.Host)
+		return nil, fmt.Errorf("the git Secret has no key known_hosts, so the server cannot be checked; "+
+			"put the output of ssh-keyscan -p %d %s there", cmp.Or(ep.Port, 22), ep.Host)
 	}
-	auth, err := gitssh.NewPublicKeys(cmp.Or(ep.User, c.text("username"), "git"), withoutBOM([]byte(key)), c.text("password"))
+	auth, err := gitssh.NewPublicKeys(cmp.Or(ep.User, c.get("username"), "git"), []byte(key), c.get("password"))
 	if err != nil {
 		return nil, fmt.Errorf("the git Secret's private key: %w", err)
 	}
@@ -96,8 +100,9 @@ func sshAuth(ep *transport.Endpoint, c Credentials) (transport.AuthMethod, error
 		return nil, err
 	}
 	defer os.Remove(file.Name())
-	_, err = file.Write(withoutBOM(c["known_hosts"]))
-	if err = errors.Join(err, file.Close()); err != nil {
+	_, err = file.Write(text.Decode(c["known_hosts"]))
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return nil, err
 	}
 	hosts, err := gitssh.NewKnownHostsDb(file.Name())
@@ -106,8 +111,7 @@ func sshAuth(ep *transport.Endpoint, c Credentials) (transport.AuthMethod, error
 	}
 	auth.HostKeyCallback = hosts.HostKeyCallback()
 	// Without this the server may offer a key of another type than the known one, and be refused.
-	auth.HostKeyAlgorithms = hosts.HostKeyAlgorithms(net.JoinHostPort(strings.Trim(ep.Host, "[]"), strconv.Itoa(cmp.Or(ep.Port, 22))))
+	address := net.JoinHostPort(strings.Trim(ep.Host, "[]"), strconv.Itoa(cmp.Or(ep.Port, 22)))
+	auth.HostKeyAlgorithms = hosts.HostKeyAlgorithms(address)
 	return auth, nil
 }
-
-func withoutBOM(text []byte) []byte { return bytes.TrimPrefix(text, []byte("\ufeff")) }

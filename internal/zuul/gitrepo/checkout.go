@@ -44,7 +44,10 @@ func newCheckout(remote Remote, store *filesystem.Storage, tip plumbing.Hash) (*
 		case *object.Tag:
 			tip = found.Target
 		case *object.Commit:
-			return &Checkout{Commit: tip.String(), remote: remote, store: store, root: found.TreeHash, trees: map[plumbing.Hash]*object.Tree{}}, nil
+			return &Checkout{
+				Commit: tip.String(), remote: remote, store: store,
+				root: found.TreeHash, trees: map[plumbing.Hash]*object.Tree{},
+			}, nil
 		default:
 			return nil, errors.Join(fmt.Errorf("%s is not a commit", tip), err)
 		}
@@ -96,7 +99,7 @@ func (c *Checkout) find(op, name string, follow bool) (node, error) {
 
 // walk resolves a path a step at a time, as a kernel would, but with nothing above the root.
 func (c *Checkout) walk(steps []string, follow bool) (node, error) {
-	trail := []node{{c, object.TreeEntry{Mode: filemode.Dir, Hash: c.root}}}
+	resolved := []node{{c, object.TreeEntry{Mode: filemode.Dir, Hash: c.root}}}
 	for links := 0; len(steps) > 0; {
 		step := steps[0]
 		steps = steps[1:]
@@ -104,21 +107,23 @@ func (c *Checkout) walk(steps []string, follow bool) (node, error) {
 		case "", ".":
 			continue
 		case "..":
-			if trail = trail[:len(trail)-1]; len(trail) == 0 {
+			resolved = resolved[:len(resolved)-1]
+			if len(resolved) == 0 {
 				return node{}, errOutside
 			}
 			continue
 		}
-		next, err := trail[len(trail)-1].child(step)
+		next, err := resolved[len(resolved)-1].child(step)
 		if err != nil {
 			return node{}, err
 		}
 		if next.entry.Mode != filemode.Symlink || !follow && len(steps) == 0 {
-			trail = append(trail, next)
+			resolved = append(resolved, next)
 			continue
 		}
 		target, err := next.target()
-		switch links++; {
+		links++
+		switch {
 		case err != nil:
 			return node{}, err
 		case path.IsAbs(target):
@@ -128,7 +133,7 @@ func (c *Checkout) walk(steps []string, follow bool) (node, error) {
 		}
 		steps = append(strings.Split(target, "/"), steps...)
 	}
-	return trail[len(trail)-1], nil
+	return resolved[len(resolved)-1], nil
 }
 
 // node is an entry of a tree, and its fs.FileInfo.

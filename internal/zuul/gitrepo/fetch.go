@@ -1,5 +1,3 @@
-// Package gitrepo fetches one commit of a git repository into memory, over HTTPS or SSH,
-// and shows it as a file system that no symbolic link leads out of.
 package gitrepo
 
 import (
@@ -30,10 +28,10 @@ import (
 )
 
 const (
-	// recent is how much history a fetch brings. It nearly always reaches the last applied commit.
-	recent = 20
-	// whole, as a depth, is all of history.
-	whole = 0
+	// shallowDepth is how much history a fetch brings. It nearly always reaches the last applied commit.
+	shallowDepth = 20
+	// fullDepth fetches all of history.
+	fullDepth = 0
 
 	maxPackSize  = 256 << 20
 	fetchTimeout = 5 * time.Minute
@@ -45,23 +43,25 @@ var commitID = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
 // the start of one, or "" for the remote's default branch.
 func Fetch(ctx context.Context, remote Remote, ref string) (*Checkout, error) {
 	var tip plumbing.Hash
-	choose := func(refs *packp.AdvRefs) ([]plumbing.Hash, error) {
+	wants := func(refs *packp.AdvRefs) ([]plumbing.Hash, error) {
 		var err error
-		if tip, err = lookUp(refs, ref); err == nil {
+		tip, err = lookUp(refs, ref)
+		if err == nil {
 			return []plumbing.Hash{tip}, nil
 		}
 		if commitID.MatchString(ref) {
-			return tips(refs) // many servers refuse to be asked for a commit by its ID
+			return branchesAndTags(refs) // many servers refuse to be asked for a commit by its ID
 		}
 		return nil, err
 	}
-	for _, depth := range []int{recent, whole} {
-		store, err := download(ctx, remote, depth, choose)
+	for _, depth := range []int{shallowDepth, fullDepth} {
+		store, err := download(ctx, remote, depth, wants)
 		if err != nil {
 			return nil, err
 		}
 		if tip.IsZero() {
-			if tip, err = expand(store, ref); err != nil {
+			tip, err = resolvePrefix(store, ref)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -89,7 +89,8 @@ func lookUp(refs *packp.AdvRefs, ref string) (plumbing.Hash, error) {
 		if hash.String() == ref {
 			return hash, nil
 		}
-		if name := plumbing.ReferenceName(name); name.IsBranch() || name.IsTag() {
+		name := plumbing.ReferenceName(name)
+		if name.IsBranch() || name.IsTag() {
 			names = append(names, name.Short())
 		}
 	}
@@ -97,11 +98,12 @@ func lookUp(refs *packp.AdvRefs, ref string) (plumbing.Hash, error) {
 	return plumbing.ZeroHash, fmt.Errorf("the repository has no branch or tag %q%s", ref, text.Hint(ref, names))
 }
 
-// tips leaves out other references, of which Gerrit has one for each patch set.
-func tips(refs *packp.AdvRefs) ([]plumbing.Hash, error) {
+// branchesAndTags leaves out other references, of which Gerrit has one for each patch set.
+func branchesAndTags(refs *packp.AdvRefs) ([]plumbing.Hash, error) {
 	var hashes []plumbing.Hash
 	for name, hash := range refs.References {
-		if name := plumbing.ReferenceName(name); name.IsBranch() || name.IsTag() {
+		name := plumbing.ReferenceName(name)
+		if name.IsBranch() || name.IsTag() {
 			hashes = append(hashes, hash)
 		}
 	}
@@ -111,8 +113,8 @@ func tips(refs *packp.AdvRefs) ([]plumbing.Hash, error) {
 	return hashes, nil
 }
 
-// expand returns the commit whose ID starts with prefix, or zero.
-func expand(store *filesystem.Storage, prefix string) (plumbing.Hash, error) {
+// resolvePrefix returns the commit whose ID starts with prefix, or zero.
+func resolvePrefix(store *filesystem.Storage, prefix string) (plumbing.Hash, error) {
 	even := plumbing.NewHash(prefix + strings.Repeat("0", 40-len(prefix)))
 	hashes, err := store.HashesWithPrefix(even[:len(prefix)/2])
 	hashes = slices.DeleteFunc(hashes, func(h plumbing.Hash) bool {
@@ -128,10 +130,11 @@ func expand(store *filesystem.Storage, prefix string) (plumbing.Hash, error) {
 	return hashes[0], nil
 }
 
-type chooser func(*packp.AdvRefs) ([]plumbing.Hash, error)
+// wantsFunc picks the commits to fetch from the references that a server has.
+type wantsFunc func(*packp.AdvRefs) ([]plumbing.Hash, error)
 
-// download fetches what choose picks. The pack stays compressed in memory.
-func download(ctx context.Context, remote Remote, depth int, choose chooser) (*filesystem.Storage, error) {
+// download fetches the commits that wants returns. The pack stays compressed in memory.
+func download(ctx context.Context, remote Remote, depth int, wants wantsFunc) (*filesystem.Storage, error) {
 	ep, auth, err := remote.endpoint()
 	if err != nil {
 		return nil, fmt.Errorf("fetching the repository: %w", err)
@@ -142,19 +145,22 @@ func download(ctx context.Context, remote Remote, depth int, choose chooser) (*f
 	// go-git's SSH handshake heeds no context, so it is left behind when ctx ends.
 	store := filesystem.NewStorage(memfs.New(), cache.NewObjectLRU(16*cache.MiByte))
 	done := make(chan error, 1)
-	go func() { done <- transfer(ctx, ep, auth, depth, choose, store) }()
+	go func() { done <- transfer(ctx, ep, auth, depth, wants, store) }()
 	select {
 	case err = <-done:
 	case <-ctx.Done():
 		err = context.Cause(ctx)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("fetching %s: %w", ep, explain(err))
+		return nil, fmt.Errorf("fetching %s: %w", ep, withRemedy(err))
 	}
 	return store, nil
 }
 
-func transfer(ctx context.Context, ep *transport.Endpoint, auth transport.AuthMethod, depth int, choose chooser, store *filesystem.Storage) error {
+func transfer(
+	ctx context.Context, ep *transport.Endpoint, auth transport.AuthMethod,
+	depth int, wants wantsFunc, store *filesystem.Storage,
+) error {
 	c, err := client.NewClient(ep)
 	if err != nil {
 		return err
@@ -170,10 +176,11 @@ func transfer(ctx context.Context, ep *transport.Endpoint, auth transport.AuthMe
 	}
 
 	req := packp.NewUploadPackRequestFromCapabilities(refs.Capabilities)
-	if req.Wants, err = choose(refs); err != nil {
+	req.Wants, err = wants(refs)
+	if err != nil {
 		return err
 	}
-	if depth != whole && refs.Capabilities.Supports(capability.Shallow) {
+	if depth != fullDepth && refs.Capabilities.Supports(capability.Shallow) {
 		req.Depth = packp.DepthCommits(depth)
 		if err := req.Capabilities.Set(capability.Shallow); err != nil {
 			return err
@@ -198,13 +205,14 @@ func transfer(ctx context.Context, ep *transport.Endpoint, auth transport.AuthMe
 	return err
 }
 
-// explain adds the remedy to the errors that have one.
-func explain(err error) error {
+// withRemedy adds the remedy to the errors that have one.
+func withRemedy(err error) error {
 	if keyErr, ok := errors.AsType[*knownhosts.KeyError](err); ok {
 		if len(keyErr.Want) == 0 {
 			return errors.New("known_hosts has no host key for this server; add the output of ssh-keyscan")
 		}
-		return errors.New("the server's host key is not the one in known_hosts; if it was changed on purpose, update known_hosts")
+		return errors.New("the server's host key is not the one in known_hosts; if it was changed on purpose, " +
+			"update known_hosts")
 	}
 	if unknown, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
 		return fmt.Errorf("%w; for a private CA, put its certificate in the git Secret as ca.crt", unknown)

@@ -24,7 +24,7 @@ func (c *Checkout) Precedes(ctx context.Context, other string) (bool, error) {
 	if slices.Contains(ancestors(c.store, other), c.Commit) {
 		return true, nil
 	}
-	store, err := download(ctx, c.remote, whole, tips)
+	store, err := download(ctx, c.remote, fullDepth, branchesAndTags)
 	if err != nil {
 		return false, err
 	}

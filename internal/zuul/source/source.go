@@ -1,5 +1,3 @@
-// Package source reads a ZuulTenantConfig's spec as the input of the generator,
-// in the same way for the Job, for a scheduler that starts, and for the command line.
 package source
 
 import (
@@ -14,7 +12,9 @@ import (
 )
 
 // Fetch returns the config repository at ref, or at the spec's own if ref is empty.
-func Fetch(ctx context.Context, spec v1alpha1.ZuulTenantConfigSpec, credentials gitrepo.Credentials, ref string) (*gitrepo.Checkout, error) {
+func Fetch(
+	ctx context.Context, spec v1alpha1.ZuulTenantConfigSpec, credentials gitrepo.Credentials, ref string,
+) (*gitrepo.Checkout, error) {
 	return gitrepo.Fetch(ctx, gitrepo.Remote{URL: spec.Git.URL, Credentials: credentials}, cmp.Or(ref, spec.Git.Ref))
 }
 
