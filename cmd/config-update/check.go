@@ -2,10 +2,6 @@ package main
 
 import (
 	"github.com/spf13/cobra"
-
-	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/cli/manifest"
-	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 )
 
 func newCheckCommand() *cobra.Command {
@@ -24,19 +20,11 @@ a project listed twice, an undefined semaphore, a bad regular expression and the
   kubectl exec zuul-scheduler-0 -- cat /var/lib/zuul/main.yaml | config-update check main.yaml --against -`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options, err := flags.options(cmd, args[0])
+			checker, err := flags.complete(cmd, args[0])
 			if err != nil {
 				return err
 			}
-			name, data, err := manifest.ReadFile(args[0], cmd.InOrStdin())
-			if err != nil {
-				return err
-			}
-			file, err := tenants.Check(name, data, options)
-			return flags.conclude(cmd, file, err, cli.Stdout(cmd), func() error {
-				cli.Stdout(cmd).Printf("%s: valid, with %s\n", name, file.Summary())
-				return nil
-			})
+			return checker.Check(cmd.Context(), args[0])
 		},
 	}
 	flags.add(cmd, "text")

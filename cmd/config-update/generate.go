@@ -1,12 +1,7 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
-
-	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 )
 
 func newGenerateCommand() *cobra.Command {
@@ -32,24 +27,21 @@ The file goes to stdout, unless it is refused, and the changes to stderr. With -
   config-update generate --dir . --gateway-url https://tenant.example.org --main-url https://sf.example.org`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			options, err := flags.options(cmd)
+			checker, err := flags.complete(cmd)
 			if err != nil {
 				return err
 			}
-			options.MainURL = mainURL
-			root, err := os.OpenRoot(dir)
-			if err != nil {
-				return err
-			}
-			defer root.Close()
-			file, err := tenants.Generate(cmd.Context(), root.FS(), options)
-			return flags.conclude(cmd, file, err, cli.Stderr(cmd), func() error { return cli.Stdout(cmd).Data(file.Data) })
+			return checker.Generate(cmd.Context(), dir, mainURL)
 		},
 	}
 	flags.add(cmd, "yaml")
+	overrides := &flags.checker.Overrides
 	cmd.Flags().StringVar(&dir, "dir", ".", "the top directory of the config repository")
-	cmd.Flags().StringVar(&flags.overrides.GatewayURL, "gateway-url", "", "this deployment's public address, which tells local tenants from remote ones")
-	cmd.Flags().StringVar(&flags.overrides.DefaultTenant, "default-tenant", "", "the tenant of projects that name none (default local)")
-	cmd.Flags().StringVar(&mainURL, "main-url", "", "for a remote tenant's repository: the address of the deployment that runs Zuul")
+	cmd.Flags().StringVar(&overrides.GatewayURL, "gateway-url", "",
+		"this deployment's public address, which tells local tenants from remote ones")
+	cmd.Flags().StringVar(&overrides.DefaultTenant, "default-tenant", "",
+		"the tenant of projects that name none (default local)")
+	cmd.Flags().StringVar(&mainURL, "main-url", "",
+		"for a remote tenant's repository: the address of the deployment that runs Zuul")
 	return cmd
 }

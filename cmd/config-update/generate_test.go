@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/tenantfile"
 	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
@@ -84,7 +85,7 @@ func TestGenerateIsTheTwinOfTheJob(t *testing.T) {
 	runOffline(t, "", append(args, "--allow-removals")...).expect(t, 0, internal+plainTenant, "- tenant old (0 projects)")
 
 	run := runOffline(t, "", append(args, "-o", "json")...)
-	var got verdict
+	var got tenantfile.Report
 	if err := json.Unmarshal([]byte(run.Stdout), &got); err != nil {
 		t.Fatal(err)
 	}
@@ -161,11 +162,11 @@ func TestCheckCommand(t *testing.T) {
 func TestCheckReportsFaultsAsJSON(t *testing.T) {
 	enterTree(t, "main.yaml", plainTenant+"        - config\n    default-ansible-version: 9\n")
 	run := runOffline(t, "", "check", "main.yaml", "--ansible-versions", "11", "-o", "json")
-	var got verdict
+	var got tenantfile.Report
 	if err := json.Unmarshal([]byte(run.Stdout), &got); err != nil || run.Code != 1 {
 		t.Fatalf("got %+v: %v", run, err)
 	}
-	want := verdict{Warnings: tenants.Faults{}, Faults: tenants.Faults{
+	want := tenantfile.Report{Warnings: tenants.Findings{}, Faults: tenants.Findings{
 		{File: "main.yaml", Line: 7, Message: `project "config" is listed twice in tenant "t": it is also at main.yaml:6`},
 		{File: "main.yaml", Line: 8, Message: `default-ansible-version "9" is not one of 11; if your Zuul has it, add it to ansibleVersions`},
 	}}

@@ -2,19 +2,14 @@ package main
 
 import (
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 	"github.com/inlay-k8s/inlay/jobs/configupdate"
 )
-
-// exitInterrupted is none of the codes that end the Job, so a run whose pod is deleted is tried again.
-const exitInterrupted = 130
 
 func newRunCommand() *cobra.Command {
 	var target targetFlags
@@ -23,8 +18,9 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run --name NAME",
 		Short: "Regenerate the tenant file and have the running schedulers load it",
-		Long: `Fetch the config repository, generate and check the tenant file, and show what changes. Then deliver the file
-to every scheduler, have one of them reconfigure, and confirm that from its log or from zuul-web.
+		Long: `Fetch the config repository, generate and check the tenant file, and show what changes.
+Then deliver the file to every scheduler, have one of them reconfigure,
+and confirm that from its log or from zuul-web.
 
 This is what the Job runs. It also works from a laptop or from CI, and runs take turns through a Lease.
 
@@ -42,11 +38,8 @@ A run that is interrupted before it has a result exits 130, and the Job tries it
   config-update run --name zuul -n sf --ref 3f2a9c1 --allow-older`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if options.LeaseDuration < time.Second || options.LeaseDuration%time.Second != 0 {
-				return cli.Usagef("--lease-duration must be a whole number of seconds")
-			}
-			if options.ProgressInterval <= 0 {
-				return cli.Usagef("--progress-interval must be above zero")
+			if err := options.Validate(); err != nil {
+				return cli.Usagef("%v", err)
 			}
 			updater, err := target.updater(cmd)
 			if err != nil {
@@ -58,9 +51,6 @@ A run that is interrupted before it has a result exits 130, and the Job tries it
 			}
 			result := updater.Run(cmd.Context(), options)
 			code := result.ExitCode()
-			if cmd.Context().Err() != nil && (result.Outcome == v1alpha1.OutcomeFailed || result.Outcome == v1alpha1.OutcomeUnconfirmed) {
-				code = exitInterrupted
-			}
 			if output.JSON {
 				err = stdout.JSON(result)
 			} else if code == 0 {
@@ -76,14 +66,23 @@ A run that is interrupted before it has a result exits 130, and the Job tries it
 	output.AddFlag(cmd, "text")
 	flags := cmd.Flags()
 	flags.AddFlagSet(choiceFlags(&options))
-	flags.StringVar(&options.AgentImage.Name, "agent-image", "", "Inlay's image, for adopting a scheduler that has no agent (default: the CronJob's)")
-	flags.StringVar((*string)(&options.AgentImage.PullPolicy), "agent-image-pull-policy", "", "the pull policy for --agent-image")
-	flags.StringVar(&options.AwaitSettings, "await-settings", "", "wait until the ZuulTenantConfig's "+configupdate.SettingsAnnotation+" annotation has this value (for the chart)")
-	flags.DurationVar(&options.LeaseDuration, "lease-duration", options.LeaseDuration, "how long a run that died keeps the next one waiting")
-	flags.DurationVar(&options.PodTimeout, "pod-timeout", options.PodTimeout, "how long to wait for scheduler pods to start")
-	flags.DurationVar(&options.StartTimeout, "start-timeout", options.StartTimeout, "how long to wait for the log to show that the reconfiguration began")
-	flags.DurationVar(&options.ConfirmTimeout, "confirm-timeout", options.ConfirmTimeout, "how long to wait for the reconfiguration to end")
-	flags.DurationVar(&options.ProgressInterval, "progress-interval", options.ProgressInterval, "the time between two lines about a long reconfiguration")
+	flags.StringVar(&options.AgentImage.Name, "agent-image", "",
+		"Inlay's image, for adopting a scheduler that has no agent (default: the CronJob's)")
+	flags.StringVar((*string)(&options.AgentImage.PullPolicy), "agent-image-pull-policy", "",
+		"the pull policy for --agent-image")
+	flags.StringVar(&options.AwaitSettings, "await-settings", "",
+		"wait until the ZuulTenantConfig's "+configupdate.SettingsAnnotation+" annotation has this value (for the "+
+			"chart)")
+	flags.DurationVar(&options.LeaseDuration, "lease-duration", options.LeaseDuration,
+		"how long a run that died keeps the next one waiting")
+	flags.DurationVar(&options.PodTimeout, "pod-timeout", options.PodTimeout,
+		"how long to wait for scheduler pods to start")
+	flags.DurationVar(&options.StartTimeout, "start-timeout", options.StartTimeout,
+		"how long to wait for the log to show that the reconfiguration began")
+	flags.DurationVar(&options.ConfirmTimeout, "confirm-timeout", options.ConfirmTimeout,
+		"how long to wait for the reconfiguration to end")
+	flags.DurationVar(&options.ProgressInterval, "progress-interval", options.ProgressInterval,
+		"the time between two lines about a long reconfiguration")
 	return cmd
 }
 

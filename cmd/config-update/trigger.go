@@ -1,11 +1,8 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/jobs/configupdate"
@@ -38,15 +35,16 @@ The caller needs neither the git credentials nor a way to the repository, only t
 			})
 			job, err := updater.Trigger(cmd.Context(), args)
 			if err != nil {
-				return withRole(err, target.name)
+				return err
 			}
 			cli.Stdout(cmd).Printf("job.batch/%s created\n", job.Name)
 			if !wait {
 				return nil
 			}
 			// The Job made its log safe for a terminal when it wrote it.
-			if code, err := updater.Wait(cmd.Context(), job, cmd.OutOrStdout()); code != 0 {
-				return cli.Exit(code, withRole(err, target.name))
+			code, err := updater.Wait(cmd.Context(), job, cmd.OutOrStdout())
+			if code != 0 {
+				return cli.Exit(code, err)
 			}
 			return nil
 		},
@@ -55,12 +53,4 @@ The caller needs neither the git credentials nor a way to the repository, only t
 	cmd.Flags().AddFlagSet(choices)
 	cmd.Flags().BoolVar(&wait, "wait", false, "follow the Job's log, and exit as it did")
 	return cmd
-}
-
-// withRole adds the remedy to a refusal.
-func withRole(err error, name string) error {
-	if apierrors.IsForbidden(err) {
-		return fmt.Errorf("%w; the caller needs the rights of Role %s-trigger", err, name)
-	}
-	return err
 }

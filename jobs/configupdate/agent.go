@@ -15,18 +15,29 @@ import (
 	"github.com/inlay-k8s/inlay/internal/agentapi"
 )
 
-// execTimeout bounds one exec at both of its ends.
+// execTimeout bounds one exec, both here and in the agent.
 const execTimeout = 3 * time.Minute
 
-// exec returns a command's output. Nothing runs once the Lease is in doubt.
-func (r *run) exec(ctx context.Context, s scheduler, container string, argv []string, stdin io.Reader) ([]byte, error) {
-	if err := r.lease.check(); err != nil {
+// agentClient runs commands in a scheduler's pod. Nothing runs once the Lease is in doubt.
+type agentClient struct {
+	containers Containers
+	// path and socket are the spec's.
+	path, socket string
+	lease        *lease
+	log          *logger
+}
+
+// exec returns a command's output.
+func (c *agentClient) exec(
+	ctx context.Context, s scheduler, container string, argv []string, stdin io.Reader,
+) ([]byte, error) {
+	if err := c.lease.check(); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, execTimeout, fmt.Errorf("no answer in %s", execTimeout))
 	defer cancel()
 	var stdout bytes.Buffer
-	err := r.Containers.Exec(ctx, s.pod, container, argv, stdin, &stdout)
+	err := c.containers.Exec(ctx, s.pod, container, argv, stdin, &stdout)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -34,13 +45,16 @@ func (r *run) exec(ctx context.Context, s scheduler, container string, argv []st
 }
 
 // call returns the agent's reply and whatever followed it. A reply that holds an error comes with that error.
-func (r *run) call(ctx context.Context, s scheduler, req agentapi.Request, stdin io.Reader) (agentapi.Reply, []byte, error) {
-	req.Path, req.Timeout = r.spec.Path, execTimeout
-	out, err := r.exec(ctx, s, s.agent, req.Argv(), stdin)
+func (c *agentClient) call(
+	ctx context.Context, s scheduler, req agentapi.Request, stdin io.Reader,
+) (agentapi.Reply, []byte, error) {
+	req.Path, req.Timeout = c.path, execTimeout
+	out, execErr := c.exec(ctx, s, s.agent, req.Argv(), stdin)
 	line, rest, _ := bytes.Cut(out, []byte("\n"))
 	var reply agentapi.Reply
-	if json.Unmarshal(line, &reply) != nil || reply.Time.IsZero() {
-		return agentapi.Reply{}, nil, cmp.Or(err, errors.New("the agent did not answer"))
+	err := json.Unmarshal(line, &reply)
+	if err != nil || reply.Time.IsZero() {
+		return agentapi.Reply{}, nil, cmp.Or(execErr, errors.New("the agent did not answer"))
 	}
 	if reply.Error != "" {
 		return reply, nil, errors.New(reply.Error)
@@ -48,81 +62,69 @@ func (r *run) call(ctx context.Context, s scheduler, req agentapi.Request, stdin
 	return reply, rest, nil
 }
 
-// cat returns a file as the scheduler's own container sees it, or nil if it cannot be read there.
-func (r *run) cat(ctx context.Context, s scheduler, path string) ([]byte, error) {
-	if !s.runs(s.container) {
-		return nil, nil
-	}
-	content, err := r.exec(ctx, s, s.container, []string{"cat", "--", path}, nil)
-	if _, ran := errors.AsType[exec.ExitError](err); ran {
-		r.warnOnce("pod %s: %v", s.pod.Name, err)
-		return nil, nil
-	}
-	return content, err
+// stat describes the pod's tenant file.
+func (c *agentClient) stat(ctx context.Context, s scheduler) (agentapi.Reply, error) {
+	reply, _, err := c.call(ctx, s, agentapi.Request{Command: agentapi.Stat}, nil)
+	return reply, err
 }
 
-// inspect finds which file a scheduler has. It changes nothing in the pod.
-func (r *run) inspect(ctx context.Context, s scheduler) (holding, error) {
-	if s.agent == "" {
-		content, err := r.cat(ctx, s, r.spec.Path)
-		if err != nil || len(content) == 0 {
-			return holding{scheduler: s}, err
-		}
-		return holding{s, agentapi.Digest(content), content}, nil
+// put replaces the pod's tenant file. The agent keeps a copy of the old one if its digest is setAside.
+func (c *agentClient) put(ctx context.Context, s scheduler, file *tenantFile, setAside string) (agentapi.Reply, error) {
+	content := file.parsed.Data
+	req := agentapi.Request{Command: agentapi.Put, Digest: file.digest, Length: int64(len(content)), SetAside: setAside}
+	reply, _, err := c.call(ctx, s, req, bytes.NewReader(content))
+	if err == nil {
+		c.log.infof("delivered %d bytes to pod %s", reply.Length, s.pod.Name)
 	}
-	reply, _, err := r.call(ctx, s, agentapi.Request{Command: agentapi.Stat}, nil)
-	if reply.Unwritable != "" {
-		err = permanentError{fmt.Errorf("%s; give the pod a securityContext.runAsUser that owns the directory", reply.Unwritable)}
-	}
-	return holding{scheduler: s, digest: reply.Digest}, err
+	return reply, err
 }
 
-// download returns nil if the scheduler has no file with this digest.
-func (r *run) download(ctx context.Context, s scheduler, digest string) (content []byte, err error) {
+// get returns the pod's file with this digest, or nil if it has none.
+func (c *agentClient) get(ctx context.Context, s scheduler, digest string) ([]byte, error) {
+	var lastErr error
 	for range maxAttempts {
-		var reply agentapi.Reply
-		reply, content, err = r.call(ctx, s, agentapi.Request{Command: agentapi.Get, Digest: digest}, nil)
+		reply, content, err := c.call(ctx, s, agentapi.Request{Command: agentapi.Get, Digest: digest}, nil)
 		switch {
 		case err != nil:
+			lastErr = err
 		case reply.Digest == "":
 			return nil, nil
 		case agentapi.Digest(content) == digest:
 			return content, nil
 		default:
-			err = fmt.Errorf("the transfer was cut after %d of %d bytes", len(content), reply.Length)
+			lastErr = fmt.Errorf("the transfer was cut after %d of %d bytes", len(content), reply.Length)
 		}
 	}
-	return nil, err
+	return nil, lastErr
 }
 
-// delivery is a scheduler that has the file.
-type delivery struct {
-	scheduler
-	digest string
-	// since is a time, on the pod's clock, from which it has had it.
-	since time.Time
-}
-
-// deliver gives f to every scheduler that lacks it.
-func (r *run) deliver(ctx context.Context, f *file, mode visitMode) ([]delivery, error) {
-	put := agentapi.Request{Command: agentapi.Put, Digest: f.digest, Length: int64(len(f.Data))}
-	if pending := r.record.Pending; pending != nil {
-		put.SetAside = pending.Previous
+// reconfigure sends cmd to the scheduler, provided that its file has this digest.
+// Even with an error, maybeSent is true if the command may have gone through.
+func (c *agentClient) reconfigure(
+	ctx context.Context, s scheduler, digest string, cmd command,
+) (maybeSent bool, err error) {
+	req := agentapi.Request{Command: agentapi.Reconfigure, Socket: c.socket, Digest: digest, Full: cmd.full}
+	reply, _, err := c.call(ctx, s, req, nil)
+	if reply.Unreachable == "" {
+		return reply.Error == "", err
 	}
-	var done []delivery
-	err := r.visit(ctx, mode, func(s scheduler) error {
-		reply, _, err := r.call(ctx, s, agentapi.Request{Command: agentapi.Stat}, nil)
-		if err != nil {
-			return err
-		}
-		if reply.Digest != f.digest {
-			if reply, _, err = r.call(ctx, s, put, bytes.NewReader(f.Data)); err != nil {
-				return err
-			}
-			r.Log.Printf("delivered %d bytes to pod %s\n", reply.Length, s.pod.Name)
-		}
-		done = append(done, delivery{s, f.digest, reply.Time})
-		return nil
-	})
-	return done, err
+	if _, err := c.exec(ctx, s, s.container, []string{"zuul-scheduler", cmd.String()}, nil); err != nil {
+		return false, fmt.Errorf("the agent cannot open the socket (%s), and zuul-scheduler failed: %w",
+			reply.Unreachable, err)
+	}
+	c.log.infoOncef("the agent cannot open the socket (%s), so zuul-scheduler was run instead", reply.Unreachable)
+	return true, nil
+}
+
+// cat returns a file as the scheduler's own container sees it, or nil if it cannot be read there. It needs no agent.
+func (c *agentClient) cat(ctx context.Context, s scheduler, path string) ([]byte, error) {
+	if !s.running() {
+		return nil, nil
+	}
+	content, err := c.exec(ctx, s, s.container, []string{"cat", "--", path}, nil)
+	if _, exited := errors.AsType[exec.ExitError](err); exited {
+		c.log.warnOncef("pod %s: %v", s.pod.Name, err)
+		return nil, nil
+	}
+	return content, err
 }

@@ -17,13 +17,14 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/remotecommand"
+	"k8s.io/client-go/util/exec"
 	"k8s.io/streaming/pkg/httpstream"
 )
 
 // Containers reaches into running containers.
 type Containers interface {
-	// Exec runs a command. A nil error does not prove that it got all of stdin, or that stdout is whole.
-	Exec(ctx context.Context, pod *corev1.Pod, container string, argv []string, stdin io.Reader, stdout io.Writer) error
+	// Exec runs a command. A nil error does not prove that it got all of in, or that out is whole.
+	Exec(ctx context.Context, pod *corev1.Pod, container string, argv []string, in io.Reader, out io.Writer) error
 	// Follow streams a log from about the time since. Each line starts with its RFC 3339 time and a space.
 	Follow(ctx context.Context, pod *corev1.Pod, container string, since time.Time) (io.ReadCloser, error)
 }
@@ -34,9 +35,14 @@ type kubelet struct {
 	kube   kubernetes.Interface
 }
 
-func (k kubelet) Exec(ctx context.Context, pod *corev1.Pod, container string, argv []string, stdin io.Reader, stdout io.Writer) error {
-	url := k.kube.CoreV1().RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("exec").
-		VersionedParams(&corev1.PodExecOptions{Container: container, Command: argv, Stdin: stdin != nil, Stdout: true, Stderr: true}, scheme.ParameterCodec).URL()
+func (k kubelet) Exec(
+	ctx context.Context, pod *corev1.Pod, container string, argv []string, stdin io.Reader, stdout io.Writer,
+) error {
+	options := &corev1.PodExecOptions{
+		Container: container, Command: argv, Stdin: stdin != nil, Stdout: true, Stderr: true,
+	}
+	url := k.kube.CoreV1().RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).
+		SubResource("exec").VersionedParams(options, scheme.ParameterCodec).URL()
 	websocket, err := remotecommand.NewWebSocketExecutor(k.config, http.MethodGet, url.String())
 	if err != nil {
 		return err
@@ -45,10 +51,11 @@ func (k kubelet) Exec(ctx context.Context, pod *corev1.Pod, container string, ar
 	if err != nil {
 		return err
 	}
-	var refusal error
+	var forbidden error
 	executor, err := remotecommand.NewFallbackExecutor(websocket, spdy, func(err error) bool {
-		if failure, ok := errors.AsType[*httpstream.UpgradeFailureError](err); ok && apierrors.IsForbidden(failure.Cause) {
-			refusal = failure.Cause
+		failure, ok := errors.AsType[*httpstream.UpgradeFailureError](err)
+		if ok && apierrors.IsForbidden(failure.Cause) {
+			forbidden = failure.Cause
 		}
 		return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err)
 	})
@@ -60,17 +67,26 @@ func (k kubelet) Exec(ctx context.Context, pod *corev1.Pod, container string, ar
 	if ctx.Err() != nil {
 		return context.Cause(ctx) // the streams may still be writing
 	}
-	// SPDY asks with another verb, so it may get through. If not, its error is mere text, and does not show as Forbidden.
-	if refusal != nil && err != nil && strings.Contains(err.Error(), " is forbidden: ") {
-		return refusal
+	if err == nil {
+		return nil
 	}
-	if text := strings.TrimSpace(stderr.String()); err != nil && text != "" {
-		return fmt.Errorf("%w: %s", err, text[strings.LastIndexByte(text, '\n')+1:])
+	// SPDY asks with another verb, so it may get through where WebSocket was forbidden.
+	// If it did not get as far as running the command, only WebSocket's error has a type that says why.
+	_, exited := errors.AsType[exec.ExitError](err)
+	if forbidden != nil && !exited {
+		return forbidden
 	}
-	return err
+	text := strings.TrimSpace(stderr.String())
+	if text == "" {
+		return err
+	}
+	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
+	return fmt.Errorf("%w: %s", err, lastLine)
 }
 
-func (k kubelet) Follow(ctx context.Context, pod *corev1.Pod, container string, since time.Time) (io.ReadCloser, error) {
+func (k kubelet) Follow(
+	ctx context.Context, pod *corev1.Pod, container string, since time.Time,
+) (io.ReadCloser, error) {
 	return k.kube.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{
 		Container: container, Follow: true, Timestamps: true, SinceTime: &metav1.Time{Time: since},
 	}).Stream(ctx)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"os"
 	"sync/atomic"
 	"time"
@@ -13,39 +12,46 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordinationac "k8s.io/client-go/applyconfigurations/coordination/v1"
+	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
 )
 
 var errLeaseLost = errors.New("the Lease was lost, and another run may have taken over")
 
-// lease is a lock that knows how long it is sure to be held. The elector needs seconds to notice
-// a loss, and a process that was frozen must not write even once after it wakes.
+// lease decorates a resource lock so that it knows how long it is sure to be held. The elector needs seconds
+// to notice a loss, and a process that was frozen must not write even once after it wakes.
 type lease struct {
 	resourcelock.Interface
-	// safeFor is less than the time for which others wait after a renewal.
+	// safeFor is less than the time for which other runs wait after a renewal.
 	safeFor time.Duration
+	// renewed is nil until the Lease is acquired.
 	renewed atomic.Pointer[time.Time]
-	// holder is the one that the last Get saw. Only the elector's goroutine uses it.
+	// holder is the identity that the last Get saw. Only the elector's goroutine uses it.
 	holder string
-	// deny is told of a refusal, on which the elector would otherwise try for ever.
-	deny func(error)
+	// cancel ends the run. It is called on a Forbidden error, which the elector would retry for ever.
+	cancel context.CancelCauseFunc
+	// release gives the Lease up.
+	release func()
 }
 
 func (l *lease) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
 	record, raw, err := l.Interface.Get(ctx)
-	if err == nil {
-		if l.holder = record.HolderIdentity; l.holder != l.Identity() && l.renewed.Load() != nil {
-			l.renewed.Store(new(time.Time))
-		}
+	if err != nil {
+		return nil, nil, err
 	}
-	return record, raw, err
+	l.holder = record.HolderIdentity
+	if l.takenOver() {
+		l.renewed.Store(new(time.Time))
+	}
+	return record, raw, nil
 }
 
 func (l *lease) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
-	ours := l.holder == l.Identity()
-	// Once another run has held it, this one's plan is out of date: it may neither take the Lease again nor release it.
-	if l.renewed.Load() != nil && !ours {
+	// Once another run has held the Lease, this run's plan is out of date: it may neither retake nor release it.
+	if l.takenOver() {
 		return errLeaseLost
 	}
 	now := time.Now()
@@ -54,12 +60,17 @@ func (l *lease) Update(ctx context.Context, record resourcelock.LeaderElectionRe
 		l.holder = record.HolderIdentity
 		l.renewed.Store(&now)
 	} else if apierrors.IsForbidden(err) {
-		l.deny(err)
+		l.cancel(err)
 	}
 	return err
 }
 
-// check fails unless the Lease is certainly held. A dry run has none, and needs none.
+// takenOver reports whether this run held the Lease and no longer does.
+func (l *lease) takenOver() bool {
+	return l.renewed.Load() != nil && l.holder != l.Identity()
+}
+
+// check fails unless the Lease is certainly held. A nil lease, which a dry run has, always passes.
 func (l *lease) check() error {
 	if l != nil && time.Since(*l.renewed.Load()) > l.safeFor {
 		return errLeaseLost
@@ -67,33 +78,28 @@ func (l *lease) check() error {
 	return nil
 }
 
-// takeLease waits for the Lease. The context that it returns ends if that is lost.
-func (r *run) takeLease(ctx context.Context) (held context.Context, release func(), err error) {
-	name := r.Name + "-config-update"
-	leases := r.kube.CoordinationV1()
-	// Unlike create, apply can be granted for one name.
-	if _, err = leases.Leases(r.Namespace).Get(ctx, name, metav1.GetOptions{}); apierrors.IsNotFound(err) {
-		_, err = leases.Leases(r.Namespace).Apply(ctx, coordinationac.Lease(name, r.Namespace).WithOwnerReferences(r.owner()), applyOptions)
-	}
+// acquireLease waits for config's Lease. The context that it returns ends if the Lease is lost.
+func acquireLease(
+	ctx context.Context, client coordinationclient.LeasesGetter, config *v1alpha1.ZuulTenantConfig,
+	duration time.Duration, log *logger,
+) (*lease, context.Context, error) {
+	lock, err := newLeaseLock(ctx, client, config)
 	if err != nil {
-		return nil, nil, fmt.Errorf("taking the Lease: %w", err)
+		return nil, nil, err
 	}
+	held, cancel := context.WithCancelCause(ctx)
+	l := &lease{Interface: lock, safeFor: duration * 3 / 4, cancel: cancel}
 
-	host, _ := os.Hostname()
-	identity := host + "_" + rand.Text()[:8]
-	held, lose := context.WithCancelCause(ctx)
-	lock := &lease{safeFor: r.LeaseDuration * 3 / 4, deny: lose, Interface: &resourcelock.LeaseLock{
-		LeaseMeta:  metav1.ObjectMeta{Namespace: r.Namespace, Name: name},
-		Client:     leases,
-		LockConfig: resourcelock.ResourceLockConfig{Identity: identity},
-	}}
-	acquired, ended, holders := make(chan struct{}), make(chan struct{}), make(chan string, 1)
+	acquired, stopped, holders := make(chan struct{}), make(chan struct{}), make(chan string, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: lock, ReleaseOnCancel: true,
-		LeaseDuration: r.LeaseDuration, RenewDeadline: r.LeaseDuration * 2 / 3, RetryPeriod: r.LeaseDuration / 15,
+		Lock: l, ReleaseOnCancel: true,
+		LeaseDuration: duration, RenewDeadline: duration * 2 / 3, RetryPeriod: duration / 15,
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(context.Context) { close(acquired) },
-			OnStoppedLeading: func() { lose(errLeaseLost); close(ended) },
+			OnStoppedLeading: func() {
+				cancel(errLeaseLost)
+				close(stopped)
+			},
 			OnNewLeader: func(holder string) {
 				select {
 				case holders <- holder:
@@ -103,26 +109,50 @@ func (r *run) takeLease(ctx context.Context) (held context.Context, release func
 		},
 	})
 	if err != nil {
-		lose(nil)
+		cancel(nil)
 		return nil, nil, err
 	}
 
 	// The Lease outlasts an interrupt, so that the run can still record how it ended.
 	electing, stop := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), logr.Discard()))
 	go elector.Run(electing)
-	release = func() { stop(); <-ended }
+	l.release = func() {
+		stop()
+		<-stopped
+	}
 	for {
 		select {
 		case <-acquired:
-			r.lease = lock
-			return held, release, nil
+			return l, held, nil
 		case holder := <-holders:
-			if holder != identity && holder != "" {
-				r.Log.Printf("waiting for the run of %s to end\n", holder)
+			if holder != l.Identity() && holder != "" {
+				log.infof("waiting for the run of %s to end", holder)
 			}
 		case <-held.Done():
-			release()
-			return nil, nil, fmt.Errorf("taking the Lease: %w", context.Cause(held))
+			l.release()
+			return nil, nil, context.Cause(held)
 		}
 	}
+}
+
+// newLeaseLock first creates the Lease if need be. It uses apply, which unlike create can be granted for one name.
+func newLeaseLock(
+	ctx context.Context, client coordinationclient.LeasesGetter, config *v1alpha1.ZuulTenantConfig,
+) (*resourcelock.LeaseLock, error) {
+	name := config.Name + "-config-update"
+	leases := client.Leases(config.Namespace)
+	_, err := leases.Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		desired := coordinationac.Lease(name, config.Namespace).WithOwnerReferences(ownerReference(config))
+		_, err = leases.Apply(ctx, desired, metav1.ApplyOptions{FieldManager: component})
+	}
+	if err != nil {
+		return nil, err
+	}
+	host, _ := os.Hostname()
+	return &resourcelock.LeaseLock{
+		LeaseMeta:  metav1.ObjectMeta{Namespace: config.Namespace, Name: name},
+		Client:     client,
+		LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + rand.Text()[:8]},
+	}, nil
 }

@@ -7,8 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/inlay-k8s/inlay/internal/agentapi"
-	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
+	"github.com/inlay-k8s/inlay/internal/zuul/zuulweb"
 )
 
 // command is a reconfiguration to ask for.
@@ -16,12 +15,12 @@ type command struct {
 	full bool
 	// tenants are those that differ, and that a smart reconfiguration must therefore reload or remove.
 	tenants []string
-	// rollback means that Zuul has a bad file stored, which stops any scheduler that restarts.
+	// rollback means that Zuul may have a bad file stored, which stops any scheduler that restarts.
 	// The command then waits for no pod but the one that takes it.
 	rollback bool
 }
 
-// String returns the name that Zuul knows it by.
+// String returns the name that Zuul knows the command by.
 func (c command) String() string {
 	if c.full {
 		return "full-reconfigure"
@@ -30,85 +29,128 @@ func (c command) String() string {
 }
 
 // loadError means that Zuul was seen to fail on a file.
-type loadError struct{ cause string }
+type loadError struct{ reason string }
 
-func (e *loadError) Error() string { return "the reconfiguration failed in the scheduler: " + e.cause }
+func (e *loadError) Error() string { return e.reason }
 
-// againError means that nothing went wrong with the file, but only a full reconfiguration can show that it is loaded.
-type againError struct{ reason string }
+// needsFullError means that nothing is wrong with the file, but only a full reconfiguration can show that it is loaded.
+type needsFullError struct{ reason string }
 
-func (e *againError) Error() string { return e.reason }
+func (e *needsFullError) Error() string { return e.reason }
 
-// load gives f to every scheduler and returns nil once Zuul is seen to have loaded it.
-func (r *run) load(ctx context.Context, f *file, cmd command) error {
+// delivery is a scheduler that has a file.
+type delivery struct {
+	scheduler scheduler
+	digest    string
+	// since is a time, on the pod's clock, from which the scheduler has had the file.
+	since time.Time
+}
+
+// loader has Zuul load a file.
+type loader struct {
+	options    Options
+	schedulers *schedulerSet
+	agents     *agentClient
+	// web is nil without spec.webURL.
+	web *zuulweb.Client
+	log *logger
+
+	// setAside is the digest of the file to go back to, of which agents keep a copy when they replace it.
+	setAside string
+	// sent is true once a command may have reached Zuul.
+	sent bool
+}
+
+// load delivers file to every scheduler, and returns nil once Zuul is seen to have loaded it.
+func (l *loader) load(ctx context.Context, file *tenantFile, cmd command) error {
 	for attempt := 1; ; attempt++ {
-		witness := r.newWebWitness(ctx, f, cmd)
-		target, err := r.start(ctx, f, cmd)
+		verifier := newWebVerifier(ctx, l.web, file.parsed, cmd, l.log)
+		target, err := l.start(ctx, file, cmd)
 		if err != nil {
 			return err
 		}
-		err = r.confirm(ctx, target, cmd, witness)
-		if err == nil {
-			witness.warnOfNewErrors(ctx, r.Log)
+		confirmer := &confirmer{
+			options: l.options, schedulers: l.schedulers, agents: l.agents, log: l.log,
+			target: target, command: cmd, verifier: verifier,
 		}
-		if _, again := errors.AsType[*againError](err); !again || attempt == maxAttempts {
+		err = confirmer.wait(ctx)
+		if err == nil && verifier != nil {
+			verifier.warnOfNewErrors(ctx)
+		}
+		_, needsFull := errors.AsType[*needsFullError](err)
+		if !needsFull || attempt == maxAttempts {
 			return err
 		}
-		r.Log.Warnf("%v; reconfiguring again, in full", err)
+		l.log.warnf("%v; reconfiguring again, in full", err)
 		cmd.full = true
 	}
 }
 
-// start delivers f to all schedulers and sends the command to one. The others follow it through ZooKeeper.
-func (r *run) start(ctx context.Context, f *file, cmd command) (delivery, error) {
-	deadline, mode := time.Now().Add(r.PodTimeout), adopting
+// start delivers file to all schedulers and sends the command to one. The others follow that one through ZooKeeper.
+func (l *loader) start(ctx context.Context, file *tenantFile, cmd command) (delivery, error) {
+	deadline := time.Now().Add(l.options.PodTimeout)
+	mode := adopting
 	if cmd.rollback {
 		mode = bestEffort
 	}
 	for delay := pollInterval; ; delay = min(2*delay, 8*pollInterval) {
-		all, err := r.deliver(ctx, f, mode)
+		deliveries, err := l.deliver(ctx, file, mode)
 		if err != nil && !cmd.rollback {
 			return delivery{}, err
-		} else if err != nil {
-			r.warnOnce("%v", err)
 		}
-		// A scheduler that is not ready is still priming, and would keep the command waiting.
-		ready := func(d delivery) bool { return sidecar.Status(d.pod, d.container).Ready }
-		if i := slices.IndexFunc(all, ready); i > 0 {
-			all[0], all[i] = all[i], all[0]
+		if err != nil {
+			l.log.warnOncef("%v", err)
 		}
-		err = errors.New("no scheduler container is running")
-		for _, d := range all {
-			if !d.runs(d.container) {
-				continue
-			}
-			if err = r.send(ctx, d.scheduler, f, cmd); err == nil {
-				r.Log.Printf("sent %s to pod %s\n", cmd, d.pod.Name)
-				return d, nil
-			}
-			err = fmt.Errorf("pod %s: %w", d.pod.Name, err)
+		target, err := l.sendToOne(ctx, deliveries, cmd)
+		if err == nil {
+			return target, nil
 		}
 		if time.Now().After(deadline) {
-			return delivery{}, fmt.Errorf("no scheduler took the command in %s: %w", r.PodTimeout, err)
+			return delivery{}, fmt.Errorf("no scheduler took the command in %s: %w", l.options.PodTimeout, err)
 		}
-		r.printOnce("waiting for a scheduler to take the command: %v", err)
-		if err := pause(ctx, delay); err != nil {
+		l.log.infoOncef("waiting for a scheduler to take the command: %v", err)
+		if err := sleep(ctx, delay); err != nil {
 			return delivery{}, err
 		}
 	}
 }
 
-func (r *run) send(ctx context.Context, s scheduler, f *file, cmd command) error {
-	reply, _, err := r.call(ctx, s, agentapi.Request{Command: agentapi.Reconfigure, Socket: r.spec.Socket, Digest: f.digest, Full: cmd.full}, nil)
-	if reply.Unreachable == "" {
-		// With no answer at all, the command may have gone through.
-		r.sent = r.sent || reply.Error == ""
-		return err
+// sendToOne returns the first scheduler that takes the command. It tries a ready one first,
+// since one that is not ready is still loading its tenants, and would keep the command waiting.
+func (l *loader) sendToOne(ctx context.Context, deliveries []delivery, cmd command) (delivery, error) {
+	ready := slices.IndexFunc(deliveries, func(d delivery) bool { return d.scheduler.status().Ready })
+	if ready > 0 {
+		deliveries[0], deliveries[ready] = deliveries[ready], deliveries[0]
 	}
-	if _, err := r.exec(ctx, s, s.container, []string{"zuul-scheduler", cmd.String()}, nil); err != nil {
-		return fmt.Errorf("the agent cannot open the socket (%s), and zuul-scheduler failed: %w", reply.Unreachable, err)
+	lastErr := errors.New("no scheduler container is running")
+	for _, d := range deliveries {
+		if !d.scheduler.running() {
+			continue
+		}
+		maybeSent, err := l.agents.reconfigure(ctx, d.scheduler, d.digest, cmd)
+		l.sent = l.sent || maybeSent
+		if err == nil {
+			l.log.infof("sent %s to pod %s", cmd, d.scheduler.pod.Name)
+			return d, nil
+		}
+		lastErr = fmt.Errorf("pod %s: %w", d.scheduler.pod.Name, err)
 	}
-	r.printOnce("the agent cannot open the socket (%s), so zuul-scheduler was run instead", reply.Unreachable)
-	r.sent = true
-	return nil
+	return delivery{}, lastErr
+}
+
+// deliver gives file to every scheduler that lacks it.
+func (l *loader) deliver(ctx context.Context, file *tenantFile, mode visitMode) ([]delivery, error) {
+	var deliveries []delivery
+	err := l.schedulers.forEach(ctx, mode, func(s scheduler) error {
+		reply, err := l.agents.stat(ctx, s)
+		if err == nil && reply.Digest != file.digest {
+			reply, err = l.agents.put(ctx, s, file, l.setAside)
+		}
+		if err != nil {
+			return err
+		}
+		deliveries = append(deliveries, delivery{scheduler: s, digest: file.digest, since: reply.Time})
+		return nil
+	})
+	return deliveries, err
 }

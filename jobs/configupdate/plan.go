@@ -7,195 +7,199 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/agentapi"
+	"github.com/inlay-k8s/inlay/internal/zuul/gitrepo"
 	"github.com/inlay-k8s/inlay/internal/zuul/source"
 	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 )
 
-// file is a tenant file and its digest.
-type file struct {
-	*tenants.File
-	digest string
-}
-
-// plan is what a run has to do, given what the schedulers hold.
-type plan struct {
+// updatePlan is what a run has to do.
+type updatePlan struct {
 	// unchanged means that Zuul has loaded the file, and nothing since.
 	unchanged bool
-	// unadopted are the schedulers that have no agent yet.
-	unadopted []scheduler
-	// previous is the file to go back to, if there is one.
-	previous *file
+	// previous is the file to go back to, or nil if there is none.
+	previous *tenantFile
 	command  command
 }
 
-// holding is the file that one scheduler has.
-type holding struct {
-	scheduler
-	digest string
-	// content is set only if there was no agent to ask for the digest alone.
-	content []byte
+// planner compares the next file with what Zuul has, shows the changes, and refuses large removals.
+type planner struct {
+	spec        v1alpha1.ZuulTenantConfigSpec
+	options     Options
+	repo        *gitrepo.Checkout
+	next        *tenantFile
+	showChanges func(*tenants.Changes)
+
+	records    *recordStore
+	schedulers *schedulerSet
+	agents     *agentClient
+	log        *logger
 }
 
-// plan compares next with what the schedulers hold, shows the changes, and refuses large removals.
-func (r *run) plan(ctx context.Context, next *file, mode visitMode) (plan, error) {
-	var p plan
-	var held []holding
-	running := false
-	err := r.visit(ctx, mode, func(s scheduler) error {
-		h, err := r.inspect(ctx, s)
-		if err != nil {
-			return err
-		}
-		if s.agent == "" {
-			p.unadopted = append(p.unadopted, s)
-		}
-		if h.digest != "" {
-			held = append(held, h)
-		}
-		running = running || s.runs(s.container)
-		return nil
-	})
+// plan first plans without touching any pod, so that a refused file adds no agent.
+// If some pods have no agent it then adopts them and plans again, since only an agent proves that a file was read
+// whole.
+func (p *planner) plan(ctx context.Context) (updatePlan, error) {
+	found, err := inspectPods(ctx, p.schedulers, p.agents, readOnly)
 	if err != nil {
-		return p, err
+		return updatePlan{}, err
 	}
+	plan, err := p.planFrom(ctx, found)
+	if err != nil {
+		return updatePlan{}, err
+	}
+	unadopted := podsWithoutAgent(found.schedulers)
+	if err := p.schedulers.adopter.checkAdoptable(unadopted); err != nil {
+		return updatePlan{}, err
+	}
+	if len(unadopted) == 0 || p.options.DryRun {
+		return plan, nil
+	}
+	found, err = inspectPods(ctx, p.schedulers, p.agents, adopting)
+	if err != nil {
+		return updatePlan{}, err
+	}
+	return p.planFrom(ctx, found)
+}
 
-	var applied string
-	if r.record.Applied != nil {
-		applied = r.record.Applied.Digest
-	}
-	pending := r.record.Pending
+func (p *planner) planFrom(ctx context.Context, found podFiles) (updatePlan, error) {
+	applied, pending := p.records.appliedDigest(), p.records.current.Pending
 	if pending != nil {
-		r.warnOnce("the run for commit %s was not confirmed, so this one reconfigures in full", short(pending.Commit))
+		p.log.warnOncef("the run for commit %s was not confirmed, so this one reconfigures in full",
+			short(pending.Commit))
 	}
-	foreign := false
-	for _, h := range held {
-		if applied != "" && h.digest != applied && (pending == nil || h.digest != pending.Digest && h.digest != pending.Previous) {
-			foreign = true
-			r.warnOnce("%s in pod %s is not the last applied file: something else has written it", r.spec.Path, h.pod.Name)
-		} else if applied == "" && h.digest != held[0].digest {
-			r.warnOnce("%s in pod %s is not the same as in pod %s", r.spec.Path, h.pod.Name, held[0].pod.Name)
-		}
-	}
+	overwritten := p.checkForeignWrites(found.files)
 	// Before the first run, and after a crash or a foreign write, what Zuul has stored need not be what it has loaded.
 	// A smart reconfiguration would pass over such tenants, and report success.
-	p.command.full = r.Full || applied == "" || pending != nil || foreign || r.spec.Reconfigure == v1alpha1.ReconfigureFull
-	if p.unchanged = applied == next.digest && pending == nil && !foreign && !r.Full; p.unchanged {
-		return p, nil
+	full := p.options.Full || applied == "" || pending != nil || overwritten
+	if applied == p.next.digest && !full {
+		return updatePlan{unchanged: true}, nil
 	}
+	plan := updatePlan{command: command{full: full || p.spec.Reconfigure == v1alpha1.ReconfigureFull}}
 
-	candidates, err := r.candidates(ctx, next, held, applied)
+	candidates, err := p.candidates(ctx, found)
 	if err != nil {
-		return p, err
+		return updatePlan{}, err
 	}
 	var live *tenants.File
 	if len(candidates) > 0 {
-		live = candidates[0].File
-	} else if running && !r.AllowRemovals {
-		return p, r.refuse(fmt.Errorf("no scheduler has a tenant file at %s that can be read, so nothing shows what Zuul would lose\n"+
-			"check that spec.path is tenant_config in zuul.conf; to go on with no file to go back to, pass --allow-removals", r.spec.Path))
+		live = candidates[0].parsed
+	} else if slices.ContainsFunc(found.schedulers, scheduler.running) && !p.options.AllowRemovals {
+		return updatePlan{}, refusal(p.repo.Commit, fmt.Errorf(
+			"no scheduler has a tenant file at %s that can be read, so nothing shows what Zuul would lose\n"+
+				"check that spec.path is tenant_config in zuul.conf; to go on with no file to go back to, "+
+				"pass --allow-removals",
+			p.spec.Path))
 	}
-	changes := tenants.Diff(live, next.File)
-	if r.result.Changes == nil || r.result.Changes.Summary() != changes.Summary() {
-		if r.result.Changes = changes; r.ShowChanges != nil {
-			r.ShowChanges(changes)
-		}
-	}
+	changes := tenants.Diff(live, p.next.parsed)
+	p.showChanges(changes)
 	for _, tenant := range changes.Tenants {
-		p.command.tenants = append(p.command.tenants, tenant.Name)
+		plan.command.tenants = append(plan.command.tenants, tenant.Name)
 	}
 
-	for i, c := range candidates {
+	for i, candidate := range candidates {
 		if i > 0 {
-			changes = tenants.Diff(c.File, next.File)
+			changes = tenants.Diff(candidate.parsed, p.next.parsed)
 		}
-		if err := changes.CheckRemovals(); err != nil && !r.AllowRemovals {
-			return p, r.refuse(fmt.Errorf("%w\nif that is meant, pass --allow-removals", err))
+		err := changes.CheckRemovals()
+		if err != nil && !p.options.AllowRemovals {
+			return updatePlan{}, refusal(p.repo.Commit, fmt.Errorf("%w\nif that is meant, pass --allow-removals", err))
 		}
-		if p.previous == nil && r.safeToRestore(c, next, applied) {
-			p.previous = c
+		if plan.previous == nil && p.safeToRestore(candidate) {
+			plan.previous = candidate
 		}
 	}
-	return p, nil
+	return plan, nil
+}
+
+// checkForeignWrites warns of each file that no run wrote, and reports whether one has replaced the applied file.
+func (p *planner) checkForeignWrites(files []podFile) bool {
+	applied, pending := p.records.appliedDigest(), p.records.current.Pending
+	ours := []string{applied}
+	if pending != nil {
+		ours = append(ours, pending.Digest, pending.Previous)
+	}
+	overwritten := false
+	for _, file := range files {
+		pod := file.scheduler.pod.Name
+		switch {
+		case applied != "" && !slices.Contains(ours, file.digest):
+			overwritten = true
+			p.log.warnOncef("%s in pod %s is not the last applied file: something else has written it", p.spec.Path,
+				pod)
+		case applied == "" && file.digest != files[0].digest:
+			p.log.warnOncef("%s in pod %s is not the same as in pod %s", p.spec.Path, pod, files[0].scheduler.pod.Name)
+		}
+	}
+	return overwritten
 }
 
 // candidates returns the files that Zuul may be running, the likeliest first.
 // Each pod's file is one, since whatever wrote it may have had that pod reconfigure.
-func (r *run) candidates(ctx context.Context, next *file, held []holding, applied string) ([]*file, error) {
+func (p *planner) candidates(ctx context.Context, found podFiles) ([]*tenantFile, error) {
+	applied, pending := p.records.appliedDigest(), p.records.current.Pending
 	var digests []string
-	if pending := r.record.Pending; pending != nil {
+	if pending != nil {
 		digests = append(digests, pending.Previous)
 	}
-	if slices.ContainsFunc(held, func(h holding) bool { return h.digest == applied }) {
+	if slices.Contains(found.digests(), applied) {
 		digests = append(digests, applied)
 	}
-	for _, h := range held {
-		digests = append(digests, h.digest)
-	}
+	digests = append(digests, found.digests()...)
 	digests = append(digests, applied)
 
-	var files []*file
+	var files []*tenantFile
 	for i, digest := range digests {
 		if digest == "" || slices.Contains(digests[:i], digest) {
 			continue
 		}
-		if digest == next.digest {
-			files = append(files, next)
-			continue
-		}
-		content, err := r.content(ctx, digest, held)
+		file, err := p.readFile(ctx, found, digest)
 		if err != nil {
 			return nil, err
 		}
-		if content == nil {
-			continue
-		}
-		if read, err := tenants.Read(r.spec.Path, content); err != nil {
-			r.warnOnce("the live file cannot be compared: %v", err)
-		} else {
-			files = append(files, &file{read, digest})
+		if file != nil {
+			files = append(files, file)
 		}
 	}
 	return files, nil
 }
 
-// safeToRestore keeps a rollback from loading a file that is itself suspect:
-// one that an earlier run could not confirm, or a bad one that something else wrote.
-func (r *run) safeToRestore(c, next *file, applied string) bool {
-	pending := r.record.Pending
-	switch {
-	case c.digest == applied, pending != nil && c.digest == pending.Previous:
-		return true
-	case pending != nil && c.digest == pending.Digest, c == next && applied != "", len(c.Tenants) == 0:
-		return false
-	case applied == "":
-		return true // it is all that there is, and Zuul may know keys that the check does not
+// readFile returns the file with this digest, or nil if neither the record nor a pod has it, or it cannot be parsed.
+func (p *planner) readFile(ctx context.Context, found podFiles, digest string) (*tenantFile, error) {
+	if digest == p.next.digest {
+		return p.next, nil
 	}
-	_, err := tenants.Check(r.spec.Path, c.Data, source.Options(r.spec, nil))
-	return err == nil
+	content := p.records.keptFile(digest)
+	if content == nil {
+		var err error
+		content, err = found.download(ctx, p.agents, digest)
+		if content == nil {
+			return nil, err
+		}
+	}
+	parsed, err := tenants.Read(p.spec.Path, content)
+	if err != nil {
+		p.log.warnOncef("the live file cannot be compared: %v", err)
+		return nil, nil
+	}
+	return &tenantFile{parsed, digest}, nil
 }
 
-// content returns the file with this digest from the record or from a scheduler, or nil if none has it.
-func (r *run) content(ctx context.Context, digest string, held []holding) ([]byte, error) {
-	if applied := r.record.Applied; applied != nil && applied.Digest == digest {
-		if content, err := applied.Unpack(r.secret.Data[agentapi.FileKey]); err == nil {
-			return content, nil
-		}
+// safeToRestore keeps a rollback from loading a file that is itself suspect:
+// one that an earlier run could not confirm, or a bad one that something else wrote.
+func (p *planner) safeToRestore(file *tenantFile) bool {
+	applied := p.records.appliedDigest()
+	var pending agentapi.Pending
+	if p.records.current.Pending != nil {
+		pending = *p.records.current.Pending
 	}
-	var failure error
-	for _, h := range held {
-		if h.agent == "" {
-			if h.digest == digest {
-				return h.content, nil
-			}
-			continue
-		}
-		content, err := r.download(ctx, h.scheduler, digest)
-		if content != nil {
-			return content, nil
-		}
-		if err != nil {
-			failure = fmt.Errorf("reading the live file from pod %s: %w", h.pod.Name, err)
-		}
+	switch {
+	case file.digest == applied, file.digest == pending.Previous:
+		return true
+	case file.digest == pending.Digest, file == p.next && applied != "", len(file.parsed.Tenants) == 0:
+		return false
+	case applied == "":
+		return true // there is no other file, and Zuul may know keys that the check does not
 	}
-	return nil, failure
+	_, err := tenants.Check(p.spec.Path, file.parsed.Data, source.Options(p.spec, nil))
+	return err == nil
 }

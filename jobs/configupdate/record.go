@@ -14,77 +14,116 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
-	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/agentapi"
 )
 
 // maxKeptSize leaves room in a Secret for the rest of the record.
 const maxKeptSize = corev1.MaxSecretSize - 16<<10
 
-const component = "config-update"
+// recordStore reads and writes the Secret that holds the record and the applied file.
+// A write fails if another run has written since this one read.
+type recordStore struct {
+	secrets         corev1client.SecretInterface
+	namespace, name string
+	owner           *metav1ac.OwnerReferenceApplyConfiguration
+	lease           *lease
+	log             *logger
 
-var applyOptions = metav1.ApplyOptions{FieldManager: component}
-
-// owner makes an object go when the ZuulTenantConfig does.
-func (r *run) owner() *metav1ac.OwnerReferenceApplyConfiguration {
-	return metav1ac.OwnerReference().WithAPIVersion(v1alpha1.GroupVersion.String()).
-		WithKind(v1alpha1.ZuulTenantConfigKind).WithName(r.Name).WithUID(r.config.UID)
+	// current is the record as it was last read or written, and secret is nil while none is stored.
+	current agentapi.Record
+	secret  *corev1.Secret
 }
 
-func (r *run) readRecord(ctx context.Context) error {
-	name := agentapi.RecordName(r.Name)
-	secret, err := r.kube.CoreV1().Secrets(r.Namespace).Get(ctx, name, metav1.GetOptions{})
+func (s *recordStore) read(ctx context.Context) error {
+	secret, err := s.secrets.Get(ctx, s.name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
 	if err != nil {
 		return fmt.Errorf("reading the record: %w", err)
 	}
-	r.secret = secret
-	if r.record, err = agentapi.ParseRecord(secret.Data[agentapi.RecordKey]); err != nil {
-		return fmt.Errorf("reading Secret %s: %w; to start afresh, delete it and run with --full", name, err)
+	record, err := agentapi.ParseRecord(secret.Data[agentapi.RecordKey])
+	if err != nil {
+		return fmt.Errorf("reading Secret %s: %w; to start afresh, delete it and run with --full", s.name, err)
 	}
+	s.current, s.secret = record, secret
 	return nil
 }
 
-// writeRecord stores the record, and keep as the applied file unless it is nil.
-// It fails if another run has written since this one read.
-func (r *run) writeRecord(ctx context.Context, record agentapi.Record, keep *file) error {
-	record.Version = agentapi.RecordVersion
-	data := map[string][]byte{}
-	if r.secret != nil {
-		maps.Copy(data, r.secret.Data)
+// appliedDigest returns "" if no file has been applied.
+func (s *recordStore) appliedDigest() string {
+	if s.current.Applied == nil {
+		return ""
 	}
-	var err error
-	if data[agentapi.RecordKey], err = json.Marshal(record); err != nil {
-		return err
+	return s.current.Applied.Digest
+}
+
+// keptFile returns the applied file if it has this digest and was small enough to keep, and otherwise nil.
+func (s *recordStore) keptFile(digest string) []byte {
+	if digest != s.appliedDigest() {
+		return nil
 	}
-	if keep != nil && (r.record.Applied == nil || r.record.Applied.Digest != keep.digest) {
-		if data[agentapi.FileKey], err = compress(keep.Data); err != nil {
+	content, _ := s.current.Applied.Unpack(s.secret.Data[agentapi.FileKey])
+	return content
+}
+
+// setPending records a run whose effect is not known yet, or with nil that there is none.
+func (s *recordStore) setPending(ctx context.Context, pending *agentapi.Pending) error {
+	return s.write(ctx, agentapi.Record{Applied: s.current.Applied, Pending: pending}, s.cloneData())
+}
+
+// setApplied records that Zuul has loaded content, and that nothing is pending.
+func (s *recordStore) setApplied(ctx context.Context, applied agentapi.Applied, content []byte) error {
+	data := s.cloneData()
+	if applied.Digest != s.appliedDigest() {
+		packed, err := compress(content)
+		if err != nil {
 			return err
 		}
-		if len(data[agentapi.FileKey]) > maxKeptSize {
+		data[agentapi.FileKey] = packed
+		if len(packed) > maxKeptSize {
 			delete(data, agentapi.FileKey)
-			r.Log.Warnf("the file is too large to keep in a Secret, so a scheduler that starts without it needs git")
+			s.log.warnf("the file is too large to keep in a Secret, so a scheduler that starts without it needs git")
 		}
 	}
-	if err := r.lease.check(); err != nil {
+	return s.write(ctx, agentapi.Record{Applied: &applied}, data)
+}
+
+func (s *recordStore) cloneData() map[string][]byte {
+	data := map[string][]byte{}
+	if s.secret != nil {
+		maps.Copy(data, s.secret.Data)
+	}
+	return data
+}
+
+// write stores record along with the Secret's other keys, which are in data.
+func (s *recordStore) write(ctx context.Context, record agentapi.Record, data map[string][]byte) error {
+	record.Version = agentapi.RecordVersion
+	encoded, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	data[agentapi.RecordKey] = encoded
+	if err := s.lease.check(); err != nil {
 		return err
 	}
 
-	name, secrets := agentapi.RecordName(r.Name), r.kube.CoreV1().Secrets(r.Namespace)
-	secret := r.secret.DeepCopy()
+	secret := s.secret.DeepCopy()
 	if secret == nil {
-		secret, err = secrets.Apply(ctx, corev1ac.Secret(name, r.Namespace).WithOwnerReferences(r.owner()).WithData(data), applyOptions)
+		// Unlike create, apply can be granted for one name.
+		desired := corev1ac.Secret(s.name, s.namespace).WithOwnerReferences(s.owner).WithData(data)
+		secret, err = s.secrets.Apply(ctx, desired, metav1.ApplyOptions{FieldManager: component})
 	} else if !maps.EqualFunc(secret.Data, data, bytes.Equal) {
 		secret.Data = data
-		secret, err = secrets.Update(ctx, secret, metav1.UpdateOptions{FieldManager: component})
+		secret, err = s.secrets.Update(ctx, secret, metav1.UpdateOptions{FieldManager: component})
 	}
 	if err != nil {
-		return fmt.Errorf("writing the record to Secret %s: %w", name, err)
+		return fmt.Errorf("writing the record to Secret %s: %w", s.name, err)
 	}
-	r.secret, r.record = secret, record
+	s.current, s.secret = record, secret
 	return nil
 }
 

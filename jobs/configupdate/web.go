@@ -10,17 +10,18 @@ import (
 	"github.com/inlay-k8s/inlay/internal/zuul/zuulweb"
 )
 
-// webWitness tells from zuul-web that a file was loaded. It cannot tell that one was not.
-type webWitness struct {
+// webVerifier tells from zuul-web that a file was loaded. It cannot tell that one was not.
+type webVerifier struct {
 	web  *zuulweb.Client
-	file *file
+	file *tenants.File
+	log  *logger
 	// reloaded holds the tenants that the command must reload, as they were before it.
 	reloaded map[string]tenantState
 	// removes is true if a tenant must go.
 	removes bool
-	// distinct is true if tenants or projects must change. Otherwise all that shows is the time
+	// contentChanges is true if tenants or projects must change. Otherwise all that shows is the time
 	// of a reload, which a change inside a repository moves too.
-	distinct bool
+	contentChanges bool
 }
 
 type tenantState struct {
@@ -28,14 +29,16 @@ type tenantState struct {
 	configErrors int
 }
 
-// newWebWitness notes how things stand before the command. It returns nil if zuul-web cannot show a difference.
-func (r *run) newWebWitness(ctx context.Context, f *file, cmd command) *webWitness {
-	if r.web == nil {
+// newWebVerifier notes how things stand before the command. It returns nil if zuul-web cannot show a difference.
+func newWebVerifier(
+	ctx context.Context, web *zuulweb.Client, file *tenants.File, cmd command, log *logger,
+) *webVerifier {
+	if web == nil {
 		return nil
 	}
-	w := &webWitness{web: r.web, file: f, reloaded: map[string]tenantState{}}
+	w := &webVerifier{web: web, file: file, log: log, reloaded: map[string]tenantState{}}
 	if err := w.note(ctx, cmd); err != nil {
-		r.warnOnce("zuul-web cannot confirm the result: %v", err)
+		log.warnOncef("zuul-web cannot confirm the result: %v", err)
 		return nil
 	}
 	if len(w.reloaded) == 0 && !w.removes {
@@ -44,18 +47,18 @@ func (r *run) newWebWitness(ctx context.Context, f *file, cmd command) *webWitne
 	return w
 }
 
-func (w *webWitness) note(ctx context.Context, cmd command) error {
+func (w *webVerifier) note(ctx context.Context, cmd command) error {
 	live, err := w.web.Tenants(ctx)
 	if err != nil {
 		return err
 	}
 	w.removes = slices.ContainsFunc(live, func(name string) bool { return !w.declares(name) })
-	w.distinct = w.removes
+	w.contentChanges = w.removes
 	var latest time.Time
 	for _, tenant := range w.file.Tenants {
 		var state tenantState
 		if !slices.Contains(live, tenant.Name) {
-			w.distinct = true
+			w.contentChanges = true
 		} else {
 			if !cmd.full && !slices.Contains(cmd.tenants, tenant.Name) {
 				continue
@@ -67,7 +70,7 @@ func (w *webWitness) note(ctx context.Context, cmd command) error {
 			if err != nil {
 				return err
 			}
-			w.distinct = w.distinct || !same
+			w.contentChanges = w.contentChanges || !same
 			state.configErrors, _ = w.web.ConfigErrors(ctx, tenant.Name) // these only ever give a warning
 		}
 		if w.reloaded[tenant.Name] = state; state.reconfigured.After(latest) {
@@ -75,15 +78,15 @@ func (w *webWitness) note(ctx context.Context, cmd command) error {
 		}
 	}
 	// Zuul counts whole seconds, so a reload within the same one would not show.
-	return pause(ctx, min(time.Second, time.Until(latest.Add(time.Second))))
+	return sleep(ctx, min(time.Second, time.Until(latest.Add(time.Second))))
 }
 
-func (w *webWitness) declares(name string) bool {
+func (w *webVerifier) declares(name string) bool {
 	return slices.ContainsFunc(w.file.Tenants, func(t tenants.Tenant) bool { return t.Name == name })
 }
 
 // loaded says whether Zuul has just the file's tenants, and has reloaded those that it had to with the file's projects.
-func (w *webWitness) loaded(ctx context.Context) bool {
+func (w *webVerifier) loaded(ctx context.Context) bool {
 	live, err := w.web.Tenants(ctx)
 	if err != nil || len(live) != len(w.file.Tenants) || slices.ContainsFunc(live, func(name string) bool { return !w.declares(name) }) {
 		return false
@@ -104,7 +107,7 @@ func (w *webWitness) loaded(ctx context.Context) bool {
 	return true
 }
 
-func (w *webWitness) hasProjects(ctx context.Context, tenant tenants.Tenant) (bool, error) {
+func (w *webVerifier) hasProjects(ctx context.Context, tenant tenants.Tenant) (bool, error) {
 	live, err := w.web.Projects(ctx, tenant.Name)
 	got, want := map[zuulweb.Project]bool{}, map[zuulweb.Project]bool{}
 	for _, p := range live {
@@ -121,14 +124,11 @@ func (w *webWitness) hasProjects(ctx context.Context, tenant tenants.Tenant) (bo
 }
 
 // warnOfNewErrors tells of faults that Zuul loads a tenant in spite of, such as a repository that does not exist.
-func (w *webWitness) warnOfNewErrors(ctx context.Context, log Reporter) {
-	if w == nil {
-		return
-	}
+func (w *webVerifier) warnOfNewErrors(ctx context.Context) {
 	for _, name := range slices.Sorted(maps.Keys(w.reloaded)) {
 		before := w.reloaded[name].configErrors
 		if now, err := w.web.ConfigErrors(ctx, name); err == nil && now > before {
-			log.Warnf("the config errors of tenant %q rose from %d to %d; zuul-web lists them", name, before, now)
+			w.log.warnf("the config errors of tenant %q rose from %d to %d; zuul-web lists them", name, before, now)
 		}
 	}
 }

@@ -26,19 +26,22 @@ func locate(spec v1alpha1.ZuulTenantConfigSpec, pod *corev1.Pod) (layout, error)
 	if err != nil {
 		return layout{}, err
 	}
-	file := holder(scheduler, spec.Path)
+	file := mountOf(scheduler, spec.Path)
 	switch {
 	case file == nil:
-		return layout{}, fmt.Errorf("%s is on no volume of container %q, and a new volume could hide files of its image; "+
+		return layout{}, fmt.Errorf("%s is on no volume of container %q, "+
+			"and a new volume could hide files of its image; "+
 			"mount an emptyDir at %s, or correct spec.path", spec.Path, scheduler.Name, path.Dir(spec.Path))
 	case path.Clean(file.MountPath) == spec.Path:
 		return layout{}, fmt.Errorf("container %q mounts %s as a single file, which cannot be replaced atomically; "+
 			"mount volume %q as a directory instead", scheduler.Name, spec.Path, file.Name)
 	case file.SubPathExpr != "":
-		return layout{}, fmt.Errorf("container %q mounts %s with subPathExpr, which the agent cannot follow; use subPath", scheduler.Name, file.MountPath)
+		return layout{}, fmt.Errorf("container %q mounts %s with subPathExpr, which the agent cannot follow; "+
+			"use subPath", scheduler.Name, file.MountPath)
 	}
 	l := layout{scheduler: scheduler, file: *file, writable: writable(pod, file.Name)}
-	if socket := holder(scheduler, spec.Socket); socket != nil && socket != file && socket.SubPathExpr == "" && writable(pod, socket.Name) {
+	socket := mountOf(scheduler, spec.Socket)
+	if socket != nil && socket != file && socket.SubPathExpr == "" && writable(pod, socket.Name) {
 		l.socket = socket
 	}
 	return l, nil
@@ -63,12 +66,13 @@ func Scheduler(name string, pod *corev1.Pod) (*corev1.Container, error) {
 			return &containers[i], nil
 		}
 	}
-	return nil, fmt.Errorf("the pod has no container named %s; set spec.container to one of %s, or narrow spec.selector",
+	return nil, fmt.Errorf("the pod has no container named %s; set spec.container to one of %s, "+
+		"or narrow spec.selector",
 		strings.Join(wanted, " or "), strings.Join(names, ", "))
 }
 
-// holder returns the innermost mount that file is on.
-func holder(c *corev1.Container, file string) *corev1.VolumeMount {
+// mountOf returns the innermost mount that file is on.
+func mountOf(c *corev1.Container, file string) *corev1.VolumeMount {
 	for dir := file; dir != path.Dir(dir); dir = path.Dir(dir) {
 		for i, m := range c.VolumeMounts {
 			if path.Clean(m.MountPath) == dir {

@@ -1,6 +1,3 @@
-// Package sidecar says what a Zuul scheduler pod needs in order to hold inlay-agent:
-// a native sidecar for a pod that is being created, or an ephemeral container for one
-// that already runs. It does no I/O.
 package sidecar
 
 import (
@@ -21,9 +18,6 @@ import (
 // Name is the sidecar's name, and the start of an ephemeral agent's.
 const Name = "inlay-agent"
 
-// Image is Inlay's image.
-type Image = plan.Image
-
 // For returns what pod, as it is before any injection, gains from cfg.
 func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image plan.Image) (*plan.Addition, error) {
 	spec := cfg.Spec.WithDefaults()
@@ -36,6 +30,7 @@ func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image plan.Image) (*pl
 		return nil, fmt.Errorf("spec: %w", err)
 	}
 
+	ready := agentapi.Request{Command: agentapi.Ready}
 	a := &plan.Addition{Target: l.scheduler.Name, Container: corev1.Container{
 		Name:            Name,
 		Image:           image.Name,
@@ -45,11 +40,11 @@ func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image plan.Image) (*pl
 		SecurityContext: securityContext(l.scheduler),
 		// The limits are for generating a first file, and for namespaces whose quota demands some.
 		Resources: corev1.ResourceRequirements{
-			Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("32Mi")},
-			Limits:   corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1"), corev1.ResourceMemory: resource.MustParse("1Gi")},
+			Requests: resources("10m", "32Mi"),
+			Limits:   resources("1", "1Gi"),
 		},
 		StartupProbe: &corev1.Probe{
-			ProbeHandler:     corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: agentapi.Request{Command: agentapi.Ready}.Argv()}},
+			ProbeHandler:     corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: ready.Argv()}},
 			PeriodSeconds:    1,
 			TimeoutSeconds:   5,
 			FailureThreshold: 24 * 60 * 60,
@@ -63,9 +58,11 @@ func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image plan.Image) (*pl
 		// A pod does not say which keys a Secret has, so the volume stays within reach
 		// and the agent links to whatever else it holds.
 		serve.Mirror = l.file.MountPath
-		a.Volumes = []corev1.Volume{{Name: "inlay-tenants", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}}
+		a.Volumes = []corev1.Volume{{Name: "inlay-tenants", VolumeSource: emptyDir()}}
 		dir := corev1.VolumeMount{Name: "inlay-tenants", MountPath: l.file.MountPath}
-		original := corev1.VolumeMount{Name: l.file.Name, MountPath: agentapi.OriginalDir, SubPath: l.file.SubPath, ReadOnly: true}
+		original := corev1.VolumeMount{
+			Name: l.file.Name, MountPath: agentapi.OriginalDir, SubPath: l.file.SubPath, ReadOnly: true,
+		}
 		a.Container.VolumeMounts = []corev1.VolumeMount{dir, original}
 		a.Mounts = []corev1.VolumeMount{dir, original}
 	}
@@ -77,25 +74,29 @@ func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image plan.Image) (*pl
 	}
 	a.Identity = a.Target + ":" + spec.Path
 
-	mountInAgent(a, "inlay-state", agentapi.StateDir, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	mountInAgent(a, "inlay-state", agentapi.StateDir, emptyDir())
 	mountInAgent(a, "inlay-record", agentapi.RecordDir, optionalSecret(agentapi.RecordName(cfg.Name)))
 	if ref := spec.Git.SecretRef; ref != nil {
 		if share := pod.Spec.ShareProcessNamespace; share != nil && *share {
-			a.Warnings = append(a.Warnings, "the pod shares its process namespace, which would let the scheduler read the git credentials, "+
-				"so the agent does not get them; a scheduler with no tenant file waits for config-update to deliver one")
+			a.Warnings = append(a.Warnings, "the pod shares its process namespace, "+
+				"which would let the scheduler read the git credentials, so the agent does not get them; "+
+				"a scheduler with no tenant file waits for config-update to deliver one")
 		} else {
 			mountInAgent(a, "inlay-git", agentapi.CredentialsDir, optionalSecret(ref.Name))
 		}
 	}
-	if l.writable && a.Container.SecurityContext.RunAsUser == nil && (pod.Spec.SecurityContext == nil || pod.Spec.SecurityContext.RunAsUser == nil) {
-		a.Warnings = append(a.Warnings, fmt.Sprintf("container %q sets no runAsUser, so the agent cannot run as the same user "+
-			"and may be unable to write %s; set securityContext.runAsUser", a.Target, spec.Path))
+	podSetsUser := pod.Spec.SecurityContext != nil && pod.Spec.SecurityContext.RunAsUser != nil
+	if l.writable && a.Container.SecurityContext.RunAsUser == nil && !podSetsUser {
+		a.Warnings = append(a.Warnings, fmt.Sprintf("container %q sets no runAsUser, "+
+			"so the agent cannot run as the same user and may be unable to write %s; set securityContext.runAsUser",
+			a.Target, spec.Path))
 	}
 	return a, nil
 }
 
 // ErrRestartNeeded means that only a new pod can hold the agent.
-var ErrRestartNeeded = errors.New("one restart is needed: delete the pod, and its replacement gets the agent as a sidecar")
+var ErrRestartNeeded = errors.New(
+	"one restart is needed: delete the pod, and its replacement gets the agent as a sidecar")
 
 // Ephemeral returns an agent for a running pod that has none. A running pod cannot gain volumes,
 // so the file must already be on a writable one.
@@ -107,7 +108,8 @@ func Ephemeral(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image plan.Image
 	case !l.writable:
 		return nil, fmt.Errorf("%s is not a writable volume, so %w", l.file.MountPath, ErrRestartNeeded)
 	case l.file.SubPath != "":
-		return nil, fmt.Errorf("%s is a subPath mount, which an ephemeral container cannot share, so %w", l.file.MountPath, ErrRestartNeeded)
+		return nil, fmt.Errorf("%s is a subPath mount, which an ephemeral container cannot share, so %w",
+			l.file.MountPath, ErrRestartNeeded)
 	}
 	mounts := []corev1.VolumeMount{shared(l.file)}
 	if l.socket != nil && l.socket.SubPath == "" {
@@ -133,7 +135,9 @@ func Agent(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod) string {
 		return ""
 	}
 	sharesFile := func(mounts []corev1.VolumeMount) bool {
-		return slices.ContainsFunc(mounts, func(m corev1.VolumeMount) bool { return m.Name == l.file.Name && m.MountPath == l.file.MountPath })
+		return slices.ContainsFunc(mounts, func(m corev1.VolumeMount) bool {
+			return m.Name == l.file.Name && m.MountPath == l.file.MountPath
+		})
 	}
 	for _, c := range pod.Spec.InitContainers {
 		if c.Name == Name && sharesFile(c.VolumeMounts) {
@@ -145,9 +149,11 @@ func Agent(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod) string {
 		if !strings.HasPrefix(c.Name, Name+"-") || !sharesFile(c.VolumeMounts) {
 			continue
 		}
-		if state := Status(pod, c.Name).State; state.Running != nil {
+		state := Status(pod, c.Name).State
+		if state.Running != nil {
 			return c.Name
-		} else if state.Terminated == nil {
+		}
+		if state.Terminated == nil {
 			starting = c.Name
 		}
 	}
@@ -156,7 +162,9 @@ func Agent(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod) string {
 
 // Status returns the status of a container of any kind, which is empty if the kubelet has given none.
 func Status(pod *corev1.Pod, container string) corev1.ContainerStatus {
-	for _, s := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses, pod.Status.EphemeralContainerStatuses) {
+	all := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses,
+		pod.Status.EphemeralContainerStatuses)
+	for _, s := range all {
 		if s.Name == container {
 			return s
 		}
@@ -167,7 +175,18 @@ func Status(pod *corev1.Pod, container string) corev1.ContainerStatus {
 // mountInAgent adds a volume that only the agent sees.
 func mountInAgent(a *plan.Addition, name, path string, source corev1.VolumeSource) {
 	a.Volumes = append(a.Volumes, corev1.Volume{Name: name, VolumeSource: source})
-	a.Container.VolumeMounts = append(a.Container.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: source.Secret != nil})
+	mount := corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: source.Secret != nil}
+	a.Container.VolumeMounts = append(a.Container.VolumeMounts, mount)
+}
+
+func emptyDir() corev1.VolumeSource {
+	return corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}
+}
+
+func resources(cpu, memory string) corev1.ResourceList {
+	return corev1.ResourceList{
+		corev1.ResourceCPU: resource.MustParse(cpu), corev1.ResourceMemory: resource.MustParse(memory),
+	}
 }
 
 // optionalSecret is a Secret whose absence does not keep a scheduler from starting.

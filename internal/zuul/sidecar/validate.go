@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -29,33 +30,40 @@ func Validate(cfg *v1alpha1.ZuulTenantConfig) field.ErrorList {
 		errs = append(errs, field.TooLong(field.NewPath("metadata", "name"), cfg.Name, validation.LabelValueMaxLength))
 	}
 	if len(spec.Selector.MatchLabels)+len(spec.Selector.MatchExpressions) == 0 {
-		errs = append(errs, field.Required(at.Child("selector"), "an empty selector would take every pod for a scheduler"))
+		errs = append(errs,
+			field.Required(at.Child("selector"), "an empty selector would take every pod for a scheduler"))
 	}
-	errs = append(errs, metavalidation.ValidateLabelSelector(&spec.Selector, metavalidation.LabelSelectorValidationOptions{}, at.Child("selector"))...)
+	var strict metavalidation.LabelSelectorValidationOptions
+	errs = append(errs, metavalidation.ValidateLabelSelector(&spec.Selector, strict, at.Child("selector"))...)
 	errs = append(errs, validatePath(at.Child("path"), spec.Path)...)
 	errs = append(errs, validatePath(at.Child("socket"), spec.Socket)...)
 	if spec.Socket == spec.Path {
 		errs = append(errs, field.Invalid(at.Child("socket"), spec.Socket, "must differ from spec.path"))
 	}
-	if spec.Reconfigure != v1alpha1.ReconfigureSmart && spec.Reconfigure != v1alpha1.ReconfigureFull {
-		errs = append(errs, field.NotSupported(at.Child("reconfigure"), spec.Reconfigure, []v1alpha1.Reconfigure{v1alpha1.ReconfigureSmart, v1alpha1.ReconfigureFull}))
+	kinds := []v1alpha1.Reconfigure{v1alpha1.ReconfigureSmart, v1alpha1.ReconfigureFull}
+	if !slices.Contains(kinds, spec.Reconfigure) {
+		errs = append(errs, field.NotSupported(at.Child("reconfigure"), spec.Reconfigure, kinds))
 	}
 	errs = append(errs, validateGitURL(at.Child("git", "url"), spec.Git.URL)...)
 	errs = append(errs, validateSecretRef(at.Child("git", "secretRef"), spec.Git.SecretRef)...)
 	errs = append(errs, validateWebURL(at.Child("gatewayURL"), spec.GatewayURL)...)
 	errs = append(errs, validateWebURL(at.Child("webURL"), spec.WebURL)...)
 	errs = append(errs, validateSecretRef(at.Child("webSecretRef"), spec.WebSecretRef)...)
-	if data, err := json.Marshal(spec); err != nil {
+	data, err := json.Marshal(spec)
+	if err != nil {
 		errs = append(errs, field.Invalid(at.Child("extraTenants"), field.OmitValueType{}, err.Error()))
 	} else if len(data) > maxSpecSize {
-		errs = append(errs, field.Invalid(at.Child("extraTenants"), field.OmitValueType{}, "the spec is over 120 KiB; move these tenants into the repository"))
+		errs = append(errs,
+			field.Invalid(at.Child("extraTenants"), field.OmitValueType{},
+				"the spec is over 120 KiB; move these tenants into the repository"))
 	}
 	return errs
 }
 
 func validatePath(at *field.Path, p string) field.ErrorList {
 	if !path.IsAbs(p) || path.Clean(p) != p || path.Dir(p) == "/" || strings.ContainsRune(p, 0) {
-		return field.ErrorList{field.Invalid(at, p, "must be the absolute path of a file in a directory, with no . or .. in it")}
+		const detail = "must be the absolute path of a file in a directory, with no . or .. in it"
+		return field.ErrorList{field.Invalid(at, p, detail)}
 	}
 	return nil
 }
@@ -67,11 +75,14 @@ func validateGitURL(at *field.Path, address string) field.ErrorList {
 	}
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" && u.Scheme != "ssh" {
-		return field.ErrorList{field.Invalid(at, field.OmitValueType{}, "must be https://host/path, ssh://user@host/path or user@host:path")}
+		const detail = "must be https://host/path, ssh://user@host/path or user@host:path"
+		return field.ErrorList{field.Invalid(at, field.OmitValueType{}, detail)}
 	}
 	// Over HTTP a token often stands in the place of the user name.
-	if _, password := u.User.Password(); password || u.User != nil && u.Scheme != "ssh" {
-		return field.ErrorList{field.Forbidden(at, "must not hold credentials; put them in the Secret that spec.git.secretRef names")}
+	_, hasPassword := u.User.Password()
+	if hasPassword || u.User != nil && u.Scheme != "ssh" {
+		const detail = "must not hold credentials; put them in the Secret that spec.git.secretRef names"
+		return field.ErrorList{field.Forbidden(at, detail)}
 	}
 	return nil
 }
@@ -80,8 +91,10 @@ func validateWebURL(at *field.Path, address string) field.ErrorList {
 	if address == "" {
 		return nil
 	}
-	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" || u.User != nil {
-		return field.ErrorList{field.Invalid(at, field.OmitValueType{}, "must be an http:// or https:// address without credentials")}
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" || u.User != nil {
+		const detail = "must be an http:// or https:// address without credentials"
+		return field.ErrorList{field.Invalid(at, field.OmitValueType{}, detail)}
 	}
 	return nil
 }

@@ -13,48 +13,49 @@ import (
 // DefaultAnsibleVersions returns the versions that some release from Zuul 11 to Zuul 14 supports.
 func DefaultAnsibleVersions() []string { return []string{"8", "9", "11", "13"} }
 
-// Check judges data as Zuul would on loading it. Of the options it uses AllowKeys, AnsibleVersions and
-// Connections. Its error is Faults.
+// Check validates data as Zuul would on loading it. Of the options it uses AllowKeys, AnsibleVersions and
+// Connections. Its error is Findings.
 func Check(name string, data []byte, options Options) (*File, error) {
-	c := checker{report: &report{}, Options: options}
+	c := checker{report: &report{}, options: options}
 	doc, err := yaml11.Parse(name, data)
-	root := c.parsed(doc, err)
+	root := c.report.rootOf(doc, err)
 	if err == nil {
 		for _, refusal := range doc.Refusals {
-			c.faults = append(c.faults, Fault(*refusal))
+			c.report.faults = append(c.report.faults, Finding(*refusal))
 		}
-		if root.Absent() || c.expect(root, yaml11.List, "a tenant file") {
+		if root.Absent() || c.report.expect(root, yaml11.List, "a tenant file") {
 			c.check(root)
 		}
 	}
-	if len(c.faults) > 0 {
-		return nil, c.faults.sorted()
+	if len(c.report.faults) > 0 {
+		return nil, c.report.faults.sorted()
 	}
 	file := newFile(root, data)
-	file.Warnings = c.warnings.sorted()
+	file.Warnings = c.report.warnings.sorted()
 	return file, nil
 }
 
+// checker validates the tree of a tenant file.
 type checker struct {
-	*report
-	Options
-	// rewriting is set when the tree will be written out again, so that what is plainly meant can be mended.
-	rewriting bool
-	// declared holds the place of each name, by kind of item.
+	report  *report
+	options Options
+	// generating is set when the tree will be written out, so a value whose meaning is clear is corrected in place.
+	generating bool
+	// declared holds the node that declares each name, by kind of item.
 	declared map[string]map[string]*yaml11.Node
 }
 
-// isText is expect for text. When rewriting, any scalar becomes the text that was written.
+// isText reports whether n is text, and records a fault if not. When generating, any scalar is taken as text.
 func (c *checker) isText(n *yaml11.Node, what string) bool {
-	if c.rewriting && n.Scalar() != "" {
+	if c.generating && n.Scalar() != "" {
 		n.Kind = yaml11.Text
 	}
-	return c.expect(n, yaml11.Text, what)
+	return c.report.expect(n, yaml11.Text, what)
 }
 
 func (c *checker) check(root *yaml11.Node) {
 	for item := range root.Each() {
-		if c.isItem(item) {
+		if c.report.isItem(item) {
 			object(itemKinds)(c, item, "the file")
 		}
 	}
@@ -65,15 +66,15 @@ func (c *checker) check(root *yaml11.Node) {
 			c.checkAccess(body)
 			c.checkProjects(body)
 			for name := range body.Get("semaphores").Each() {
-				c.refer(name, semaphoreItem, c.fail)
+				c.checkReference(name, semaphoreItem, c.report.fail)
 			}
 		case apiRootItem:
 			c.checkAccess(body)
 		}
 	}
-	// A fault elsewhere is the likelier reason for there being none.
-	if len(c.declared[tenantItem]) == 0 && len(c.faults) == 0 {
-		c.fail(root, "there is no tenant, so Zuul would delete every tenant that it has")
+	// If there are other faults, they are the likelier reason why no tenant was found.
+	if len(c.declared[tenantItem]) == 0 && len(c.report.faults) == 0 {
+		c.report.fail(root, "there is no tenant, so Zuul would delete every tenant that it has")
 	}
 }
 
@@ -83,7 +84,8 @@ func (r *report) isItem(item *yaml11.Node) bool {
 		return false
 	}
 	if len(item.Items) != 2 {
-		r.fail(item, "an item must have one key, such as tenant, with the rest indented under it; this has %d", len(item.Items)/2)
+		r.fail(item, "an item must have one key, such as tenant, with the rest indented under it; this has %d",
+			len(item.Items)/2)
 	}
 	return len(item.Items) == 2
 }
@@ -98,52 +100,54 @@ func (c *checker) declare(root *yaml11.Node) {
 		if names == nil || name == "" && kind != apiRootItem {
 			continue
 		}
-		switch first := names[name]; {
+		first := names[name]
+		switch {
 		case first == nil:
 			names[name] = key
 		case kind == apiRootItem:
-			c.fail(key, "there may be only one api-root, and another is at %s", place(first))
+			c.report.fail(key, "there may be only one api-root, and another is at %s", location(first))
 		case kind == tenantItem:
-			c.fail(key, "tenant %q is also defined at %s", name, place(first))
+			c.report.fail(key, "tenant %q is also defined at %s", name, location(first))
 		default:
-			c.warn(key, "%s %q replaces the one at %s", kind, name, place(first))
+			c.report.warn(key, "%s %q replaces the one at %s", kind, name, location(first))
 		}
 	}
 }
 
-// refer calls say if no item of that kind has the name.
-func (c *checker) refer(name *yaml11.Node, kind string, say func(*yaml11.Node, string, ...any)) {
-	if name.Kind == yaml11.Text && c.declared[kind][name.Text] == nil && !c.partial {
-		say(name, "%s %q is not defined%s", kind, name.Text, hintAmong(c.report, name.Text, c.declared[kind]))
+// checkReference calls emit if no item of that kind has the name.
+func (c *checker) checkReference(name *yaml11.Node, kind string, emit func(*yaml11.Node, string, ...any)) {
+	if name.Kind == yaml11.Text && c.declared[kind][name.Text] == nil && !c.report.partial {
+		emit(name, "%s %q is not defined%s", kind, name.Text, suggest(c.report, name.Text, c.declared[kind]))
 	}
 }
 
-// hintAmong suggests one of the names. It stops once the report is too long to read, since each hint searches them all.
-func hintAmong[V any](r *report, word string, names map[string]V) string {
-	if len(r.faults)+len(r.warnings) > maxListed {
+// suggest returns a "did you mean" hint for word. Each hint searches all the names, so there are none
+// once the report is too long to be printed.
+func suggest[V any](r *report, word string, names map[string]V) string {
+	if len(r.faults)+len(r.warnings) > maxPrintedFindings {
 		return ""
 	}
 	return text.Hint(word, slices.Sorted(maps.Keys(names)))
 }
 
-// checkAccess follows the references to rules and roles. Zuul fails on those in role-mappings, and ignores the rest.
+// checkAccess finds undefined rules and roles. Zuul fails on those in role-mappings, and ignores the rest.
 func (c *checker) checkAccess(body *yaml11.Node) {
 	mappings := body.Get("role-mappings")
 	for name, roles := range mappings.Pairs() {
-		c.refer(name, ruleItem, c.fail)
+		c.checkReference(name, ruleItem, c.report.fail)
 		for role := range roles.Each() {
 			if !slices.Contains(builtInRoles, role.Text) {
-				c.refer(role, roleItem, c.fail)
+				c.checkReference(role, roleItem, c.report.fail)
 			}
 		}
 	}
 	for _, key := range []string{"admin-rules", "access-rules"} {
 		rules := body.Get(key)
 		if rules != nil && mappings != nil && len(mappings.Items) > 0 {
-			c.warn(mappings, "with role-mappings set, Zuul ignores %s %s", key, rules)
+			c.report.warn(mappings, "with role-mappings set, Zuul ignores %s %s", key, rules)
 		}
 		for name := range rules.Each() {
-			c.refer(name, ruleItem, c.warn)
+			c.checkReference(name, ruleItem, c.report.warn)
 		}
 	}
 }
@@ -155,23 +159,26 @@ func (c *checker) checkProjects(tenant *yaml11.Node) {
 	seen := map[projectID]*yaml11.Node{}
 	trusted := map[projectID]bool{}
 	name := tenant.Get("name").Scalar()
-	var shadows, grants []*yaml11.Node
+	var shadows, configurePatterns []*yaml11.Node
 	for l := range listings(tenant) {
 		id := projectID{l.connection, l.name.Text}
-		switch first := seen[id]; {
+		first := seen[id]
+		switch {
 		case first == nil:
 			seen[id] = l.name
 			if l.trusted {
 				trusted[id] = true
 			}
 		case trusted[id] != l.trusted:
-			c.fail(l.name, "project %q is both trusted and untrusted in tenant %q: it is also at %s", id.name, name, place(first))
+			c.report.fail(l.name, "project %q is both trusted and untrusted in tenant %q: it is also at %s", id.name,
+				name, location(first))
 		default:
-			c.fail(l.name, "project %q is listed twice in tenant %q: it is also at %s", id.name, name, place(first))
+			c.report.fail(l.name, "project %q is listed twice in tenant %q: it is also at %s", id.name, name,
+				location(first))
 		}
 		shadows = slices.AppendSeq(shadows, l.options.Get("shadow").Each())
 		if !l.trusted {
-			grants = slices.AppendSeq(grants, l.options.Get("configure-projects").Each())
+			configurePatterns = slices.AppendSeq(configurePatterns, l.options.Get("configure-projects").Each())
 		}
 	}
 	if len(shadows) > 0 {
@@ -182,8 +189,8 @@ func (c *checker) checkProjects(tenant *yaml11.Node) {
 		trustedNames = append(trustedNames, id.name)
 	}
 	slices.Sort(trustedNames)
-	for _, grant := range grants {
-		c.checkGrant(grant, trustedNames)
+	for _, pattern := range configurePatterns {
+		c.checkConfigureProjects(pattern, trustedNames)
 	}
 }
 
@@ -196,23 +203,28 @@ func (c *checker) checkShadows(shadows []*yaml11.Node, projects map[projectID]*y
 	for _, shadow := range shadows {
 		_, withoutHost, _ := strings.Cut(shadow.Text, "/")
 		if shadow.Kind == yaml11.Text && !names[shadow.Text] && !names[withoutHost] {
-			c.warn(shadow, "shadow names %q, which is not in this tenant", shadow.Text)
+			c.report.warn(shadow, "shadow names %q, which is not in this tenant", shadow.Text)
 		}
 	}
 }
 
-// checkGrant refuses a pattern of configure-projects that covers a config-project.
-func (c *checker) checkGrant(grant *yaml11.Node, trusted []string) {
-	compiled, err := pyre.Compile(grant.Text)
+// checkConfigureProjects refuses a pattern of configure-projects that covers a config-project.
+func (c *checker) checkConfigureProjects(pattern *yaml11.Node, trusted []string) {
+	compiled, err := pyre.Compile(pattern.Text)
 	if err != nil {
-		return // the schema has said so
+		return // the schema reports it
 	}
 	for _, name := range trusted {
-		if matched, err := compiled.FullMatch(name); err != nil {
-			c.fail(grant, "configure-projects: cannot tell whether %#q matches %q: %v", grant.Text, name, err)
+		matched, err := compiled.FullMatch(name)
+		if err != nil {
+			c.report.fail(pattern, "configure-projects: cannot tell whether %#q matches %q: %v", pattern.Text, name,
+				err)
 			return
-		} else if matched {
-			c.fail(grant, "configure-projects: %#q matches the config-project %q, which an untrusted project may not configure", grant.Text, name)
+		}
+		if matched {
+			c.report.fail(pattern,
+				"configure-projects: %#q matches the config-project %q, which an untrusted project may not configure",
+				pattern.Text, name)
 			return
 		}
 	}

@@ -133,8 +133,8 @@ func TestANewerZuulCanBeAllowedFor(t *testing.T) {
 func TestALongListOfFaultsIsKeptWholeAndPrintedShort(t *testing.T) {
 	data := strings.ReplaceAll(string(configrepo.MainYAML(200_000)), "include:", "inclde:")
 	_, err := Check("f", []byte(data), Options{})
-	faults, _ := errors.AsType[Faults](err)
-	if len(faults) != strings.Count(data, "inclde:") || strings.Count(faults.Error(), "\n") != maxListed || !strings.HasSuffix(faults.Error(), " more") {
+	faults, _ := errors.AsType[Findings](err)
+	if len(faults) != strings.Count(data, "inclde:") || strings.Count(faults.Error(), "\n") != maxPrintedFindings || !strings.HasSuffix(faults.Error(), " more") {
 		t.Errorf("got %d faults on %d lines", len(faults), strings.Count(faults.Error(), "\n"))
 	}
 }

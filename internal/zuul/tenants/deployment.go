@@ -38,10 +38,10 @@ func withoutCredentials(address string) string {
 
 // fetchResources returns a deployment's resources, and the address of its config repository.
 func (g *generator) fetchResources(ctx context.Context, endpoint string) (t *tree, gitURL string, err error) {
-	if g.Remotes == nil {
+	if g.options.Remotes == nil {
 		return nil, "", errors.New("other deployments cannot be reached from here")
 	}
-	data, err := g.Remotes.Resources(ctx, endpoint)
+	data, err := g.options.Remotes.Resources(ctx, endpoint)
 	if err != nil {
 		return nil, "", err
 	}
@@ -70,7 +70,7 @@ func (g *generator) fetchTree(ctx context.Context, endpoint string) (*tree, erro
 	if gitURL == "" {
 		return nil, errors.New("the reply names no config-repo")
 	}
-	files, err := g.Remotes.Repository(ctx, endpoint, gitURL)
+	files, err := g.options.Remotes.Repository(ctx, endpoint, gitURL)
 	if err != nil {
 		return nil, fmt.Errorf("config repository %s: %w", withoutCredentials(gitURL), err)
 	}
@@ -84,10 +84,11 @@ func (g *generator) remoteTree(ctx context.Context, tenant string, tenantURL *ya
 	t, fetched := g.remotes[endpoint]
 	if !fetched {
 		var err error
-		if t, err = g.fetchTree(ctx, endpoint); err != nil {
-			g.partial = true
-			g.fail(tenantURL, "tenant %q is remote, since its url is not %s, and reading %s failed: %v",
-				tenant, withoutCredentials(manageURL(g.GatewayURL)), withoutCredentials(endpoint), err)
+		t, err = g.fetchTree(ctx, endpoint)
+		if err != nil {
+			g.report.partial = true
+			g.report.fail(tenantURL, "tenant %q is remote, since its url is not %s, and reading %s failed: %v",
+				tenant, withoutCredentials(manageURL(g.options.GatewayURL)), withoutCredentials(endpoint), err)
 		}
 		g.remotes[endpoint] = t
 	}

@@ -60,7 +60,8 @@ func Diff(before, after *File) *Changes {
 		before = &File{}
 	}
 	changes := &Changes{Globals: diffSettings(before.globals, after.globals)}
-	pairUp(before.Tenants, after.Tenants, func(t *Tenant) string { return t.Name }, func(change Change, was, is *Tenant, name string) {
+	byName := func(t *Tenant) string { return t.Name }
+	pairUp(before.Tenants, after.Tenants, byName, func(change Change, was, is *Tenant, name string) {
 		tenant := TenantChange{
 			Name: name, Change: change, ProjectsBefore: len(was.Projects), ProjectsAfter: len(is.Projects),
 			Settings: diffSettings(was.settings, is.settings),
@@ -76,7 +77,9 @@ func Diff(before, after *File) *Changes {
 // pairUp visits each entry of after, with its match in before, and then the entries that only before has.
 // An absent side is the zero value, and Changed only means that both are there. It reports whether the
 // entries that both have are in the same order.
-func pairUp[T any, K comparable](before, after []T, key func(*T) K, visit func(change Change, was, is *T, key K)) (inOrder bool) {
+func pairUp[T any, K comparable](
+	before, after []T, key func(*T) K, visit func(change Change, was, is *T, key K),
+) (inOrder bool) {
 	if len(before)+len(after) == 0 {
 		return true
 	}
@@ -90,14 +93,17 @@ func pairUp[T any, K comparable](before, after []T, key func(*T) K, visit func(c
 	for i := range after {
 		k := key(&after[i])
 		if at, ok := positions[k]; ok {
-			kept[at], inOrder, last = true, inOrder && at >= last, at
+			kept[at] = true
+			inOrder = inOrder && at >= last
+			last = at
 			visit(Changed, &before[at], &after[i], k)
 		} else {
 			visit(Added, absent, &after[i], k)
 		}
 	}
 	for i := range before {
-		if k := key(&before[i]); !kept[i] && positions[k] == i {
+		k := key(&before[i])
+		if !kept[i] && positions[k] == i {
 			visit(Removed, &before[i], absent, k)
 		}
 	}
@@ -108,7 +114,8 @@ func diffSettings(before, after []setting) (changes []SettingChange) {
 	if slices.Equal(before, after) {
 		return nil
 	}
-	pairUp(before, after, func(s *setting) string { return s.key }, func(change Change, was, is *setting, key string) {
+	byKey := func(s *setting) string { return s.key }
+	pairUp(before, after, byKey, func(change Change, was, is *setting, key string) {
 		if was.value != is.value {
 			changes = append(changes, SettingChange{Key: key, Change: change, Before: was.value, After: is.value})
 		}
@@ -151,15 +158,18 @@ func (t *TenantChange) count(change Change) int {
 const freeRemovals = 5
 
 // CheckRemovals returns an error if a tenant is lost, or loses over a quarter of its projects and more than five.
-// Zuul deletes a lost tenant's pipelines and queued work at once, and such a loss is more often a slip than a wish.
+// Zuul deletes a lost tenant's pipelines and queued work at once, and such a loss is more often a mistake than a wish.
 func (c *Changes) CheckRemovals() error {
 	var losses []error
 	for _, t := range c.Tenants {
-		switch lost := t.count(Removed); {
+		lost := t.count(Removed)
+		switch {
 		case t.Change == Removed:
-			losses = append(losses, fmt.Errorf("tenant %q would be removed, with its %s", t.Name, plural(lost, "project")))
+			losses = append(losses,
+				fmt.Errorf("tenant %q would be removed, with its %s", t.Name, plural(lost, "project")))
 		case lost > freeRemovals && 4*lost > t.ProjectsBefore:
-			losses = append(losses, fmt.Errorf("tenant %q would lose %d of its %d projects", t.Name, lost, t.ProjectsBefore))
+			losses = append(losses,
+				fmt.Errorf("tenant %q would lose %d of its %d projects", t.Name, lost, t.ProjectsBefore))
 		}
 	}
 	return errors.Join(losses...)

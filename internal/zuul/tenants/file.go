@@ -1,9 +1,3 @@
-// Package tenants turns a config repository into Zuul's tenant file, main.yaml, checks such a file, and
-// tells how two of them differ. It does no I/O of its own: repositories come as an fs.FS, and other
-// deployments through Remotes.
-//
-// The check matters because Zuul stores a file before it loads it. One that passes Zuul's own check
-// and then fails to load stops every scheduler that restarts.
 package tenants
 
 import (
@@ -35,7 +29,7 @@ type File struct {
 	// Tenants are in the file's order.
 	Tenants []Tenant
 	// Warnings are likely mistakes that Zuul survives.
-	Warnings Faults
+	Warnings Findings
 
 	globals []setting // the rules, roles, semaphores and API root
 }
@@ -71,12 +65,13 @@ func (f *File) ProjectCount() int {
 	return count
 }
 
-// Read makes what it can of a file that may not pass the check, such as the one that a scheduler has now.
+// Read leniently parses a file that may not pass the check, such as the one that a scheduler has now.
 // It fails only for data that is not a YAML list; an empty file has no tenants.
 func Read(name string, data []byte) (*File, error) {
 	var r report
-	root := r.parsed(yaml11.Parse(name, data))
-	if r.optional(root, yaml11.List, "a tenant file"); len(r.faults) > 0 {
+	root := r.rootOf(yaml11.Parse(name, data))
+	r.optional(root, yaml11.List, "a tenant file")
+	if len(r.faults) > 0 {
 		return nil, r.faults
 	}
 	return newFile(root, data), nil
@@ -87,7 +82,8 @@ func newFile(root *yaml11.Node, data []byte) *File {
 	file := &File{Data: data}
 	globals := map[string]*yaml11.Node{} // as in Zuul, the last of a name counts
 	for kind, body := range items(root) {
-		if name := body.Get("name").Scalar(); kind.Text != tenantItem {
+		name := body.Get("name").Scalar()
+		if kind.Text != tenantItem {
 			globals[strings.TrimSpace(currentKind(kind)+" "+name)] = body
 		} else if name != "" {
 			file.Tenants = append(file.Tenants, newTenant(body))
@@ -173,8 +169,9 @@ func yieldListings(list *yaml11.Node, l listing, yield func(listing) bool) bool 
 		if isGroup(entry) {
 			member.group = entry
 			more = yieldListings(entry.Get("projects"), member, yield)
-		} else if member.name, member.options = splitEntry(entry); member.name.Scalar() != "" {
-			more = yield(member)
+		} else {
+			member.name, member.options = splitEntry(entry)
+			more = member.name.Scalar() == "" || yield(member)
 		}
 		if !more {
 			return false

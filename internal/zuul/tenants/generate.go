@@ -39,10 +39,10 @@ type Options struct {
 // a resources/ directory, and otherwise read from zuul/main.yaml. The same input gives the same bytes.
 //
 // The repository must itself keep symbolic links from leading outside it, as os.Root does.
-// The error is Faults, or that of the context.
+// The error is Findings, or that of the context.
 func Generate(ctx context.Context, files fs.FS, options Options) (*File, error) {
 	options.DefaultTenant = cmp.Or(options.DefaultTenant, "local")
-	c := checker{report: &report{}, Options: options, rewriting: true}
+	c := checker{report: &report{}, options: options, generating: true}
 	repo := &repository{report: c.report, files: files}
 
 	origin := plainFile
@@ -52,28 +52,29 @@ func Generate(ctx context.Context, files fs.FS, options Options) (*File, error) 
 		origin = "resources"
 		root.Items = append(root.Items, fromResources(ctx, repo, options)...)
 	case options.MainURL != "":
-		c.unreadable("", errors.New("the repository of a remote tenant must have a resources/ directory"))
+		c.report.unreadable("", errors.New("the repository of a remote tenant must have a resources/ directory"))
 	case repo.has(plainFile):
 		for _, list := range repo.parse(ctx, []string{plainFile}) {
-			if c.optional(list, yaml11.List, "a tenant file") {
+			if c.report.optional(list, yaml11.List, "a tenant file") {
 				root.Items = append(root.Items, list.Items...)
 			}
 		}
 	default:
-		c.unreadable("", errors.New("this is no config repository: it has neither resources/ nor "+plainFile))
+		c.report.unreadable("", errors.New("this is no config repository: it has neither resources/ nor "+plainFile))
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 
 	// A remote tenant cannot see the rules and semaphores that the main deployment's files define.
-	c.partial = c.partial || options.MainURL != ""
-	if c.check(&root); len(c.faults) > 0 {
-		return nil, c.faults.sorted()
+	c.report.partial = c.report.partial || options.MainURL != ""
+	c.check(&root)
+	if len(c.report.faults) > 0 {
+		return nil, c.report.faults.sorted()
 	}
 	data := yaml11.Marshal(&root)
 	file := newFile(&root, data)
-	file.Warnings = c.warnings.sorted()
+	file.Warnings = c.report.warnings.sorted()
 	return file, nil
 }
 
@@ -81,7 +82,7 @@ func extraItems(r *report, extras [][]byte) []yaml11.Node {
 	var list []yaml11.Node
 	for i, data := range extras {
 		doc, err := yaml11.Parse(fmt.Sprintf("extraTenants[%d]", i), data)
-		item := *r.parsed(doc, err)
+		item := *r.rootOf(doc, err)
 		if item.Get("name") != nil {
 			item = item.NewMap(item.NewText(tenantItem), item)
 		}

@@ -207,7 +207,7 @@ func TestDeclarationFaults(t *testing.T) {
 	}{
 		{"no url", "url: https://sf.example.org/manage,", "", gateway, `resources/a.yaml:3: tenant "local" has no url`},
 		{"no default connection", ", default-connection: g", "", gateway, `resources/a.yaml:3: tenant "local" has no default-connection`},
-		{"one slip is one fault", "default-connection: g", "default-connection: gerrit", gateway, `resources/a.yaml:3: connection "gerrit" is not declared in the resources`},
+		{"one mistake is one fault", "default-connection: g", "default-connection: gerrit", gateway, `resources/a.yaml:3: connection "gerrit" is not declared in the resources`},
 		{
 			"no default tenant", "local:", "locals:", gateway,
 			`resources/a.yaml:5: project "p" belongs to the default tenant "local", which is not declared; did you mean "locals"?`,

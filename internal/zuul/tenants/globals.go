@@ -22,21 +22,23 @@ func (g *generator) globalItems(tenants []*tenantBuilder) []yaml11.Node {
 	for _, from := range g.trees(tenants) {
 		for _, item := range from.globals {
 			kind, body := splitEntry(item)
-			switch name := body.Get("name").Scalar(); {
+			name := body.Get("name").Scalar()
+			switch {
 			case kind.Text == apiRootItem && from != g.main:
-				g.fail(kind, "api-root controls access to all of Zuul, so only the main deployment may set it")
+				g.report.fail(kind, "api-root controls access to all of Zuul, so only the main deployment may set it")
 			case currentKind(kind) != ruleItem || name == "":
 				id := [2]string{kind.Text, name}
-				if owner := owners[id]; owner != nil && owner != from {
-					g.fail(kind, "%s %q is also defined by another deployment; rename one", kind.Text, name)
+				owner := owners[id]
+				if owner != nil && owner != from {
+					g.report.fail(kind, "%s %q is also defined by another deployment; rename one", kind.Text, name)
 				}
 				owners[id] = from
 				others = append(others, *item)
 			case name == defaultAdminRule || name == tenantAdminRule:
-				g.warn(kind, "%s %q is built in, so this one is left out", kind.Text, name)
+				g.report.warn(kind, "%s %q is built in, so this one is left out", kind.Text, name)
 			default:
 				if first := rules[name]; first != nil {
-					g.warn(kind, "%s %q replaces the one at %s", kind.Text, name, place(first))
+					g.report.warn(kind, "%s %q replaces the one at %s", kind.Text, name, location(first))
 				}
 				rules[name] = item
 			}
@@ -60,7 +62,7 @@ func (g *generator) trimRule(item *yaml11.Node) yaml11.Node {
 		if kind.Text == oldRuleItem || key.Text == "name" || key.Text == "conditions" {
 			trimmed.Items = append(trimmed.Items, *key, *value)
 		} else {
-			g.warn(key, "the key %q of an authorization-rule is left out", key.Text)
+			g.report.warn(key, "the key %q of an authorization-rule is left out", key.Text)
 		}
 	}
 	return item.NewMap(*kind, trimmed)
@@ -74,5 +76,6 @@ func fixedRule(name string, claims ...string) yaml11.Node {
 	for claim := range slices.Chunk(claims, 2) {
 		conditions.Items = append(conditions.Items, at.NewMap(at.NewText(claim[0]), at.NewText(claim[1])))
 	}
-	return at.NewMap(at.NewText(ruleItem), at.NewMap(at.NewText("name"), at.NewText(name), at.NewText("conditions"), conditions))
+	body := at.NewMap(at.NewText("name"), at.NewText(name), at.NewText("conditions"), conditions)
+	return at.NewMap(at.NewText(ruleItem), body)
 }

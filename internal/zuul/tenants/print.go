@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// maxPrinted bounds each tenant's lines for each kind of change. A project that becomes trusted is always printed.
-const maxPrinted = 100
+// maxPrintedProjects bounds each tenant's lines for each kind of change.
+// A project that becomes trusted is always printed.
+const maxPrintedProjects = 100
 
 var signs = map[Change]string{Added: "+", Removed: "-", Changed: "~"}
 
@@ -38,19 +39,19 @@ func (c *Changes) Summary() string {
 		}
 	}
 	var parts []string
-	say := func(n int, noun string, what Change) {
+	addCount := func(n int, noun string, what Change) {
 		if n > 0 {
 			parts = append(parts, plural(n, noun)+" "+string(what))
 		}
 	}
 	for _, change := range []Change{Added, Removed, Changed} {
-		say(tenants[change], "tenant", change)
+		addCount(tenants[change], "tenant", change)
 	}
 	for _, change := range []Change{Added, Removed, Changed} {
-		say(projects[change], "project", change)
+		addCount(projects[change], "project", change)
 	}
-	say(trusted, "project", "newly trusted")
-	say(len(c.Globals), "global item", Changed)
+	addCount(trusted, "project", "newly trusted")
+	addCount(len(c.Globals), "global item", Changed)
 	return strings.Join(parts, ", ")
 }
 
@@ -61,14 +62,14 @@ func (c *Changes) String() string {
 	for i := range c.Tenants {
 		p.tenant(&c.Tenants[i])
 	}
-	fmt.Fprintln(p, c.Summary())
-	return p.String()
+	fmt.Fprintln(p.out, c.Summary())
+	return p.out.String()
 }
 
-type printer struct{ *strings.Builder }
+type printer struct{ out *strings.Builder }
 
 func (p printer) line(depth int, change Change, format string, args ...any) {
-	fmt.Fprintln(p, strings.Repeat("    ", depth)+signs[change], fmt.Sprintf(format, args...))
+	fmt.Fprintln(p.out, strings.Repeat("    ", depth)+signs[change], fmt.Sprintf(format, args...))
 }
 
 func (p printer) settings(depth int, changes []SettingChange) {
@@ -111,14 +112,15 @@ func (p printer) projects(projects []ProjectChange, change Change) {
 		case project.BecomesUntrusted:
 			note = " is no longer trusted"
 		default:
-			if ordinary++; ordinary > maxPrinted {
+			ordinary++
+			if ordinary > maxPrintedProjects {
 				continue
 			}
 		}
 		p.line(1, change, "project %s (%s)%s", printable(project.Name), printable(project.Connection), note)
 		p.settings(2, project.Settings)
 	}
-	if ordinary > maxPrinted {
-		p.line(1, change, "and %d more", ordinary-maxPrinted)
+	if ordinary > maxPrintedProjects {
+		p.line(1, change, "and %d more", ordinary-maxPrintedProjects)
 	}
 }

@@ -23,8 +23,8 @@ const (
 
 // repository reads YAML from a config repository.
 type repository struct {
-	*report
-	files fs.FS
+	report *report
+	files  fs.FS
 	// prefix goes before file names in messages, to tell another deployment's files from ours.
 	prefix       string
 	count, bytes int
@@ -40,14 +40,15 @@ func (r *repository) cannotRead(name string, err error) {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err
 	}
-	r.unreadable(r.prefix+name, fmt.Errorf("cannot be read: %w", err))
+	r.report.unreadable(r.prefix+name, fmt.Errorf("cannot be read: %w", err))
 }
 
 // list returns the YAML files in dir, sorted. Like managesf it enters no link to a directory below dir.
 func (r *repository) list(dir string, recursive bool) []string {
 	var names []string
 	_ = fs.WalkDir(r.files, dir, func(name string, entry fs.DirEntry, err error) error {
-		switch extension := path.Ext(name); {
+		extension := path.Ext(name)
+		switch {
 		case err != nil:
 			r.cannotRead(name, err)
 		case name == dir && !entry.IsDir():
@@ -60,15 +61,16 @@ func (r *repository) list(dir string, recursive bool) []string {
 		return nil
 	})
 	slices.Sort(names)
-	if r.count += len(names); r.count > maxFiles {
+	r.count += len(names)
+	if r.count > maxFiles {
 		r.cannotRead(dir, fmt.Errorf("the repository has more than the limit of %d YAML files", maxFiles))
 		return nil
 	}
 	return names
 }
 
-// parse returns the root of each file that can be read. Files are read in turn, since a git tree
-// may not allow more, and parsed side by side.
+// parse returns the root of each file that can be read. Files are read in turn, since a git checkout
+// is not safe for concurrent use, and parsed in parallel.
 func (r *repository) parse(ctx context.Context, names []string) []*yaml11.Node {
 	docs, errs := make([]*yaml11.Document, len(names)), make([]error, len(names))
 	var parsers errgroup.Group
@@ -91,7 +93,7 @@ func (r *repository) parse(ctx context.Context, names []string) []*yaml11.Node {
 	var roots []*yaml11.Node
 	for i, doc := range docs {
 		if doc != nil || errs[i] != nil {
-			roots = append(roots, r.parsed(doc, errs[i]))
+			roots = append(roots, r.report.rootOf(doc, errs[i]))
 		}
 	}
 	return roots
@@ -99,9 +101,11 @@ func (r *repository) parse(ctx context.Context, names []string) []*yaml11.Node {
 
 func (r *repository) read(name string) ([]byte, error) {
 	// Opening a named pipe would block.
-	if info, err := fs.Stat(r.files, name); err != nil {
+	info, err := fs.Stat(r.files, name)
+	if err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() {
+	}
+	if !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
 	file, err := r.files.Open(name)
@@ -110,7 +114,8 @@ func (r *repository) read(name string) ([]byte, error) {
 	}
 	defer file.Close()
 	data, err := yamldoc.Read(file)
-	if r.bytes += len(data); r.bytes > maxBytes {
+	r.bytes += len(data)
+	if r.bytes > maxBytes {
 		return nil, fmt.Errorf("the repository has more than the limit of %d MiB of YAML", maxBytes>>20)
 	}
 	return data, err

@@ -12,27 +12,27 @@ import (
 
 // generator builds a tenant file from resources, by the rules of managesf.
 type generator struct {
-	*report
-	Options
+	report  *report
+	options Options
 	// main declares the tenants and the connections.
 	main *tree
 	// remotes are by endpoint.
 	remotes map[string]*tree
 	// claimed holds the repositories that some tenant has listed, by bare name.
 	claimed map[string]bool
-	// refused holds the mentions of undeclared connections, so that each is reported once however many inherit it.
-	refused map[*yaml11.Node]bool
+	// reported holds the mentions of undeclared connections. Each is reported once, however many projects inherit it.
+	reported map[*yaml11.Node]bool
 }
 
 // fromResources returns the items of the tenant file.
 func fromResources(ctx context.Context, repo *repository, options Options) []yaml11.Node {
 	g := &generator{
-		report: repo.report, Options: options,
-		remotes: map[string]*tree{}, claimed: map[string]bool{}, refused: map[*yaml11.Node]bool{},
+		report: repo.report, options: options,
+		remotes: map[string]*tree{}, claimed: map[string]bool{}, reported: map[*yaml11.Node]bool{},
 	}
 	own := readTree(ctx, repo)
 	g.main = own
-	if g.MainURL != "" && !g.adoptMain(ctx, own) {
+	if g.options.MainURL != "" && !g.fetchMainTree(ctx, own) {
 		return nil
 	}
 	tenants := g.declaredTenants(ctx)
@@ -57,21 +57,25 @@ func fromResources(ctx context.Context, repo *repository, options Options) []yam
 	return list.Items
 }
 
-// adoptMain takes the tenants and connections from the main deployment, for which own is then one remote's tree.
-func (g *generator) adoptMain(ctx context.Context, own *tree) bool {
-	if g.GatewayURL == "" {
-		g.unreadable("", errors.New("checking against the main deployment needs this deployment's gateway URL"))
+// fetchMainTree takes the tenants and connections from the main deployment, and makes own the tree of one of
+// its remote tenants.
+func (g *generator) fetchMainTree(ctx context.Context, own *tree) bool {
+	if g.options.GatewayURL == "" {
+		g.report.unreadable("", errors.New("checking against the main deployment needs this deployment's gateway URL"))
 		return false
 	}
-	endpoint, ownURL := resourcesEndpoint(manageURL(g.MainURL)), manageURL(g.GatewayURL)
+	endpoint, ownURL := resourcesEndpoint(manageURL(g.options.MainURL)), manageURL(g.options.GatewayURL)
 	var err error
-	if g.main, _, err = g.fetchResources(ctx, endpoint); err != nil {
-		g.unreadable(withoutCredentials(endpoint), err)
+	g.main, _, err = g.fetchResources(ctx, endpoint)
+	if err != nil {
+		g.report.unreadable(withoutCredentials(endpoint), err)
 		return false
 	}
 	g.remotes[resourcesEndpoint(ownURL)] = own
-	if !slices.ContainsFunc(g.main.all(tenantResources), func(t resource) bool { return t.fields.Get("url").Scalar() == ownURL }) {
-		g.unreadable(withoutCredentials(endpoint), fmt.Errorf("no tenant has the url %s", withoutCredentials(ownURL)))
+	isOwn := func(t resource) bool { return t.fields.Get("url").Scalar() == ownURL }
+	if !slices.ContainsFunc(g.main.all(tenantResources), isOwn) {
+		err := fmt.Errorf("no tenant has the url %s", withoutCredentials(ownURL))
+		g.report.unreadable(withoutCredentials(endpoint), err)
 		return false
 	}
 	return true
@@ -82,17 +86,18 @@ func (g *generator) declaredTenants(ctx context.Context) []*tenantBuilder {
 	var tenants []*tenantBuilder
 	for _, declared := range g.main.all(tenantResources) {
 		name, address := declared.id.Text, declared.fields.Get("url")
-		atGateway := address.Scalar() == manageURL(g.GatewayURL)
+		atGateway := address.Scalar() == manageURL(g.options.GatewayURL)
 		t := newTenantBuilder(g, declared)
 		switch {
-		case g.MainURL != "" && !atGateway:
+		case g.options.MainURL != "" && !atGateway:
 			continue
 		case address.Scalar() == "":
-			g.fail(&declared.id, "tenant %q has no url", name)
-		case g.MainURL == "" && (name == g.DefaultTenant || atGateway):
+			g.report.fail(&declared.id, "tenant %q has no url", name)
+		case g.options.MainURL == "" && (name == g.options.DefaultTenant || atGateway):
 			t.tree = g.main
-		case g.GatewayURL == "":
-			g.fail(address, "whether tenant %q is local or remote depends on the gateway URL, which is not set", name)
+		case g.options.GatewayURL == "":
+			g.report.fail(address, "whether tenant %q is local or remote depends on the gateway URL, which is not set",
+				name)
 		default:
 			t.tree = g.remoteTree(ctx, name, address)
 		}
@@ -101,7 +106,7 @@ func (g *generator) declaredTenants(ctx context.Context) []*tenantBuilder {
 		}
 	}
 	if len(tenants) > 0 && len(g.main.all(connectionResources)) == 0 {
-		g.missing(&tenants[0].id, "the resources declare a tenant but no connections")
+		g.report.failUnlessPartial(&tenants[0].id, "the resources declare a tenant but no connections")
 	}
 	return tenants
 }
@@ -116,16 +121,19 @@ func (g *generator) checkTenantNames(tenants []*tenantBuilder) {
 		check := func(at *yaml11.Node, what, tenant string) {
 			switch {
 			case !g.main.declares(tenantResources, tenant) && !from.declares(tenantResources, tenant):
-				g.missing(at, "%s tenant %q, which is not declared%s", what, tenant, hintAmong(g.report, tenant, g.main.resources[tenantResources].ids))
+				hint := suggest(g.report, tenant, g.main.resources[tenantResources].ids)
+				g.report.failUnlessPartial(at, "%s tenant %q, which is not declared%s", what, tenant, hint)
 			case from == g.main && trees[tenant] != nil && trees[tenant] != from:
-				g.warn(at, "%s tenant %q, which is remote and takes nothing from this repository", what, tenant)
+				g.report.warn(at, "%s tenant %q, which is remote and takes nothing from this repository", what, tenant)
 			}
 		}
 		for _, project := range from.all(projectResources) {
-			if tenant := project.fields.Get("tenant"); tenant.Scalar() != "" {
+			tenant := project.fields.Get("tenant")
+			if tenant.Scalar() != "" {
 				check(tenant, fmt.Sprintf("project %q names", project.id.Text), tenant.Text)
 			} else if from == g.main {
-				check(&project.id, fmt.Sprintf("project %q belongs to the default", project.id.Text), g.DefaultTenant)
+				check(&project.id, fmt.Sprintf("project %q belongs to the default", project.id.Text),
+					g.options.DefaultTenant)
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(from.blocks)) {
@@ -136,7 +144,7 @@ func (g *generator) checkTenantNames(tenants []*tenantBuilder) {
 	}
 }
 
-// trees returns each tree that is ours to judge once, ordered by the last tenant that reads it.
+// trees returns the trees that this generation checks, each once, ordered by the last tenant that reads it.
 func (g *generator) trees(tenants []*tenantBuilder) []*tree {
 	var trees []*tree
 	for _, t := range slices.Backward(tenants) {
@@ -144,7 +152,7 @@ func (g *generator) trees(tenants []*tenantBuilder) []*tree {
 			trees = append(trees, t.tree)
 		}
 	}
-	if g.MainURL == "" && !slices.Contains(trees, g.main) {
+	if g.options.MainURL == "" && !slices.Contains(trees, g.main) {
 		trees = append(trees, g.main)
 	}
 	slices.Reverse(trees)

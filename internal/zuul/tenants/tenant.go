@@ -14,41 +14,51 @@ const optionPrefix = "zuul/"
 
 // tenantBuilder gathers one tenant's block. Within a list the order is flat files, projects, unlisted repos.
 type tenantBuilder struct {
-	*generator
-	resource
+	generator *generator
+	report    *report
+	// id and fields are those of the tenant's resource.
+	id     yaml11.Node
+	fields *yaml11.Node
 	// tree holds the tenant's projects and flat files: the main tree, or a remote deployment's.
 	tree       *tree
 	connection *yaml11.Node
 	// body stays empty, and the tenant is left out, unless something is given for it.
-	body draft
+	body nodeBuilder
 	// listed holds the repositories that are settled for this tenant. As in managesf, the connection plays no part.
 	listed map[string]bool
 }
 
 func newTenantBuilder(g *generator, declared resource) *tenantBuilder {
-	return &tenantBuilder{generator: g, resource: declared, body: draft{value: declared.id.NewMap()}, listed: map[string]bool{}}
+	return &tenantBuilder{
+		generator: g, report: g.report, id: declared.id, fields: declared.fields,
+		body: nodeBuilder{value: declared.id.NewMap()}, listed: map[string]bool{},
+	}
 }
 
 func (t *tenantBuilder) compare(other *tenantBuilder) int {
 	return cmp.Compare(t.id.Text, other.id.Text)
 }
 
-func (t *tenantBuilder) isLocal() bool { return t.tree == t.main }
+func (t *tenantBuilder) isLocal() bool { return t.tree == t.generator.main }
 
-// takesStrays reports whether the tenant gets its tree's projects that name no tenant, and its unlisted repos.
-func (t *tenantBuilder) takesStrays() bool { return !t.isLocal() || t.id.Text == t.DefaultTenant }
+// takesUnassigned reports whether the tenant gets its tree's projects that name no tenant, and its unlisted repos.
+func (t *tenantBuilder) takesUnassigned() bool {
+	return !t.isLocal() || t.id.Text == t.generator.options.DefaultTenant
+}
 
-func (t *tenantBuilder) claim(name string) { t.listed[name], t.claimed[name] = true, true }
+// claim marks a repository as listed, so that no later listing or unlisted repo adds it.
+func (t *tenantBuilder) claim(name string) { t.listed[name], t.generator.claimed[name] = true, true }
 
 // findConnection sets the default connection. A local tenant may leave it to the default tenant.
 func (t *tenantBuilder) findConnection() bool {
 	t.connection = t.fields.Get("default-connection")
-	declared := t.main.resources[tenantResources]
-	if i, ok := declared.ids[t.DefaultTenant]; ok && t.isLocal() && t.name(t.connection, "default-connection") == "" {
+	declared := t.generator.main.resources[tenantResources]
+	i, hasDefault := declared.ids[t.generator.options.DefaultTenant]
+	if hasDefault && t.isLocal() && t.report.name(t.connection, "default-connection") == "" {
 		t.connection = declared.all[i].fields.Get("default-connection")
 	}
 	if t.connection.Scalar() == "" {
-		t.missing(&t.id, "tenant %q has no default-connection", t.id.Text)
+		t.report.failUnlessPartial(&t.id, "tenant %q has no default-connection", t.id.Text)
 	}
 	return t.connection.Scalar() != ""
 }
@@ -56,13 +66,15 @@ func (t *tenantBuilder) findConnection() bool {
 func (t *tenantBuilder) addFlatBlocks() {
 	for _, block := range t.tree.blocks[t.id.Text] {
 		for key, value := range block.Pairs() {
-			switch first := t.body.children[key.Text]; {
+			first := t.body.children[key.Text]
+			switch {
 			case key.Text == "name":
 				t.body.set(key, &t.id)
 			case key.Text == "source":
 				t.addSource(key, value)
 			case first != nil:
-				t.fail(key, "%s is set twice for tenant %q: it is also at %s", key.Text, t.id.Text, place(&first.key))
+				t.report.fail(key, "%s is set twice for tenant %q: it is also at %s", key.Text, t.id.Text,
+					location(&first.key))
 			default:
 				t.body.set(key, value)
 			}
@@ -75,19 +87,21 @@ func (t *tenantBuilder) addFlatBlocks() {
 
 // addSource appends entries as they are; the check finds those that are listed twice.
 func (t *tenantBuilder) addSource(key, source *yaml11.Node) {
-	if !t.expect(source, yaml11.Map, "source") {
+	if !t.report.expect(source, yaml11.Map, "source") {
 		return
 	}
 	merged := t.body.child(key, yaml11.Map)
 	for connection, lists := range source.Pairs() {
-		// Flat files may use a connection that only zuul.conf has, so this is no more than a sign of a slip.
-		if t.Connections == nil && !t.partial && !t.main.declares(connectionResources, connection.Text) {
-			t.warn(connection, "%s", t.undeclared(connection))
+		// Flat files may use a connection that only zuul.conf has, so an undeclared one is only a warning.
+		declared := t.generator.main.declares(connectionResources, connection.Text)
+		if t.generator.options.Connections == nil && !t.report.partial && !declared {
+			t.report.warn(connection, "%s", t.undeclared(connection))
 		}
-		t.expect(lists, yaml11.Map, "connection "+connection.Text)
+		t.report.expect(lists, yaml11.Map, "connection "+connection.Text)
 		mergedLists := merged.child(connection, yaml11.Map)
 		for kind, entries := range lists.Pairs() {
-			if list := mergedLists.child(kind, yaml11.List); t.expect(entries, yaml11.List, kind.Text) {
+			list := mergedLists.child(kind, yaml11.List)
+			if t.report.expect(entries, yaml11.List, kind.Text) {
 				list.value.Items = append(list.value.Items, entries.Items...)
 			}
 		}
@@ -95,26 +109,26 @@ func (t *tenantBuilder) addSource(key, source *yaml11.Node) {
 }
 
 func (t *tenantBuilder) undeclared(connection *yaml11.Node) string {
-	hint := hintAmong(t.report, connection.Text, t.main.resources[connectionResources].ids)
+	hint := suggest(t.report, connection.Text, t.generator.main.resources[connectionResources].ids)
 	return fmt.Sprintf("connection %q is not declared in the resources%s", connection.Text, hint)
 }
 
 // zuulOptions returns the attributes that are meant for Zuul, but for the excepted ones, without their prefix.
 func zuulOptions(at, attributes *yaml11.Node, except ...string) yaml11.Node {
-	options := draft{value: at.NewMap()}
+	options := nodeBuilder{value: at.NewMap()}
 	for key, value := range attributes.Pairs() {
 		if strings.HasPrefix(key.Text, optionPrefix) && !slices.Contains(except, key.Text) {
 			options.set(new(key.NewText(strings.ReplaceAll(key.Text, optionPrefix, ""))), value)
 		}
 	}
-	return options.finish()
+	return options.build()
 }
 
 // addOptions applies tenant-options, which override the flat files.
 func (t *tenantBuilder) addOptions() {
 	given := t.fields.Get("tenant-options")
-	t.optional(given, yaml11.Map, "tenant-options")
-	t.warnOfSlips(given, nil, tenantFields)
+	t.report.optional(given, yaml11.Map, "tenant-options")
+	t.report.warnOfTypos(given, nil, tenantFields)
 	options := zuulOptions(&t.id, given)
 	for key, value := range options.Pairs() {
 		if key.Text == "source" {
@@ -127,17 +141,17 @@ func (t *tenantBuilder) addOptions() {
 }
 
 func (t *tenantBuilder) addProjects() {
-	for _, project := range t.tree.projectsOf(t.id.Text, t.takesStrays()) {
+	for _, project := range t.tree.projectsOf(t.id.Text, t.takesUnassigned()) {
 		skipped := false
 		for option := range project.fields.Get("options").Each() {
 			skipped = skipped || option.Text == skipFlag
 		}
 		repositories := project.fields.Get("source-repositories")
 		if repositories == nil {
-			t.fail(&project.id, "project %q has no source-repositories; write [] for none", project.id.Text)
+			t.report.fail(&project.id, "project %q has no source-repositories; write [] for none", project.id.Text)
 		}
-		if t.optional(repositories, yaml11.List, "source-repositories") && !skipped {
-			connection := t.nearer(t.connection, project.fields)
+		if t.report.optional(repositories, yaml11.List, "source-repositories") && !skipped {
+			connection := t.connectionOf(t.connection, project.fields)
 			for entry := range repositories.Each() {
 				t.addRepository(entry, connection)
 			}
@@ -145,9 +159,10 @@ func (t *tenantBuilder) addProjects() {
 	}
 }
 
-// nearer returns the connection that a project or a repository names, or else the one that it inherits.
-func (t *tenantBuilder) nearer(inherited, attributes *yaml11.Node) *yaml11.Node {
-	if own := attributes.Get("connection"); t.name(own, "connection") != "" {
+// connectionOf returns the connection that a project or a repository names, or else the one that it inherits.
+func (t *tenantBuilder) connectionOf(inherited, attributes *yaml11.Node) *yaml11.Node {
+	own := attributes.Get("connection")
+	if t.report.name(own, "connection") != "" {
 		return own
 	}
 	return inherited
@@ -168,16 +183,18 @@ func (t *tenantBuilder) addRepository(entry, connection *yaml11.Node) {
 	t.claim(name.Text)
 	private := attributes.Get("private")
 	if !private.Absent() && private.Kind != yaml11.Bool {
-		t.warn(private, "private is %s, which is neither true nor false, so %q is not left out", private, name.Text)
+		t.report.warn(private, "private is %s, which is neither true nor false, so %q is not left out", private,
+			name.Text)
 	}
 	if private.True() || t.flag(attributes, ignoreFlag) {
 		return
 	}
-	if connection = t.nearer(connection, attributes); !t.main.declares(connectionResources, connection.Text) {
-		if !t.refused[connection] {
-			t.missing(connection, "%s", t.undeclared(connection))
+	connection = t.connectionOf(connection, attributes)
+	if !t.generator.main.declares(connectionResources, connection.Text) {
+		if !t.generator.reported[connection] {
+			t.report.failUnlessPartial(connection, "%s", t.undeclared(connection))
 		}
-		t.refused[connection] = true
+		t.generator.reported[connection] = true
 		return
 	}
 	list := untrustedList
@@ -190,24 +207,26 @@ func (t *tenantBuilder) addRepository(entry, connection *yaml11.Node) {
 func (t *tenantBuilder) splitRepository(entry *yaml11.Node) (name, attributes *yaml11.Node, ok bool) {
 	name, attributes = splitEntry(entry)
 	if name.Scalar() == "" {
-		t.fail(entry, "a source-repository must be a name, or a map from a name to its attributes")
+		t.report.fail(entry, "a source-repository must be a name, or a map from a name to its attributes")
 		return nil, nil, false
 	}
-	t.warnOfSlips(attributes, usedAttributes, untrustedFields)
+	t.report.warnOfTypos(attributes, usedAttributes, untrustedFields)
 	if len(entry.Items) > 2 {
 		// managesf ignores keys beside the name, but only gets that far if the name has attributes of its own.
-		say := t.warn
+		emit := t.report.warn
 		if attributes.Absent() {
-			say = t.fail
+			emit = t.report.fail
 		}
-		say(&entry.Items[2], "%q is beside %q, where it has no effect; indent it under the name", entry.Items[2].Text, name.Text)
+		emit(&entry.Items[2], "%q is beside %q, where it has no effect; indent it under the name", entry.Items[2].Text,
+			name.Text)
 	}
-	return name, attributes, attributes.Absent() || t.expect(attributes, yaml11.Map, "the attributes of "+name.Text)
+	ok = attributes.Absent() || t.report.expect(attributes, yaml11.Map, "the attributes of "+name.Text)
+	return name, attributes, ok
 }
 
 func (t *tenantBuilder) flag(attributes *yaml11.Node, key string) bool {
 	value := attributes.Get(key)
-	return t.optional(value, yaml11.Bool, key) && value.True()
+	return t.report.optional(value, yaml11.Bool, key) && value.True()
 }
 
 func (t *tenantBuilder) add(connection *yaml11.Node, kind string, name, options yaml11.Node) {
@@ -218,15 +237,16 @@ func (t *tenantBuilder) add(connection *yaml11.Node, kind string, name, options 
 
 // addUnlistedRepos makes the repos that no tenant lists known to Zuul, which loads no configuration from them.
 func (t *tenantBuilder) addUnlistedRepos() {
-	if !t.takesStrays() {
+	if !t.takesUnassigned() {
 		return
 	}
 	for _, repo := range t.tree.all(repoResources) {
-		if t.claimed[repo.id.Text] {
+		if t.generator.claimed[repo.id.Text] {
 			continue
 		}
-		if !t.main.declares(connectionResources, t.connection.Text) {
-			t.warn(t.connection, "unlisted repos such as %q are left out, since %s", repo.id.Text, t.undeclared(t.connection))
+		if !t.generator.main.declares(connectionResources, t.connection.Text) {
+			t.report.warn(t.connection, "unlisted repos such as %q are left out, since %s", repo.id.Text,
+				t.undeclared(t.connection))
 			return
 		}
 		t.claim(repo.id.Text)
@@ -253,5 +273,5 @@ func (t *tenantBuilder) item() (yaml11.Node, bool) {
 		}
 	}
 	*given = rules
-	return t.id.NewMap(t.id.NewText(tenantItem), t.body.finish()), true
+	return t.id.NewMap(t.id.NewText(tenantItem), t.body.build()), true
 }

@@ -43,7 +43,10 @@ type resource struct {
 
 func newTree() *tree {
 	t := &tree{resources: map[string]*resourceSet{}, blocks: map[string][]*yaml11.Node{}, projects: map[string][]int{}}
-	for _, kind := range []string{tenantResources, projectResources, connectionResources, repoResources, aclResources, groupResources} {
+	kinds := []string{
+		tenantResources, projectResources, connectionResources, repoResources, aclResources, groupResources,
+	}
+	for _, kind := range kinds {
 		t.resources[kind] = &resourceSet{ids: map[string]int{}}
 	}
 	return t
@@ -78,18 +81,20 @@ func (t *tree) addResources(r *report, root *yaml11.Node) {
 	for kind, byID := range types.Pairs() {
 		set := t.resources[kind.Text]
 		if set == nil {
-			r.fail(kind, "%q is no type of resource%s", kind.Text, text.Hint(kind.Text, slices.Sorted(maps.Keys(t.resources))))
+			hint := text.Hint(kind.Text, slices.Sorted(maps.Keys(t.resources)))
+			r.fail(kind, "%q is no type of resource%s", kind.Text, hint)
 			continue
 		}
 		r.optional(byID, yaml11.Map, kind.Text)
 		for id, fields := range byID.Pairs() {
 			if first, repeated := set.ids[id.Text]; repeated {
-				r.fail(id, "%q is declared twice under %s: it is also at %s", id.Text, kind.Text, place(&set.all[first].id))
+				r.fail(id, "%q is declared twice under %s: it is also at %s", id.Text, kind.Text,
+					location(&set.all[first].id))
 				continue
 			}
 			r.optional(fields, yaml11.Map, id.Text)
 			if used := usedFields[kind.Text]; used != nil {
-				r.warnOfSlips(fields, used, nil)
+				r.warnOfTypos(fields, used, nil)
 			}
 			if kind.Text == projectResources {
 				tenant := r.name(fields.Get("tenant"), "tenant")
@@ -107,11 +112,12 @@ func (t *tree) addFlatFiles(ctx context.Context, repo *repository) {
 	}
 	for _, root := range repo.parse(ctx, repo.list("zuul", true)) {
 		// managesf passes over a file that holds only {}, as over an empty one.
-		if root.Kind == yaml11.Map && len(root.Items) == 0 || !repo.optional(root, yaml11.List, "a file under zuul/") {
+		emptyMap := root.Kind == yaml11.Map && len(root.Items) == 0
+		if emptyMap || !repo.report.optional(root, yaml11.List, "a file under zuul/") {
 			continue
 		}
 		for item := range root.Each() {
-			if repo.isItem(item) {
+			if repo.report.isItem(item) {
 				t.addFlatItem(repo.report, item)
 			}
 		}
@@ -127,7 +133,8 @@ func (t *tree) addFlatItem(r *report, item *yaml11.Node) {
 	if !r.expect(body, yaml11.Map, tenantItem) {
 		return
 	}
-	if name := body.Get("name").Scalar(); name == "" {
+	name := body.Get("name").Scalar()
+	if name == "" {
 		r.fail(body, "tenant has no name")
 	} else {
 		t.blocks[name] = append(t.blocks[name], body)

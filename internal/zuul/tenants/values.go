@@ -12,7 +12,7 @@ import (
 	"github.com/inlay-k8s/inlay/internal/zuul/tenants/yaml11"
 )
 
-// rule checks the value n, which messages call what.
+// rule validates the value n. Its findings name n as what.
 type rule func(c *checker, n *yaml11.Node, what string)
 
 // fields are the keys that a map may have.
@@ -26,29 +26,31 @@ func union(a, b fields) fields {
 
 func object(known fields, required ...string) rule {
 	return func(c *checker, n *yaml11.Node, what string) {
-		if !c.expect(n, yaml11.Map, what) {
+		if !c.report.expect(n, yaml11.Map, what) {
 			return
 		}
 		for _, key := range required {
 			if n.Get(key) == nil {
-				c.fail(n, "%s has no %s", what, key)
+				c.report.fail(n, "%s has no %s", what, key)
 			}
 		}
 		for key, value := range n.Pairs() {
-			switch check := known[key.Text]; {
+			check := known[key.Text]
+			switch {
 			case check != nil:
 				check(c, value, key.Text)
-			case slices.Contains(c.AllowKeys, key.Text):
+			case slices.Contains(c.options.AllowKeys, key.Text):
 				anything(c, value, key.Text)
 			default:
-				c.fail(key, "%s has the unknown key %q%s", what, key.Text, advice(key.Text, slices.Sorted(maps.Keys(known))))
+				hint := unknownKeyHint(key.Text, slices.Sorted(maps.Keys(known)))
+				c.report.fail(key, "%s has the unknown key %q%s", what, key.Text, hint)
 			}
 		}
 	}
 }
 
-// advice ends a message about a word that Zuul does not know.
-func advice(word string, known []string) string {
+// unknownKeyHint ends a message about a word that Zuul does not know.
+func unknownKeyHint(word string, known []string) string {
 	if hint := text.Hint(word, known); hint != "" {
 		return hint
 	}
@@ -58,7 +60,7 @@ func advice(word string, known []string) string {
 func oneOrMore(item rule) rule {
 	return func(c *checker, n *yaml11.Node, what string) {
 		if n.Absent() {
-			c.fail(n, "%s is empty; write [] for none", what)
+			c.report.fail(n, "%s is empty; write [] for none", what)
 		}
 		for each := range n.Each() {
 			item(c, each, what)
@@ -69,7 +71,7 @@ func oneOrMore(item rule) rule {
 // listOf is for the lists that Zuul's schema lets be one name, which its loader then takes letter by letter.
 func listOf(item rule) rule {
 	return func(c *checker, n *yaml11.Node, what string) {
-		if c.expect(n, yaml11.List, what) {
+		if c.report.expect(n, yaml11.List, what) {
 			oneOrMore(item)(c, n, what)
 		}
 	}
@@ -77,7 +79,7 @@ func listOf(item rule) rule {
 
 func mapOf(value rule) rule {
 	return func(c *checker, n *yaml11.Node, what string) {
-		if c.expect(n, yaml11.Map, what) {
+		if c.report.expect(n, yaml11.Map, what) {
 			for k, v := range n.Pairs() {
 				isString(c, k, "a key of "+what)
 				value(c, v, k.Text)
@@ -97,24 +99,25 @@ func anything(c *checker, n *yaml11.Node, what string) {
 }
 
 func isString(c *checker, n *yaml11.Node, what string) { c.isText(n, what) }
-func boolean(c *checker, n *yaml11.Node, what string)  { c.expect(n, yaml11.Bool, what) }
-func integer(c *checker, n *yaml11.Node, what string)  { c.expect(n, yaml11.Int, what) }
+func boolean(c *checker, n *yaml11.Node, what string)  { c.report.expect(n, yaml11.Bool, what) }
+func integer(c *checker, n *yaml11.Node, what string)  { c.report.expect(n, yaml11.Int, what) }
 
 var texts = oneOrMore(isString)
 
 func nonEmpty(c *checker, n *yaml11.Node, what string) {
 	if c.isText(n, what) && n.Text == "" {
-		c.fail(n, "%s is empty", what)
+		c.report.fail(n, "%s is empty", what)
 	}
 }
 
 func source(c *checker, n *yaml11.Node, what string) {
-	if !c.expect(n, yaml11.Map, what) {
+	if !c.report.expect(n, yaml11.Map, what) {
 		return
 	}
 	for name, lists := range n.Pairs() {
-		if c.isText(name, "a connection's name") && c.Connections != nil && !slices.Contains(c.Connections, name.Text) {
-			c.fail(name, "Zuul has no connection %q%s", name.Text, text.Hint(name.Text, c.Connections))
+		known := c.options.Connections
+		if c.isText(name, "a connection's name") && known != nil && !slices.Contains(known, name.Text) {
+			c.report.fail(name, "Zuul has no connection %q%s", name.Text, text.Hint(name.Text, known))
 		}
 		sourceLists(c, lists, "connection "+name.Text)
 	}
@@ -129,7 +132,8 @@ func projectList(options fields) rule {
 			one(c, entry, what)
 			return
 		case len(entry.Items) == 2:
-			c.fail(entry, "a group needs include or exclude beside projects; otherwise list its projects directly")
+			c.report.fail(entry,
+				"a group needs include or exclude beside projects; otherwise list its projects directly")
 		}
 		group(c, entry, "a group")
 	})
@@ -140,15 +144,17 @@ func project(options rule) rule {
 		name, value := splitEntry(entry)
 		nonEmpty(c, name, "a project's name")
 		if strings.ContainsFunc(name.Text, unicode.IsSpace) {
-			c.warn(name, "the project name %q holds a space; is a dash missing on the next line?", name.Text)
+			c.report.warn(name, "the project name %q holds a space; is a dash missing on the next line?", name.Text)
 		}
 		switch {
 		case value == nil:
 		case len(entry.Items) > 2:
-			c.fail(&entry.Items[2], "%q is beside %q in one entry; indent a project's options under its name, and give a group its projects",
+			c.report.fail(&entry.Items[2],
+				"%q is beside %q in one entry; indent a project's options under its name, "+
+					"and give a group its projects",
 				entry.Items[2].Text, name.Text)
 		case value.Absent():
-			c.fail(name, "project %q has a colon but no options; remove the colon", name.Text)
+			c.report.fail(name, "project %q has a colon but no options; remove the colon", name.Text)
 		case value.Kind != yaml11.Map || len(value.Items) > 0:
 			options(c, value, "project "+name.Text)
 		}
@@ -156,18 +162,19 @@ func project(options rule) rule {
 }
 
 func untrustedOnly(c *checker, n *yaml11.Node, what string) {
-	c.fail(n, "%s is only for untrusted projects", what)
+	c.report.fail(n, "%s is only for untrusted projects", what)
 }
 
 func configClass(c *checker, n *yaml11.Node, what string) {
-	if c.isText(n, what) && !slices.Contains(configClasses, n.Text) && !slices.Contains(c.AllowKeys, n.Text) {
-		c.fail(n, "%s names %q, which is no kind of configuration item%s", what, n.Text, advice(n.Text, configClasses))
+	if c.isText(n, what) && !slices.Contains(configClasses, n.Text) && !slices.Contains(c.options.AllowKeys, n.Text) {
+		hint := unknownKeyHint(n.Text, configClasses)
+		c.report.fail(n, "%s names %q, which is no kind of configuration item%s", what, n.Text, hint)
 	}
 }
 
 func configPath(c *checker, n *yaml11.Node, what string) {
 	if c.isText(n, what) && slices.Contains(defaultConfigPaths, n.Text) {
-		c.fail(n, "%s must not name %s, which Zuul always reads", what, n.Text)
+		c.report.fail(n, "%s must not name %s, which Zuul always reads", what, n.Text)
 	}
 }
 
@@ -176,20 +183,20 @@ func pattern(c *checker, n *yaml11.Node, what string) {
 		return
 	}
 	if _, err := pyre.Compile(n.Text); err != nil {
-		c.fail(n, "%s: %#q is not a Python regular expression: %v", what, n.Text, err)
+		c.report.fail(n, "%s: %#q is not a Python regular expression: %v", what, n.Text, err)
 	}
 }
 
-// dynamicBranches allows for a slip in Zuul, which compiles each letter of a lone pattern by itself.
+// dynamicBranches allows for a mistake in Zuul, which compiles each letter of a lone pattern by itself.
 func dynamicBranches(c *checker, n *yaml11.Node, what string) {
-	if n.Scalar() != "" && c.rewriting {
+	if n.Scalar() != "" && c.generating {
 		*n = n.NewList(*n)
 	} else if n.Scalar() != "" {
-		say := c.warn
+		emit := c.report.warn
 		if strings.ContainsAny(n.Text, `*+?()[\`) {
-			say = c.fail
+			emit = c.report.fail
 		}
-		say(n, "Zuul takes a lone %s letter by letter; put it in a list", what)
+		emit(n, "Zuul takes a lone %s letter by letter; put it in a list", what)
 	}
 	oneOrMore(pattern)(c, n, what)
 }
@@ -200,25 +207,26 @@ func labelPattern(c *checker, n *yaml11.Node, what string) {
 		return
 	}
 	if _, err := syntax.Parse(n.Text, syntax.Perl); err != nil {
-		c.warn(n, "%s: %v", what, err)
+		c.report.warn(n, "%s: %v", what, err)
 	}
 }
 
 func ansibleVersion(c *checker, n *yaml11.Node, what string) {
-	supported := c.AnsibleVersions
+	supported := c.options.AnsibleVersions
 	if len(supported) == 0 {
 		supported = DefaultAnsibleVersions()
 	}
 	// Zuul also takes a number, as Python prints it, which turns 2.10 into 2.1.
 	number := n.Kind == yaml11.Int || n.Kind == yaml11.Float && !strings.HasSuffix(n.Text, "0")
 	if (number || c.isText(n, what)) && !slices.Contains(supported, n.Text) {
-		c.fail(n, "%s %q is not one of %s; if your Zuul has it, add it to ansibleVersions", what, n.Text, strings.Join(supported, ", "))
+		c.report.fail(n, "%s %q is not one of %s; if your Zuul has it, add it to ansibleVersions", what, n.Text,
+			strings.Join(supported, ", "))
 	}
 }
 
 func roleName(c *checker, n *yaml11.Node, what string) {
 	if c.isText(n, what) && slices.Contains(builtInRoles, n.Text) {
-		c.fail(n, "the role %q is built in; choose another name", n.Text)
+		c.report.fail(n, "the role %q is built in; choose another name", n.Text)
 	}
 }
 
@@ -228,7 +236,8 @@ func conditionalPermission(c *checker, n *yaml11.Node, what string) {
 		return
 	}
 	object(fields{"conditions": object(fields{"project": isString, "ref": isString})})(c, n, what)
-	if conditions := n.Get("conditions"); conditions.Is(yaml11.Map) && len(conditions.Items) == 0 {
-		c.fail(conditions, "the conditions of %s need a project or a ref", what)
+	conditions := n.Get("conditions")
+	if conditions.Is(yaml11.Map) && len(conditions.Items) == 0 {
+		c.report.fail(conditions, "the conditions of %s need a project or a ref", what)
 	}
 }

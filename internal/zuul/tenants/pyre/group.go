@@ -24,7 +24,8 @@ const (
 
 // parenthesis parses what follows an opening parenthesis.
 func (p *parser) parenthesis(atStart bool) *expr {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.fail("groups are nested over %d deep", maxDepth)
 	}
 	defer func() { p.depth-- }()
@@ -177,7 +178,8 @@ func (p *parser) flagged(atStart bool) *expr {
 	}
 	var off flags
 	if p.accept("-") {
-		if off = p.flagSet(); off == 0 || off&(on|charsets) != 0 {
+		off = p.flagSet()
+		if off == 0 || off&(on|charsets) != 0 {
 			p.fail("bad flags to turn off")
 		}
 	}

@@ -35,7 +35,8 @@ func (p *Pattern) FullMatch(text string) (bool, error) {
 
 // match tries each way that e matches at at, in Python's order, until rest accepts where one ends.
 func (m *matcher) match(e *expr, at int, rest func(int) bool) bool {
-	if m.steps++; m.steps > maxSteps {
+	m.steps++
+	if m.steps > maxSteps {
 		return false
 	}
 	switch e.op {

@@ -1,5 +1,3 @@
-// Package remote reaches the Software Factory deployments that hold remote tenants. Their operators are
-// not ours, so every wait and every reply is bounded.
 package remote
 
 import (
@@ -31,7 +29,7 @@ type Client struct {
 
 // Resources returns the reply to a GET of endpoint. Its errors leave out the address, which may hold a password.
 func (c Client) Resources(ctx context.Context, endpoint string) ([]byte, error) {
-	return bounded(ctx, c.Timeout, func(ctx context.Context) ([]byte, error) {
+	return withTimeout(ctx, c.Timeout, func(ctx context.Context) ([]byte, error) {
 		data, err := get(ctx, endpoint)
 		if addressed, ok := errors.AsType[*url.Error](err); ok {
 			err = addressed.Err
@@ -79,7 +77,7 @@ func (c Client) Repository(ctx context.Context, endpoint, gitURL string) (fs.FS,
 	if !networked && !onThisMachine(endpoint) {
 		return nil, errors.New("the address must start with https://, http://, ssh:// or git://")
 	}
-	return bounded(ctx, c.Timeout, func(ctx context.Context) (fs.FS, error) { return c.Clone(ctx, gitURL) })
+	return withTimeout(ctx, c.Timeout, func(ctx context.Context) (fs.FS, error) { return c.Clone(ctx, gitURL) })
 }
 
 func onThisMachine(endpoint string) bool {
@@ -87,7 +85,7 @@ func onThisMachine(endpoint string) bool {
 	return err == nil && (address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback())
 }
 
-func bounded[T any](ctx context.Context, timeout time.Duration, do func(context.Context) (T, error)) (T, error) {
+func withTimeout[T any](ctx context.Context, timeout time.Duration, do func(context.Context) (T, error)) (T, error) {
 	timeout = cmp.Or(timeout, DefaultTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("there was no complete answer within %s", timeout))
 	defer cancel()

@@ -1,6 +1,3 @@
-// Package yaml11 holds YAML as Zuul and managesf see it: typed by PyYAML's rules for YAML 1.1, where yes is
-// a boolean and 1:30 a number. Its nodes remember their file and line, so a fault found in a generated
-// file points at the source.
 package yaml11
 
 import (
@@ -34,17 +31,17 @@ type Node struct {
 	Items []Node  // a list's items; a map's keys and values in turn
 }
 
-// NewText returns text that is placed at n.
+// NewText returns text with n's file and line.
 func (n *Node) NewText(text string) Node {
 	return Node{Kind: Text, Line: n.Line, File: n.File, Text: text}
 }
 
-// NewList returns a list that is placed at n.
+// NewList returns a list with n's file and line.
 func (n *Node) NewList(items ...Node) Node {
 	return Node{Kind: List, Line: n.Line, File: n.File, Items: items}
 }
 
-// NewMap returns a map, of keys and values in turn, that is placed at n.
+// NewMap returns a map, of keys and values in turn, with n's file and line.
 func (n *Node) NewMap(items ...Node) Node {
 	return Node{Kind: Map, Line: n.Line, File: n.File, Items: items}
 }
@@ -115,14 +112,18 @@ func (n *Node) SortKeys() {
 }
 
 var booleans = map[string]bool{
-	"yes": true, "Yes": true, "YES": true, "true": true, "True": true, "TRUE": true, "on": true, "On": true, "ON": true,
-	"no": false, "No": false, "NO": false, "false": false, "False": false, "FALSE": false, "off": false, "Off": false, "OFF": false,
+	"yes": true, "Yes": true, "YES": true, "true": true, "True": true, "TRUE": true,
+	"on": true, "On": true, "ON": true,
+	"no": false, "No": false, "NO": false, "false": false, "False": false, "FALSE": false,
+	"off": false, "Off": false, "OFF": false,
 }
 
 // These follow PyYAML, which departs from the letter of YAML 1.1: for one, 1e3 is text.
 var (
-	integer = regexp.MustCompile(`^[-+]?(0b_*[01][01_]*|0x_*[[:xdigit:]][[:xdigit:]_]*|0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$`)
-	float   = regexp.MustCompile(`^(([-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)([eE][-+]\d+)?|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
+	integer = regexp.MustCompile(`^[-+]?(0b_*[01][01_]*|0x_*[[:xdigit:]][[:xdigit:]_]*|` +
+		`0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$`)
+	float = regexp.MustCompile(`^(([-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)([eE][-+]\d+)?|` +
+		`[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
 	special = regexp.MustCompile(`^(=|<<|[-+]?0[bx]_+|\d{4}-\d\d-\d\d|` +
 		`\d{4}-\d\d?-\d\d?([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?)$`)
 )

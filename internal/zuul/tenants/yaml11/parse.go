@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/inlay-k8s/inlay/internal/text"
 	"github.com/inlay-k8s/inlay/internal/yamldoc"
 )
 
@@ -59,14 +60,16 @@ func (c *converter) checkBytes(data []byte, root *yaml.Node) {
 		c.refuse(0, "is not UTF-8; save it as UTF-8")
 	}
 	number, markers := 0, 0
-	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+	for line := range bytes.Lines(text.Decode(data)) {
 		number++
 		indent := line[:len(line)-len(bytes.TrimLeft(line, " \t-"))]
 		if root.Style&yaml.FlowStyle == 0 && bytes.IndexByte(indent, '\t') >= 0 {
 			c.refuse(number, "this line is indented with a tab; use spaces")
 		}
-		if rest, ok := bytes.CutPrefix(line, []byte("---")); ok && (len(rest) == 0 || rest[0] <= ' ') {
-			if markers++; markers > 1 || number > root.Line {
+		rest, ok := bytes.CutPrefix(line, []byte("---"))
+		if ok && (len(rest) == 0 || rest[0] <= ' ') {
+			markers++
+			if markers > 1 || number > root.Line {
 				c.refuse(number, "this --- adds an empty document, but the file must hold only one; remove it")
 			}
 		}
@@ -76,7 +79,8 @@ func (c *converter) checkBytes(data []byte, root *yaml.Node) {
 var anchorName = regexp.MustCompile(`^[\w-]+$`)
 
 func (c *converter) findAnchors(n *yaml.Node, anchored bool) {
-	if anchored = anchored || n.Anchor != ""; anchored && n.Kind == yaml.SequenceNode {
+	anchored = anchored || n.Anchor != ""
+	if anchored && n.Kind == yaml.SequenceNode {
 		c.shared[n] = true
 	}
 	if first, repeated := c.anchors[n.Anchor]; repeated {
@@ -92,18 +96,21 @@ func (c *converter) findAnchors(n *yaml.Node, anchored bool) {
 	}
 }
 
-var tags = map[string]Kind{"!!null": Null, "!!bool": Bool, "!!int": Int, "!!float": Float, "!!str": Text, "!!seq": List, "!!map": Map}
+var tags = map[string]Kind{
+	"!!null": Null, "!!bool": Bool, "!!int": Int, "!!float": Float, "!!str": Text, "!!seq": List, "!!map": Map,
+}
 
 func (c *converter) convert(from *yaml.Node) Node {
 	from = yamldoc.Resolve(from)
-	n := Node{Kind: Text, Line: int32(from.Line), File: c.file, Text: from.Value} //nolint:gosec // yamldoc bounds the lines
+	n := Node{Kind: Text, Line: int32(from.Line), File: c.file, Text: from.Value}
 	tagged := from.Style&yaml.TaggedStyle != 0
 	switch {
 	case from.Kind == yaml.SequenceNode:
 		n.Kind, n.Items = List, make([]Node, len(from.Content))
 		for i, item := range from.Content {
 			// The parser's nodes are three times the size of ours, so a large file must not be held in both forms.
-			if n.Items[i] = c.convert(item); !c.shared[from] {
+			n.Items[i] = c.convert(item)
+			if !c.shared[from] {
 				from.Content[i] = nil
 			}
 		}
@@ -116,8 +123,10 @@ func (c *converter) convert(from *yaml.Node) Node {
 	case from.Style == 0 || tagged && from.Tag != "!!str":
 		n.Kind = resolve(from.Value)
 	}
-	if kind, known := tags[from.Tag]; tagged && (!known || kind != n.Kind) && c.err == nil {
-		c.err = yamldoc.Errorf(*c.file, from, "the tag %q is not supported here; remove it, or quote text that starts with !", from.Tag)
+	kind, known := tags[from.Tag]
+	if tagged && (!known || kind != n.Kind) && c.err == nil {
+		c.err = yamldoc.Errorf(*c.file, from,
+			"the tag %q is not supported here; remove it, or quote text that starts with !", from.Tag)
 	}
 	return n
 }

@@ -37,7 +37,8 @@ func appendBlock(out []byte, n *Node, indent int) []byte {
 
 func appendPair(out []byte, key, value *Node, indent int) []byte {
 	start := len(out)
-	if out = appendFlow(out, key); len(out)-start > maxSimpleKey {
+	out = appendFlow(out, key)
+	if len(out)-start > maxSimpleKey {
 		out = appendIndent(appendBlock(append(out[:start], "? "...), key, indent), indent)
 		return appendBlock(append(out, ": "...), value, indent+2)
 	}

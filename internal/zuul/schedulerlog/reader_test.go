@@ -1,7 +1,6 @@
-package configupdate
+package schedulerlog
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,7 +21,18 @@ const (
 	otherFrames = "Traceback (most recent call last):\n  File \"scheduler.py\", line 1, in process_pipelines\n    run()\nKeyError: 1\n"
 )
 
-func TestLogVerdicts(t *testing.T) {
+// readAll gives a log, and then a long pause, to the Reader of a command that must reload tenant "a".
+func readAll(log string, full bool) *Reader {
+	reader := &Reader{Full: full, Tenants: []string{"a"}}
+	now := time.Now()
+	for line := range strings.SplitSeq(log, "\n") {
+		reader.Read(line, now)
+	}
+	reader.Idle(now.Add(time.Minute), false)
+	return reader
+}
+
+func TestVerdicts(t *testing.T) {
 	full := strings.NewReplacer("True", "False").Replace(begin + complete)
 	single := strings.ReplaceAll(full, "None", "['b']")
 	var prefixed strings.Builder
@@ -60,21 +70,10 @@ func TestLogVerdicts(t *testing.T) {
 		"someone's single tenant":          {single + success, false, "again"},
 		"single tenant before our full":    {single + full, true, "loaded"},
 	} {
-		l, now := logReader{command: command{full: c.full, tenants: []string{"a"}}}, time.Now()
-		for line := range strings.SplitSeq(c.log, "\n") {
-			l.read(line, now)
-		}
-		if !l.decided {
-			l.settle(now.Add(time.Minute), false)
-		}
-		got := "undecided"
-		if failure, ok := errors.AsType[*loadError](l.verdict); ok {
-			got = "failed: " + failure.cause
-		} else if l.verdict != nil {
-			got = "again"
-		} else if l.decided {
-			got = "loaded"
-		}
+		verdict := readAll(c.log, c.full).Verdict()
+		got := map[Outcome]string{
+			Undecided: "undecided", Loaded: "loaded", NeedsFull: "again", Failed: "failed: " + verdict.Reason,
+		}[verdict.Outcome]
 		if got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
 		}
@@ -87,10 +86,12 @@ func TestCursorGivesEachLineOnce(t *testing.T) {
 		return fmt.Sprintf("%s %s\n", start.Add(time.Duration(nanoseconds)).Format(time.RFC3339Nano), text)
 	}
 	log := line(-1, "before") + line(1, "a") + line(2, "b") + line(2, "c"+strings.Repeat("x", 2*maxLineLength)) + line(3, "d\r")
-	cursor := logCursor{time: start}
+	cursor := Cursor{Time: start}
 	var got []string
 	for _, end := range []int{strings.Index(log, "cx") + 2, len(log), len(log)} {
-		cursor.scan(strings.NewReader(log[:end]), func(line string) { got = append(got, strings.TrimRight(line, "x")) })
+		for line := range cursor.Lines(strings.NewReader(log[:end])) {
+			got = append(got, strings.TrimRight(line, "x"))
+		}
 	}
 	if !slices.Equal(got, []string{"a", "b", "c", "d"}) {
 		t.Errorf("got %q", got)
@@ -103,10 +104,13 @@ func FuzzLog(f *testing.F) {
 		f.Add(strings.ReplaceAll(log, "2027-01-02 ", "2027-01-02T09:00:00Z "), false)
 	}
 	f.Fuzz(func(t *testing.T, log string, full bool) {
-		l := logReader{command: command{full: full}}
-		new(logCursor).scan(strings.NewReader(log), func(line string) { l.read(line, time.Time{}) })
-		l.settle(time.Now(), true)
-		if l.decided && l.verdict == nil && (!strings.Contains(log, "Reconfiguration beginning") || !strings.Contains(log, "Reconfiguration complete (smart:")) {
+		reader := Reader{Full: full}
+		for line := range new(Cursor).Lines(strings.NewReader(log)) {
+			reader.Read(line, time.Time{})
+		}
+		reader.Idle(time.Now(), true)
+		hasBoth := strings.Contains(log, "Reconfiguration beginning") && strings.Contains(log, "complete (smart:")
+		if reader.Verdict().Outcome == Loaded && !hasBoth {
 			t.Error("taken for a success")
 		}
 	})

@@ -16,9 +16,9 @@ var usedFields = map[string][]string{
 
 var usedAttributes = []string{"connection", "private"}
 
-// warnOfSlips warns of the keys of n that look meant for Zuul: those that are nearly one of used, and options
+// warnOfTypos warns of the keys of n that look meant for Zuul: those that are nearly one of used, and options
 // whose prefix is missing or misspelt. Resources also feed other services, so an unknown key is no fault.
-func (r *report) warnOfSlips(n *yaml11.Node, used []string, options fields) {
+func (r *report) warnOfTypos(n *yaml11.Node, used []string, options fields) {
 	for key := range n.Pairs() {
 		if slices.Contains(used, key.Text) || strings.HasPrefix(key.Text, optionPrefix) {
 			continue

@@ -12,38 +12,38 @@ import (
 	"github.com/inlay-k8s/inlay/internal/zuul/tenants/yaml11"
 )
 
-// maxListed keeps an error readable when one slip breaks every project.
-const maxListed = 200
+// maxPrintedFindings keeps an error readable when one mistake breaks every project.
+const maxPrintedFindings = 200
 
-// Fault is something wrong, at its place in the source.
-type Fault struct {
+// Finding is a fault or a warning, with its location in the source if it has one.
+type Finding struct {
 	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitzero"`
 	Message string `json:"message"`
 }
 
-// String returns the fault as file:line: message, on one line that is safe for a terminal.
-func (f Fault) String() string {
+// String returns the finding as file:line: message, on one line that is safe for a terminal.
+func (f Finding) String() string {
 	return (&yamldoc.Error{File: printable(f.File), Line: f.Line, Message: printable(f.Message)}).Error()
 }
 
-// Faults is everything that is wrong, ordered by file and line.
-type Faults []Fault
+// Findings is a list of findings. As an error, it holds the faults that make a file unacceptable.
+type Findings []Finding
 
-func (f Faults) Error() string {
+func (f Findings) Error() string {
 	var lines []string
-	for _, fault := range f[:min(len(f), maxListed)] {
-		lines = append(lines, fault.String())
+	for _, finding := range f[:min(len(f), maxPrintedFindings)] {
+		lines = append(lines, finding.String())
 	}
-	if len(f) > maxListed {
-		lines = append(lines, fmt.Sprintf("and %d more", len(f)-maxListed))
+	if len(f) > maxPrintedFindings {
+		lines = append(lines, fmt.Sprintf("and %d more", len(f)-maxPrintedFindings))
 	}
 	return strings.Join(lines, "\n")
 }
 
-// sorted also drops repeats, which arise when an anchor or a file is used twice.
-func (f Faults) sorted() Faults {
-	slices.SortFunc(f, func(a, b Fault) int {
+// sorted orders the findings by file and line. It drops repeats, which arise when an anchor or a file is used twice.
+func (f Findings) sorted() Findings {
+	slices.SortFunc(f, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
 	})
 	return slices.Compact(f)
@@ -59,35 +59,35 @@ func printable(text string) string {
 
 // report gathers what one generation or check finds.
 type report struct {
-	faults, warnings Faults
+	faults, warnings Findings
 	// partial is set when some input could not be read, so a name that seems undeclared may not be.
 	partial bool
 }
 
-func faultAt(at *yaml11.Node, format string, args ...any) Fault {
-	fault := Fault{Line: int(at.Line), Message: fmt.Sprintf(format, args...)}
+func findingAt(at *yaml11.Node, format string, args ...any) Finding {
+	finding := Finding{Line: int(at.Line), Message: fmt.Sprintf(format, args...)}
 	if at.File != nil {
-		fault.File = *at.File
+		finding.File = *at.File
 	}
-	return fault
+	return finding
 }
 
-// place returns file:line, for a message that names a second place.
-func place(at *yaml11.Node) string {
-	fault := faultAt(at, "")
-	return fmt.Sprintf("%s:%d", fault.File, fault.Line)
+// location returns file:line, for a message that names a second location.
+func location(at *yaml11.Node) string {
+	finding := findingAt(at, "")
+	return fmt.Sprintf("%s:%d", finding.File, finding.Line)
 }
 
 func (r *report) fail(at *yaml11.Node, format string, args ...any) {
-	r.faults = append(r.faults, faultAt(at, format, args...))
+	r.faults = append(r.faults, findingAt(at, format, args...))
 }
 
 func (r *report) warn(at *yaml11.Node, format string, args ...any) {
-	r.warnings = append(r.warnings, faultAt(at, format, args...))
+	r.warnings = append(r.warnings, findingAt(at, format, args...))
 }
 
-// missing is fail for something that unread input might have supplied.
-func (r *report) missing(at *yaml11.Node, format string, args ...any) {
+// failUnlessPartial reports something as missing, unless input that could not be read might have supplied it.
+func (r *report) failUnlessPartial(at *yaml11.Node, format string, args ...any) {
 	if !r.partial {
 		r.fail(at, format, args...)
 	}
@@ -95,21 +95,22 @@ func (r *report) missing(at *yaml11.Node, format string, args ...any) {
 
 // unreadable records input that could not be read at all.
 func (r *report) unreadable(file string, err error) {
-	fault := Fault{File: file, Message: err.Error()}
-	if placed, ok := errors.AsType[*yamldoc.Error](err); ok {
-		fault = Fault(*placed)
+	fault := Finding{File: file, Message: err.Error()}
+	if located, ok := errors.AsType[*yamldoc.Error](err); ok {
+		fault = Finding(*located)
 	}
 	r.faults, r.partial = append(r.faults, fault), true
 }
 
-// parsed returns the root of what yaml11.Parse gave, or null if it failed.
-func (r *report) parsed(doc *yaml11.Document, err error) *yaml11.Node {
+// rootOf returns the root of what yaml11.Parse gave, or null if it failed.
+func (r *report) rootOf(doc *yaml11.Document, err error) *yaml11.Node {
 	if err != nil {
 		r.unreadable("", err)
 		return &yaml11.Node{}
 	}
 	for _, repeat := range doc.Repeats {
-		r.warnings = append(r.warnings, Fault{repeat.File, repeat.Line, repeat.Message + ", and only the last value counts"})
+		message := repeat.Message + ", and only the last value counts"
+		r.warnings = append(r.warnings, Finding{repeat.File, repeat.Line, message})
 	}
 	return &doc.Root
 }
@@ -119,7 +120,7 @@ var kindNames = [...]string{
 	yaml11.Special: "a date or other special value", yaml11.Text: "text", yaml11.List: "a list", yaml11.Map: "a map",
 }
 
-// expect reports whether n, which the message calls what, is of that kind.
+// expect reports whether n is of that kind, and records a fault if not. The fault names n as what.
 func (r *report) expect(n *yaml11.Node, kind yaml11.Kind, what string) bool {
 	switch {
 	case n.Kind == kind:
