@@ -23,7 +23,7 @@ E2E = go test -exec '$(CURDIR)/$(CLUSTER) run' -tags e2e -count=1 -parallel 8 -v
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
-build: ## Build bin/inlay, bin/config-update and bin/inlay-agent
+build: ## Build the programs into bin/
 	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
 image: ## Build the image into bin/inlay-image.tar, with docker or buildah

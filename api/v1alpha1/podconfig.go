@@ -78,6 +78,11 @@ type PodConfigSpec struct {
 	// +listType=atomic
 	Env []EnvVar `json:"env,omitempty"`
 
+	// Args are changes to containers' command lines.
+	// +optional
+	// +listType=atomic
+	Args []Args `json:"args,omitempty"`
+
 	// OnChange says what happens to running pods that would now get something else.
 	// Restart, the default, rolls their workloads. None only reports them.
 	// +optional

@@ -1,5 +1,5 @@
 # These values are for installing this chart alone. Apart from name, each is the PodConfig field of the same name.
-# With no files, mounts or env the chart renders nothing, which is how it stays quiet as a dependency.
+# With no files, mounts, env or args the chart renders nothing, which is how it stays quiet as a dependency.
 
 # The PodConfig's name. The default is the release's.
 name: ""
@@ -25,6 +25,9 @@ mounts: []
 
 # Environment variables, each with an optional list of containers.
 env: []
+
+# Changes to command lines, such as [{containers: [prometheus], set: {--log.level: debug}}].
+args: []
 
 # Restart rolls the workloads that a change affects. None only reports them.
 onChange: Restart

@@ -10,6 +10,10 @@ image:
   # Names of pull Secrets. Pods that get the agent need them in their own namespace too.
   pullSecrets: []
 
+agent:
+  # Requests and limits of every container that Inlay adds to pods. Empty fits them to each pod's own containers.
+  resources: {}
+
 # The only namespaces that Inlay works in, with a Role in each. They must exist. Empty means all, with a ClusterRole.
 namespaces: []
 

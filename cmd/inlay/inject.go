@@ -3,16 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/cli/offline"
 )
 
 func newInjectCommand() *cobra.Command {
-	var (
-		in      input
-		output  cli.Output
-		options plan.Options
-	)
+	var in input
+	var inject offline.Inject
 	cmd := &cobra.Command{
 		Use:   "inject -f FILE...",
 		Short: "Print pods and workloads as they would be admitted, with no cluster",
@@ -32,20 +28,13 @@ Their names are the webhook's own if the input's Secrets were saved from the clu
 			if err != nil {
 				return err
 			}
-			objects, findings, err := b.Inject(&options)
-			if err != nil {
-				return err
-			}
-			if err := report(cmd, findings); err != nil {
-				return err
-			}
-			return cli.Stdout(cmd).Objects(objects, output.JSON)
+			return inject.Run(cmd, b)
 		},
 	}
 	in.addFlags(cmd, "pods or workloads, configs and their inputs")
 	in.addOfflineFlags(cmd)
-	output.AddFlag(cmd, "yaml")
-	options.BindFlags(cmd.Flags())
-	cmd.Flags().BoolVar(&options.AllowHostPath, "allow-host-path", false, "let PodConfigs mount host paths, as the chart's allowHostPath does")
+	inject.Output.AddFlag(cmd, "yaml")
+	inject.Options.BindFlags(cmd.Flags())
+	cmd.Flags().BoolVar(&inject.Options.AllowHostPath, "allow-host-path", false, "let PodConfigs mount host paths, as the chart's allowHostPath does")
 	return cmd
 }

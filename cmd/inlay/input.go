@@ -5,21 +5,21 @@ import (
 
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/cli/bundle"
-	"github.com/inlay-k8s/inlay/internal/cli/setflag"
+	"github.com/inlay-k8s/inlay/internal/cli/offline"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
 // input is the flags by which render, inject and diff are given their documents.
 type input struct {
-	files          cli.Files
-	set, setString []string
-	options        bundle.Options
+	files    cli.Files
+	overlays offline.Overlays
+	options  bundle.Options
 }
 
 func (in *input) addFlags(cmd *cobra.Command, what string) {
 	in.files.AddFlag(cmd, what)
-	cmd.Flags().StringArrayVar(&in.set, "set", nil, "set `path=value` in the PodConfig's spec, as Helm does; may be repeated")
-	cmd.Flags().StringArrayVar(&in.setString, "set-string", nil, "the same for a `path=value` that is always text")
+	cmd.Flags().StringArrayVar(&in.overlays.Set, "set", nil, "set `path=value` in the PodConfig's spec, as Helm does; may be repeated")
+	cmd.Flags().StringArrayVar(&in.overlays.SetString, "set-string", nil, "the same for a `path=value` that is always text")
 }
 
 // addOfflineFlags adds the flags that stand in for what a cluster would know.
@@ -27,37 +27,15 @@ func (in *input) addOfflineFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&in.options.Namespace, "namespace", "n", "", "`name` of the namespace for documents that have none (default: the one that the others have)")
 	cmd.Flags().StringToStringVar(&in.options.NodeLabels, "node-labels", nil, "`key=value` labels of the node that a DaemonSet's pod is on, for nodeSelector")
 	cmd.Flag("node-labels").DefValue = ""
+	cmd.Flags().StringArrayVar(&in.overlays.Bases, "base", nil,
+		"`PATH=FILE` gives the file that a container has at PATH in its image or on its own volume; may be repeated")
 }
 
 func (in *input) load(cmd *cobra.Command) (*bundle.Bundle, error) {
-	options := in.options
-	for i, text := range append(in.set, in.setString...) {
-		assignments, err := setflag.Parse(text, i >= len(in.set))
-		if err != nil {
-			return nil, cli.Usagef("--set: %w", err)
-		}
-		options.Set = append(options.Set, assignments...)
-	}
-	documents, err := in.files.Load(cmd)
-	if err != nil {
-		return nil, err
-	}
-	b, err := bundle.New(documents, options)
-	if err != nil {
-		return nil, err
-	}
-	for _, note := range b.Notes {
-		cli.Stderr(cmd).Warnf("%s", note)
-	}
-	return b, nil
+	return offline.Load(cmd, in.files, in.overlays, in.options)
 }
 
 // report prints the warnings, and returns the refusals.
 func report(cmd *cobra.Command, findings podconfig.Findings) error {
-	for _, f := range findings {
-		if f.Severity == podconfig.Warning {
-			cli.Stderr(cmd).Warnf("%s", f)
-		}
-	}
-	return findings.Err()
+	return offline.Report(cmd, findings)
 }

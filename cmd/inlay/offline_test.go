@@ -11,14 +11,14 @@ import (
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
-// offline is one run of a command that needs no cluster.
-type offline struct {
+// offlineRun is one run of a command that needs no cluster.
+type offlineRun struct {
 	code           int
 	stdout, stderr string
 }
 
 // runOffline runs inlay on the words of line, in which @ stands for the directory of examples.
-func runOffline(t *testing.T, stdin, line string) offline {
+func runOffline(t *testing.T, stdin, line string) offlineRun {
 	t.Helper()
 	examples := filepath.Join(shareddata.Root(), "manifests", "examples") + "/"
 	args := strings.Fields(line)
@@ -33,11 +33,11 @@ func runOffline(t *testing.T, stdin, line string) offline {
 	root.SetOut(&stdout)
 	root.SetErr(&stderr)
 	code := cli.Run(t.Context(), root, args)
-	return offline{code, stdout.String(), strings.ReplaceAll(stderr.String(), examples, "")}
+	return offlineRun{code, stdout.String(), strings.ReplaceAll(stderr.String(), examples, "")}
 }
 
 // ok returns the stdout of a run that must have succeeded.
-func (o offline) ok(t *testing.T) string {
+func (o offlineRun) ok(t *testing.T) string {
 	t.Helper()
 	if o.code != 0 {
 		t.Fatalf("exit %d: %s", o.code, o.stderr)
@@ -70,7 +70,7 @@ func TestBadInputIsNamedAndNothingIsPrinted(t *testing.T) {
 		{"", "diff", 2, "name the input with -f"},
 		{"", "status deploy/nova", 2, `"deploy/nova" is not a pod`},
 		{"", "render -f @nova --set debug", 2, "--set: a path has no value"},
-		{"", "render -f @nova -c nova-api", 2, "--container needs --for"},
+		{"", "render -f @nova -f @layers -c nova-api", 2, "--container needs --for"},
 		{"", "render -f @absent.yaml", 1, "absent.yaml: no such file or directory"},
 		{"", "render -f @nova/workload.yaml", 1, "the input has no PodConfig"},
 		{"", "render -f @nova --file nova-conf", 1, `no file "nova-conf"; did you mean "nova_conf"?`},

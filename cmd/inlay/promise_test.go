@@ -19,7 +19,7 @@ import (
 
 const readStatic = "cat " + kratix.StaticFile
 
-func (o offline) fails(t *testing.T, code int, message string) {
+func (o offlineRun) fails(t *testing.T, code int, message string) {
 	t.Helper()
 	if o.code != code || !strings.Contains(o.stderr, message) {
 		t.Errorf("got exit %d and %q, want %d and %q", o.code, o.stderr, code, message)
@@ -77,7 +77,7 @@ func TestPromiseCheckPrintsTheRejectedLast(t *testing.T) {
 	}
 }
 
-func migrateOffline(t *testing.T, input, flags string) offline {
+func migrateOffline(t *testing.T, input, flags string) offlineRun {
 	t.Helper()
 	return runOffline(t, input, "promise migrate -f - --no-images --image localhost/deps:v1 --archive "+filepath.Join(t.TempDir(), "image.tar")+" "+flags)
 }

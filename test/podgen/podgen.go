@@ -61,7 +61,8 @@ func (g Generator) Pod(labels map[string]string) *corev1.Pod {
 func (g Generator) Container(name string, pod *corev1.Pod) corev1.Container {
 	c := corev1.Container{Name: name, Image: "localhost/app"}
 	for _, variable := range some(g, variables) {
-		c.Env = append(c.Env, corev1.EnvVar{Name: variable, Value: "own"})
+		// It is no literal, because a replaced literal is not recorded and so cannot be put back.
+		c.Env = append(c.Env, fromField(variable, "metadata.name"))
 	}
 	mount := func(at, subPath string) {
 		c.VolumeMounts = append(c.VolumeMounts, corev1.VolumeMount{Name: g.volume(pod), MountPath: at, SubPath: subPath, ReadOnly: g.oneIn(2)})
@@ -78,6 +79,11 @@ func (g Generator) Container(name string, pod *corev1.Pod) corev1.Container {
 		mount(dir, "")
 	}
 	return c
+}
+
+func fromField(name, field string) corev1.EnvVar {
+	ref := &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: field}
+	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: ref}}
 }
 
 func (g Generator) volume(pod *corev1.Pod) string {
@@ -127,10 +133,12 @@ func (g Generator) Configs(prefix string, labels map[string]string) []*v1alpha1.
 			pc.Spec.Mounts = append(pc.Spec.Mounts, v1alpha1.Mount{Name: fmt.Sprintf("m%d", i), MountPath: at, Volume: volume, Containers: g.containers()})
 		}
 		for _, name := range some(g, variables) {
-			variable := corev1.EnvVar{Name: name, Value: []string{"own", "ours"}[g.IntN(2)]}
-			if g.oneIn(3) {
-				variable = corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "status.podIP"}}}
-			}
+			variable := []corev1.EnvVar{
+				{Name: name, Value: "ours"},
+				{Name: name, Value: "$(" + name + ") and ours"},
+				fromField(name, "metadata.name"),
+				fromField(name, "status.podIP"),
+			}[g.IntN(4)]
 			pc.Spec.Env = append(pc.Spec.Env, v1alpha1.EnvVar{EnvVar: variable, Containers: g.containers()})
 		}
 		configs = append(configs, pc)

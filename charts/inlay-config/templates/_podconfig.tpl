@@ -1,11 +1,11 @@
 {{/*
 inlay.podconfig is for a parent chart. It renders a PodConfig from the parent's own files, conf and mounts
 values, and from the parent's podConfig value, which may hold name, selector, nodeSelector, priority, env,
-onChange and preview.
+args, onChange and preview.
 */}}
 {{- define "inlay.podconfig" -}}
 {{- $settings := .Values.podConfig | default dict -}}
-{{- $known := list "name" "selector" "nodeSelector" "priority" "env" "onChange" "preview" -}}
+{{- $known := list "name" "selector" "nodeSelector" "priority" "env" "args" "onChange" "preview" -}}
 {{- range $key, $_ := $settings -}}
   {{- if not (has $key $known) -}}
     {{- fail (printf "podConfig.%s is not a setting; the settings are %s" $key (join ", " $known)) -}}

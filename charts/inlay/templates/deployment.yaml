@@ -84,6 +84,9 @@ spec:
             - {{ print "--promises-registries=" (join "," .Values.promises.registries | default "none") | quote }}
             - {{ print "--agent-image=" (include "inlay.image" .) | quote }}
             - --agent-pull-policy={{ .Values.image.pullPolicy }}
+            {{- with .Values.agent.resources }}
+            - {{ print "--agent-resources=" (toJson .) | quote }}
+            {{- end }}
             {{- with .Values.image.pullSecrets }}
             - {{ print "--agent-pull-secrets=" (join "," .) | quote }}
             {{- end }}

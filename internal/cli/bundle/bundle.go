@@ -1,5 +1,3 @@
-// Package bundle treats the documents given with -f as a small cluster, so that the webhook's own planning
-// and rendering can run on them, with no cluster or on top of one.
 package bundle
 
 import (
@@ -34,6 +32,8 @@ type Options struct {
 	Set []setflag.Assignment
 	// NodeLabels are the labels of any node that the documents do not hold.
 	NodeLabels map[string]string
+	// Bases are, by path, the files that containers have in their images or on their own volumes.
+	Bases map[string][]byte
 }
 
 // Bundle is a set of documents, sorted by what Inlay does with them. Other kinds are passed over.
@@ -54,7 +54,12 @@ type Bundle struct {
 // New sorts documents. Of two for one object the later counts, as with kubectl apply. The error lists every bad document.
 func New(documents []manifest.Document, options Options) (*Bundle, error) {
 	options.Namespace = cmp.Or(options.Namespace, soleNamespace(documents), metav1.NamespaceDefault)
-	b := &Bundle{options: options, namespaces: map[string]*Namespace{}, schemas: map[string]*schema.Schema{}, nodes: map[string]map[string]string{}}
+	b := &Bundle{
+		options:    options,
+		namespaces: map[string]*Namespace{},
+		schemas:    map[string]*schema.Schema{},
+		nodes:      map[string]map[string]string{},
+	}
 	var errs []error
 	for _, d := range b.latest(documents) {
 		errs = append(errs, b.add(d))
@@ -62,13 +67,17 @@ func New(documents []manifest.Document, options Options) (*Bundle, error) {
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	return b, b.set(options.Set)
+	if err := b.set(options.Set); err != nil {
+		return nil, err
+	}
+	return b, b.checkBases()
 }
 
 func soleNamespace(documents []manifest.Document) string {
 	sole := ""
 	for _, d := range documents {
-		if sole = cmp.Or(sole, d.Namespace); d.Namespace != "" && d.Namespace != sole {
+		sole = cmp.Or(sole, d.Namespace)
+		if d.Namespace != "" && d.Namespace != sole {
 			return ""
 		}
 	}
@@ -87,7 +96,8 @@ func (b *Bundle) latest(documents []manifest.Document) []manifest.Document {
 			kept[i] = d
 			continue
 		}
-		positions[id], kept = len(kept), append(kept, d)
+		positions[id] = len(kept)
+		kept = append(kept, d)
 	}
 	return kept
 }
@@ -140,7 +150,8 @@ func (b *Bundle) addInlay(d manifest.Document) error {
 	if err != nil {
 		return err
 	}
-	if b.schemas[d.Name], err = schema.Load(&stored); err != nil {
+	b.schemas[d.Name], err = schema.Load(&stored)
+	if err != nil {
 		return d.Errorf("%v", err)
 	}
 	b.SchemaDocuments = append(b.SchemaDocuments, d)
@@ -194,15 +205,16 @@ func (b *Bundle) Schema(name string) (*schema.Schema, error) {
 		name = known[0]
 	}
 	if b.schemas[name] == nil {
-		return nil, fmt.Errorf("the input has no ConfigSchema %q%s", name, offer(name, known))
+		return nil, fmt.Errorf("the input has no ConfigSchema %q%s", name, suggest(name, known))
 	}
 	return b.schemas[name], nil
 }
 
-// offer ends a message about a name that was not found, with the nearest one or else the first few.
-func offer(name string, known []string) string {
+// suggest ends a message about a name that was not found, with the nearest one or else the first few.
+func suggest(name string, known []string) string {
 	const few = 8
-	if hint := text.Hint(name, known); hint != "" || len(known) == 0 {
+	hint := text.Hint(name, known)
+	if hint != "" || len(known) == 0 {
 		return hint
 	}
 	if len(known) > few {

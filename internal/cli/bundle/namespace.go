@@ -28,11 +28,13 @@ type objectID struct {
 }
 
 func (n *Namespace) addConfig(config *plan.Config, from manifest.Document) {
-	n.Configs, n.documents[config.Key] = append(n.Configs, config), from
+	n.Configs = append(n.Configs, config)
+	n.documents[config.Key] = from
 }
 
 func (n *Namespace) addObject(object *plan.Object) {
-	// A manifest saved from the cluster and then edited still has the live object's version, under which renderings are remembered.
+	// A manifest saved from the cluster and then edited still has the live object's version,
+	// and would be given the live object's cached render.
 	object.Version = "manifest"
 	n.objects[objectID{object.Kind, object.Name}] = object
 }
@@ -56,30 +58,32 @@ func (n *Namespace) Active() []*plan.Config {
 func (n *Namespace) Over(cluster inject.Source) inject.Source { return source{n, cluster} }
 
 type source struct {
-	*Namespace
-	cluster inject.Source
+	namespace *Namespace
+	cluster   inject.Source
 }
 
 func (s source) Object(kind render.RefKind, name string) (*plan.Object, error) {
-	if object := s.objects[objectID{kind, name}]; object != nil || s.cluster == nil {
+	object := s.namespace.objects[objectID{kind, name}]
+	if object != nil || s.cluster == nil {
 		return object, nil
 	}
 	return s.cluster.Object(kind, name)
 }
 
 func (s source) Schema(name string) (*schema.Schema, error) {
-	if found := s.bundle.schemas[name]; found != nil || s.cluster == nil {
+	found := s.namespace.bundle.schemas[name]
+	if found != nil || s.cluster == nil {
 		return found, nil
 	}
 	return s.cluster.Schema(name)
 }
 
 func (s source) NodeLabels(name string) (map[string]string, error) {
-	if labels, given := s.bundle.nodes[name]; given {
+	if labels, given := s.namespace.bundle.nodes[name]; given {
 		return labels, nil
 	}
 	if s.cluster == nil {
-		return s.bundle.options.NodeLabels, nil
+		return s.namespace.bundle.options.NodeLabels, nil
 	}
 	return s.cluster.NodeLabels(name)
 }

@@ -44,32 +44,75 @@ type Rendering struct {
 	Findings podconfig.Findings `json:"findings"`
 }
 
-// Render renders the files that a workload, given as KIND/NAME, would get. With no workload, a namespace's
-// PodConfigs are taken to select one pod that mounts nothing. Previews count as if they were in force.
+// Render renders the files that a workload, given as KIND/NAME, would get. With none given, it takes the
+// bundle's only workload, if a PodConfig selects that. Otherwise a namespace's PodConfigs are taken to select
+// one pod that mounts nothing. Previews count as if they were in force.
 func (b *Bundle) Render(workload string) (*Rendering, error) {
 	// The files do not depend on an installation's settings.
-	options := &plan.Options{AllowHostPath: true}
-	r := new(Rendering)
-	if workload != "" {
-		w, err := b.workload(workload)
-		if err != nil {
-			return nil, err
-		}
-		n := b.namespace(w.Namespace)
-		o, err := n.renderer.Lint(&w.pod, plan.NewConfigs(n.Active()...), n.Over(nil), options)
-		if err != nil {
-			return nil, err
-		}
-		if len(n.Configs) == 0 && !o.Findings.Refused() {
-			return nil, fmt.Errorf("the input has no PodConfig in namespace %s, where %s is", n.Name, w)
-		}
-		if len(o.Configs) == 0 && !o.Findings.Refused() {
-			return nil, fmt.Errorf("no PodConfig of the input selects %s; compare the selectors with its pods' labels", w)
-		}
-		r.add(n, o)
-		return r, nil
+	options := b.WithBases(&plan.Options{AllowHostPath: true})
+	if workload == "" {
+		return b.renderByDefault(options)
 	}
+	w, err := b.workload(workload)
+	if err != nil {
+		return nil, err
+	}
+	n := b.namespace(w.Namespace)
+	o, err := n.lint(w, options)
+	switch {
+	case err != nil:
+		return nil, err
+	case o.Findings.Refused() || len(o.Configs) > 0:
+		return n.rendering(o)
+	case len(n.Configs) == 0:
+		return nil, fmt.Errorf("the input has no PodConfig in namespace %s, where %s is", n.Name, w)
+	}
+	return nil, fmt.Errorf("no PodConfig of the input selects %s; compare the selectors with its pods' labels", w)
+}
 
+func (b *Bundle) renderByDefault(options *plan.Options) (*Rendering, error) {
+	if len(b.Workloads) != 1 {
+		return b.renderWithoutPod(options)
+	}
+	w := b.Workloads[0]
+	n := b.namespace(w.Namespace)
+	o, err := n.lint(w, options)
+	if err != nil {
+		return nil, err
+	}
+	if len(o.Configs) == 0 {
+		return b.renderWithoutPod(options)
+	}
+	for _, c := range n.Configs {
+		if c.Sidecar == nil && !o.Selected(c.Key) {
+			o.Findings.Add(c.Check(options)...)
+			o.Findings.Warn(c.Key, "selector", fmt.Sprintf("does not select %s, so it is left out", w))
+		}
+	}
+	return n.rendering(o)
+}
+
+func (n *Namespace) lint(w *Workload, options *plan.Options) (*inject.Outcome, error) {
+	return n.renderer.Lint(&w.pod, plan.NewConfigs(n.Active()...), n.Over(nil), options)
+}
+
+// rendering returns the files of one workload's outcome.
+func (n *Namespace) rendering(o *inject.Outcome) (*Rendering, error) {
+	for _, c := range o.Configs {
+		paths, err := inject.CheckPaths(c, []*inject.Outcome{o}, n.Over(nil))
+		if err != nil {
+			return nil, err
+		}
+		o.Findings.Add(paths...)
+	}
+	o.Findings.Add(UnseenBases(o)...)
+	r := new(Rendering)
+	r.add(n, o)
+	return r, nil
+}
+
+func (b *Bundle) renderWithoutPod(options *plan.Options) (*Rendering, error) {
+	r := new(Rendering)
 	found := false
 	for _, n := range b.Namespaces() {
 		configs := slices.DeleteFunc(n.Active(), func(c *plan.Config) bool { return c.Sidecar != nil })
@@ -87,12 +130,16 @@ func (b *Bundle) Render(workload string) (*Rendering, error) {
 }
 
 func (r *Rendering) add(n *Namespace, o *inject.Outcome) {
-	if r.Findings = append(r.Findings, n.Locate(o.Findings)...); r.Findings.Err() != nil {
+	r.Findings.Add(n.Locate(o.Findings)...)
+	if r.Findings.Refused() {
 		r.Files = nil
 		return
 	}
 	for i, planned := range o.Files {
-		result := o.Revisions[i].Result()
+		if planned.Snapshot {
+			continue
+		}
+		result := o.Revisions[i].Rendered()
 		file := File{Name: planned.Name(), Path: planned.Spec.Path, Format: result.Format, Containers: planned.Containers}
 		if utf8.Valid(result.Content) {
 			file.Text = new(string(result.Content))
@@ -113,8 +160,9 @@ func (r *Rendering) KeepContainer(name string) error {
 		known = append(known, f.Containers...)
 		return !slices.Contains(f.Containers, name)
 	})
-	if slices.Sort(known); len(r.Files) == 0 {
-		return fmt.Errorf("the workload has no container %q that gets a file%s", name, offer(name, slices.Compact(known)))
+	slices.Sort(known)
+	if len(r.Files) == 0 {
+		return fmt.Errorf("the workload has no container %q that gets a file%s", name, suggest(name, slices.Compact(known)))
 	}
 	return nil
 }
@@ -126,8 +174,9 @@ func (r *Rendering) KeepFile(name string) error {
 		known = append(known, f.Name)
 		return f.Path != name && !slices.Contains(f.keys, name)
 	})
-	if slices.Sort(known); len(r.Files) == 0 {
-		return fmt.Errorf("the result has no file %q%s", name, offer(name, slices.Compact(known)))
+	slices.Sort(known)
+	if len(r.Files) == 0 {
+		return fmt.Errorf("the result has no file %q%s", name, suggest(name, slices.Compact(known)))
 	}
 	if slices.ContainsFunc(r.Files, func(f File) bool { return !bytes.Equal(f.Content(), r.Files[0].Content()) }) {
 		var versions []string

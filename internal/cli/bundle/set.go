@@ -45,7 +45,7 @@ func (b *Bundle) set(assignments []setflag.Assignment) error {
 		case len(targets) == 0 && file == "":
 			return errors.New("--set: with several PodConfigs, a path must start with conf.<file> or files.<file>")
 		case len(targets) == 0:
-			return fmt.Errorf("--set: the input has no file %q%s", file, offer(file, slices.Sorted(maps.Keys(files))))
+			return fmt.Errorf("--set: the input has no file %q%s", file, suggest(file, slices.Sorted(maps.Keys(files))))
 		}
 		for _, t := range targets {
 			config, err := t.namespace.assign(t.namespace.Configs[t.index].Key, assignment)
@@ -80,7 +80,8 @@ func (n *Namespace) assign(key podconfig.Key, a setflag.Assignment) (*plan.Confi
 	}
 
 	var err error
-	if d.JSON, err = a.Apply(d.JSON); err != nil {
+	d.JSON, err = a.Apply(d.JSON)
+	if err != nil {
 		return nil, err
 	}
 	n.documents[key] = d

@@ -49,7 +49,8 @@ func newWorkload(d manifest.Document) (*Workload, error) {
 		template.Node = yamldoc.Get(template.Node, key)
 	}
 	var err error
-	if template.JSON, err = yamldoc.JSON(d.File, template.Node); err != nil {
+	template.JSON, err = yamldoc.JSON(d.File, template.Node)
+	if err != nil {
 		return nil, err
 	}
 	w := &Workload{Document: d, path: path, template: template.JSON}
@@ -85,7 +86,8 @@ func (b *Bundle) workload(ref string) (*Workload, error) {
 	var known []string
 	for _, w := range b.Workloads {
 		known = append(known, w.String())
-		if own := strings.ToLower(w.Kind); w.Name == name && (!hasKind || kind == own || kind == own+"s" || shortKinds[kind] == own) {
+		own := strings.ToLower(w.Kind)
+		if w.Name == name && (!hasKind || kind == own || kind == own+"s" || shortKinds[kind] == own) {
 			found = append(found, w)
 		}
 	}
@@ -96,7 +98,7 @@ func (b *Bundle) workload(ref string) (*Workload, error) {
 		}
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("the input has no pod or workload %q%s", ref, offer(ref, known))
+		return nil, fmt.Errorf("the input has no pod or workload %q%s", ref, suggest(ref, known))
 	}
 	return found[0], nil
 }

@@ -83,13 +83,13 @@ func revisionOf(o *Outcome, g plan.Injection) *Revision {
 // diffFile compares what the container reads. A file that takes the place of the container's own, or gives that back, is changed.
 func diffFile(g plan.Injection, before, after *Outcome, how render.ChangeKind) (render.ChangeKind, []render.Change) {
 	if how == render.Changed {
-		return how, render.Diff(*revisionOf(before, g).Result(), *revisionOf(after, g).Result())
+		return how, render.Diff(*revisionOf(before, g).Rendered(), *revisionOf(after, g).Rendered())
 	}
 	giving := after
 	if how == render.Removed {
 		giving = before
 	}
-	given, base := *revisionOf(giving, g).Result(), giving.Files[indexOfFile(giving, g)].Replaces()
+	given, base := *revisionOf(giving, g).Rendered(), giving.Files[indexOfFile(giving, g)].Replaces()
 	own := render.Stored(base.Content(), base.Secret())
 	own.Format = given.Format
 

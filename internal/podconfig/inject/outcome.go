@@ -103,7 +103,7 @@ func (o *Outcome) addDropIns(in *fileInputs, src Source) error {
 		if rev := o.Revisions[i]; shared && path.Dir(f.Spec.Path) == in.file.DropInDir() {
 			delete(mounted, f.Spec.Path)
 			in.note(f.Spec.Path, rev.Name)
-			in.dropIns = append(in.dropIns, render.DropIn{Path: f.Spec.Path, Content: rev.Result().Content, Secret: true})
+			in.dropIns = append(in.dropIns, render.DropIn{Path: f.Spec.Path, Content: rev.Rendered().Content, Secret: true})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(mounted)) {

@@ -39,6 +39,8 @@ type Revision struct {
 
 	versions string
 	input    render.Input
+	// atStart is true if the pod renders the file, and the content is the input of that render.
+	atStart bool
 	// result is weak because content is needed once, to store it, and a commented nova.conf is large.
 	result weak.Pointer[render.Result]
 	once   sync.Once
@@ -50,7 +52,7 @@ func (r *Revision) Result() *render.Result {
 	if result := r.result.Value(); result != nil {
 		return result
 	}
-	return new(render.File(r.input))
+	return r.toStore(new(render.File(r.input)))
 }
 
 // Path is the file's path in its containers.
@@ -93,6 +95,9 @@ func readInputs(f *plan.File, src Source) (fileInputs, error) {
 	in.noteObject(f.Base.Object)
 	if f.BaseUnknown {
 		in.note("base unknown")
+	}
+	if f.AtStart {
+		in.note("at start")
 	}
 
 	if name := f.Spec.Schema; name != "" {
@@ -199,8 +204,8 @@ func (r *Renderer) render(in *fileInputs) *Revision {
 	}
 	rev.used.Store(time.Now().Unix())
 	rev.once.Do(func() {
-		rev.input = in.input()
-		result := new(render.File(rev.input))
+		rev.input, rev.atStart = in.input(), in.file.AtStart
+		result := rev.toStore(new(render.File(rev.input)))
 		rev.result, rev.Sum = weak.Make(result), sha256.Sum256(result.Content)
 		rev.Findings = result.Findings
 		if !rev.Findings.Refused() {

@@ -12,8 +12,12 @@ import (
 
 // CheckUnusedFiles returns the findings about those parts of a config that none of the outcomes has put to the test.
 func (r *Renderer) CheckUnusedFiles(c *plan.Config, configs *plan.Configs, outcomes []*Outcome, src Source, options *plan.Options) (podconfig.Findings, error) {
+	warnings, err := checkFiles(c, outcomes, src, options)
+	if err != nil {
+		return nil, err
+	}
 	unmet, err := c.MissingRefs(src)
-	findings := append(c.Check(options), unmet...)
+	findings := slices.Concat(c.Check(options), unmet, warnings)
 	if c.Sidecar != nil || err != nil {
 		return findings, err
 	}

@@ -1,13 +1,8 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"path"
 	"slices"
-
-	"k8s.io/utils/ptr"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
@@ -21,19 +16,17 @@ type Base struct {
 
 // Content returns the base's bytes.
 func (b Base) Content() []byte {
-	if b.Object == nil {
-		return nil
-	}
-	return b.Object.Data[b.Key]
+	content, _ := b.Object.key(b.Key)
+	return content
 }
 
-// Secret says whether the base is in a Secret.
+// Secret reports whether the base is in a Secret.
 func (b Base) Secret() bool {
 	return b.Object != nil && b.Object.Kind == render.Secret
 }
 
-// fingerprint changes with the content. A Secret's is keyed with its UID, like a revision's name,
-// and so says nothing if the Secret comes from a manifest.
+// fingerprint changes with the content. A Secret's is keyed with its UID, so that it cannot be used to
+// test guesses at the value. A Secret from a manifest has no UID, and so no fingerprint.
 func (b Base) fingerprint() string {
 	content, found := b.Object.key(b.Key)
 	switch {
@@ -45,127 +38,40 @@ func (b Base) fingerprint() string {
 	return digest(content)
 }
 
-// location is what one container has at a path.
-type location struct {
-	*target
-	// mount is the innermost one at or above the path, or nil, and rest is the path below it.
-	mount *mount
-	rest  string
-	// projected is the mount's volume, if the kubelet writes it, and inside is the path in that volume.
-	projected *projected
-	inside    string
+// namesBase reports whether the layer says what the file starts from, so that the container's own file is not needed.
+func (l *Layer) namesBase() bool { return l.spec.Base != nil || l.overrides }
 
-	// holds says that the container mounts a file there, as far as can be told.
-	mounted bool
-	base    Base
-	mode    *int32
-	// missing names an object or key that the volume needs and that does not exist.
-	missing string
-}
-
-// opaque says that the path is on a volume whose content Inlay cannot read.
-func (s *location) opaque(p *Plan) bool {
-	return s.mount != nil && (s.projected == nil || s.mount.SubPathExpr != "" || s.rest == "" && p.volume(s.mount.Name).DownwardAPI != nil)
-}
-
-func (p *Plan) locate(t *target, file string, in Inputs) (location, error) {
-	s := location{target: t}
-	if s.mount, s.rest = t.innermostMount(file); s.mount == nil {
-		return s, nil
-	}
-	s.mounted = s.rest == ""
-	s.projected = p.volume(s.mount.Name).projected()
-	if s.opaque(p) {
-		return s, nil
-	}
-	s.inside = path.Join(s.mount.SubPath, s.rest)
-
-	required := false
-	// Of two sources with the same file, the kubelet writes the later.
-	for _, source := range slices.Backward(s.projected.Sources) {
-		kind, from := source.keys()
-		if from == nil {
-			continue
-		}
-		required = required || !ptr.Deref(from.Optional, false)
-		key, mode, listed := s.inside, (*int32)(nil), len(from.Items) > 0
-		if listed {
-			i := slices.IndexFunc(from.Items, s.isItem)
-			if i < 0 {
-				continue
-			}
-			key, mode = from.Items[i].Key, from.Items[i].Mode
-		}
-		object, err := in.Object(kind, from.Name)
-		if err != nil {
-			return s, err
-		}
-		switch _, found := object.key(key); {
-		case found:
-			s.base = Base{object, key}
-		case ptr.Deref(from.Optional, false) || object != nil && !listed:
-			continue
-		default:
-			s.missing = DescribeMissing(object, render.Ref{Kind: kind, Name: from.Name, Key: key})
-		}
-		s.mounted, s.mode = true, cmp.Or(mode, s.projected.DefaultMode)
-		return s, nil
-	}
-	// A file that is mounted by name was meant to be there. Taking it for empty would quietly drop all its settings.
-	if required && s.rest == "" && s.inside != "" {
-		s.missing = fmt.Sprintf("that has no file %q; add it, or set base to {empty: true}", s.inside)
-	}
-	return s, nil
-}
-
-func (s *location) isItem(i item) bool { return path.Clean(i.Path) == s.inside }
-
-func (source projection) keys() (render.RefKind, *keys) {
-	if source.Secret != nil {
-		return render.Secret, source.Secret
-	}
-	return render.ConfigMap, source.ConfigMap
-}
-
-func (o *Object) key(name string) ([]byte, bool) {
-	if o == nil {
-		return nil, false
-	}
-	value, ok := o.Data[name]
-	return value, ok
-}
-
-// DescribeMissing says what is missing for ref, given its object, or is empty if nothing is.
-func DescribeMissing(object *Object, ref render.Ref) string {
-	switch _, found := object.key(ref.Key); {
-	case found:
-		return ""
-	case object == nil:
-		return fmt.Sprintf("%s %q does not exist in this namespace; create it", ref.Kind, ref.Name)
-	}
-	return fmt.Sprintf("%s %q has no key %q; add it", ref.Kind, ref.Name, ref.Key)
-}
+// usesContainerBase reports whether the file is laid on what its container would otherwise see.
+func (f *File) usesContainerBase() bool { return !slices.ContainsFunc(f.Layers, (*Layer).namesBase) }
 
 func (f *File) overridden() bool {
 	return slices.ContainsFunc(f.Layers, func(l *Layer) bool { return l.overrides })
 }
 
-func (p *Plan) readBase(f *File, s *location, in Inputs) error {
-	switch l := f.top(); {
-	case f.Spec.Base != nil || f.overridden():
+// readBase sets the base of a file that one container gets, or marks the file to be rendered at start.
+func (p *Plan) readBase(f *File, loc *location, in Inputs) error {
+	l := f.top()
+	switch {
+	case !f.usesContainerBase():
 		return p.readNamedBase(f, in)
-	case s.opaque(p):
+	case loc.missing != "":
+		p.Findings.AddMissing(l.Config, l.field("path"),
+			fmt.Sprintf("the base comes from volume %q, but %s", loc.mount.Name, loc.missing))
+	case loc.mount != nil && loc.mount.SubPathExpr != "":
 		p.Findings.Refuse(l.Config, l.field("base"), fmt.Sprintf(
-			"%s lies on volume %q of container %q, whose content Inlay cannot read; set base to a secretKeyRef, a configMapKeyRef or {empty: true}",
-			f.Spec.Path, s.mount.Name, s.Name))
-	case s.missing != "":
-		p.Findings.AddMissing(l.Config, l.field("path"), fmt.Sprintf("the base comes from volume %q, but %s", s.mount.Name, s.missing))
+			"container %q mounts %s with subPathExpr, which Inlay cannot follow; "+
+				"set base to a secretKeyRef, a configMapKeyRef or {empty: true}", loc.target.name, loc.mount.path()))
+	case loc.mount != nil && !loc.opaque:
+		f.Base = loc.base
 	default:
-		f.Base = s.base
+		f.Base = p.options.Bases[f.Spec.Path]
+		f.AtStart = f.Base.Object == nil
+		f.BaseUnknown = f.AtStart
 	}
 	return nil
 }
 
+// readNamedBase reads the Secret or ConfigMap key that the file's base field names, if it names one.
 func (p *Plan) readNamedBase(f *File, in Inputs) error {
 	base := f.Spec.Base
 	if base == nil || f.overridden() {
@@ -182,7 +88,8 @@ func (p *Plan) readNamedBase(f *File, in Inputs) error {
 	if err != nil {
 		return err
 	}
-	if missing := DescribeMissing(object, render.Ref{Kind: kind, Name: named.Name, Key: named.Key}); missing != "" {
+	missing := DescribeMissing(object, render.Ref{Kind: kind, Name: named.Name, Key: named.Key})
+	if missing != "" {
 		l := f.Sets(func(spec *v1alpha1.File) bool { return spec.Base != nil })
 		p.Findings.AddMissing(l.Config, l.field("base"), missing)
 		f.BaseUnknown = true
@@ -192,63 +99,30 @@ func (p *Plan) readNamedBase(f *File, in Inputs) error {
 	return nil
 }
 
-// DropInDir is the directory whose files the service reads after this one.
-func (f *File) DropInDir() string {
-	if f.Spec.Format == v1alpha1.FormatPolicy {
-		return path.Join(path.Dir(f.Spec.Path), "policy.d")
+// keepEmptyBases keeps an upgrade from restarting pods. The first release gave an empty base to a file that
+// is now rendered at start. A pod that has such a file keeps that base until one of the file's configs is edited.
+func (p *Plan) keepEmptyBases() {
+	if p.PreviousRecord == nil {
+		return
 	}
-	return f.Spec.Path + ".d"
+	for _, f := range p.Files {
+		if f.AtStart && p.gotEmptyBase(f) && !slices.ContainsFunc(p.Configs, p.editedSinceInjection(f)) {
+			f.AtStart, f.BaseUnknown = false, false
+		}
+	}
 }
 
-// DropIns returns the files that the file's containers mount in its drop-in directory, by path.
-func (p *Plan) DropIns(f *File, in Inputs) (map[string]Base, error) {
-	dir := f.DropInDir()
-	found := map[string]Base{}
-	for _, s := range f.locations {
-		names, err := p.namesIn(s.target, dir, in)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range names {
-			dropIn, err := p.locate(s.target, path.Join(dir, name), in)
-			if err != nil {
-				return nil, err
-			}
-			if dropIn.base.Object != nil {
-				found[path.Join(dir, name)] = dropIn.base
-			}
-		}
-	}
-	return found, nil
+func (p *Plan) gotEmptyBase(f *File) bool {
+	t := f.locations[0].target
+	got := p.PreviousRecord.file(f.Spec.Path, t.name)
+	// A template may carry a record that was copied from a running pod, without the mount that it describes.
+	isMounted := indexOfMount(t.spec.Mounts, f.Spec.Path) >= 0
+	return got != nil && !got.Based && !got.AtStart && !got.FromScratch && isMounted
 }
 
-// namesIn returns every name that a mounted file in dir may have, and some that none has.
-func (p *Plan) namesIn(t *target, dir string, in Inputs) ([]string, error) {
-	var names []string
-	for i := range t.mounts {
-		if at := t.mounts[i].path(); path.Dir(at) == dir {
-			names = append(names, path.Base(at))
-		}
+func (p *Plan) editedSinceInjection(f *File) func(*Config) bool {
+	return func(c *Config) bool {
+		recorded, _ := p.PreviousRecord.Config(c.Key)
+		return f.From(c.Key) && recorded != p.ConfigHash(c)
 	}
-	outer, _ := t.innermostMount(dir)
-	if outer == nil || p.volume(outer.Name).projected() == nil {
-		return names, nil
-	}
-	for _, source := range p.volume(outer.Name).projected().Sources {
-		kind, from := source.keys()
-		if from == nil {
-			continue
-		}
-		for _, i := range from.Items {
-			names = append(names, path.Base(i.Path))
-		}
-		object, err := in.Object(kind, from.Name)
-		if err != nil {
-			return nil, err
-		}
-		if object != nil {
-			names = slices.AppendSeq(names, maps.Keys(object.Data))
-		}
-	}
-	return names, nil
 }

@@ -34,6 +34,7 @@ type Config struct {
 	layers []*Layer
 	mounts []*extraMount
 	env    []*extraEnv
+	args   []*argsEdit
 }
 
 // Layer is what one PodConfig says about one file.
@@ -64,6 +65,8 @@ type extraEnv struct {
 	containers []string
 	value      corev1.EnvVar
 	json       jsontext.Value
+	// extends is true if the value refers to the variable itself.
+	extends bool
 }
 
 // Compile prepares a PodConfig, which must not be changed afterwards.
@@ -79,6 +82,9 @@ func Compile(pc *v1alpha1.PodConfig) *Config {
 	}
 	for _, env := range spec.Env {
 		c.env = append(c.env, c.compileEnv(env))
+	}
+	for i, args := range spec.Args {
+		c.args = append(c.args, c.compileArgs(i, args))
 	}
 	c.validate()
 	return c
@@ -111,6 +117,9 @@ func (c *Config) Containers() []string {
 	for _, e := range c.env {
 		names = append(names, e.containers...)
 	}
+	for _, e := range c.args {
+		names = append(names, e.containers...)
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -121,7 +130,8 @@ func (c *Config) priority() int32 {
 
 func (c *Config) compileSelector(selector *metav1.LabelSelector) {
 	var err error
-	if c.Selector, err = metav1.LabelSelectorAsSelector(selector); err != nil {
+	c.Selector, err = metav1.LabelSelectorAsSelector(selector)
+	if err != nil {
 		c.Selector = labels.Nothing()
 		c.Findings.Refuse(c.Key, "selector", err.Error())
 	}
@@ -135,7 +145,9 @@ func (c *Config) compileFile(name string) *Layer {
 		spec:  c.Spec.Files[name],
 	}
 	canonical := encodeAPI(&v1alpha1.PodConfigSpec{
-		Priority: c.Spec.Priority, Files: map[string]v1alpha1.File{name: l.spec}, Conf: map[string]runtime.RawExtension{name: {Raw: conf}},
+		Priority: c.Spec.Priority,
+		Files:    map[string]v1alpha1.File{name: l.spec},
+		Conf:     map[string]runtime.RawExtension{name: {Raw: conf}},
 	})
 	_ = canonical.Format(lenient, jsontext.ReorderRawObjects(true)) // It was encoded just now.
 	l.Digest = digest(canonical)
@@ -186,5 +198,8 @@ func (c *Config) compileEnv(spec v1alpha1.EnvVar) *extraEnv {
 			from.FileKeyRef.Optional = new(false)
 		}
 	}
-	return &extraEnv{config: c, containers: spec.Containers, value: value, json: encodeAPI(&value)}
+	return &extraEnv{
+		config: c, containers: spec.Containers, value: value, json: encodeAPI(&value),
+		extends: refersTo(value.Value, value.Name),
+	}
 }

@@ -46,7 +46,8 @@ func decode[T any](data jsontext.Value) (v T) {
 	return v
 }
 
-// digest is short, because it tells versions apart and guards nothing. A Secret's value goes into one only with the Secret's UID.
+// digest is short, because it only tells versions apart.
+// A Secret's value goes into one only with the Secret's UID.
 func digest(data []byte) string {
 	sum := sha256.Sum256(data)
 	var text [12]byte

@@ -2,14 +2,9 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
-	"iter"
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
-
-	"k8s.io/utils/ptr"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
@@ -23,8 +18,14 @@ type File struct {
 	// Layers come lowest priority first.
 	Layers []*Layer
 	Base   Base
-	// BaseUnknown says that the base would come from a pod, and there is none at hand.
+	// BaseUnknown is true if the base is not at hand: there is no pod, or the file is rendered at start.
 	BaseUnknown bool
+	// AtStart is true if the file is rendered when the pod starts, on the base that its container has then.
+	// Its revision holds what that render needs, and not the content.
+	AtStart bool
+	// Snapshot is true for a copy of one key of an immutable object, which a variable or a mount refers to.
+	// It is stored and compared like a file, but has no path in a container: Spec.Path is KIND/NAME/KEY.
+	Snapshot bool
 	// Revision names the Secret that holds the content. It must be set before the plan is patched in.
 	Revision string
 
@@ -32,33 +33,37 @@ type File struct {
 	locations []location
 }
 
-// access is who may do what with a file.
-type access struct {
-	mode     int32
-	writable bool
-	// copied says that an init container has to put the file in place, running as owner.
-	copied bool
-	owner  owner
-}
-
-// owner is a user and a group, either of which is -1 where the pod or the image decides.
-type owner struct{ uid, gid int64 }
-
 // Name is the file's key under conf in the highest of its layers.
 func (f *File) Name() string { return f.top().File }
 
-// From says whether the PodConfig with that key has a layer in the file.
+// From reports whether the PodConfig with that key has a layer in the file.
 func (f *File) From(key podconfig.Key) bool {
 	return slices.ContainsFunc(f.Layers, func(l *Layer) bool { return l.Config == key })
 }
 
-// Baseless says that the file has no base only because its containers mount none.
+// Baseless reports whether the file has no base in the cluster only because its containers mount none.
 func (f *File) Baseless() bool {
-	return f.Base.Object == nil && f.Spec.Base == nil && !f.overridden()
+	return f.Base.Object == nil && f.usesContainerBase()
 }
 
-// Replaces is what the file's first container has at the path without Inlay.
-func (f *File) Replaces() Base { return f.locations[0].base }
+// Replaces returns the Secret or ConfigMap key that the file's first container has at the path without Inlay.
+func (f *File) Replaces() Base {
+	if len(f.locations) == 0 {
+		return Base{}
+	}
+	return f.locations[0].base
+}
+
+// Mounted reports whether any of the file's containers has a file, or a volume of unknown content, at the path.
+func (f *File) Mounted() bool {
+	return slices.ContainsFunc(f.locations, func(loc location) bool { return loc.mounted || loc.opaque })
+}
+
+// InMountedDirectory reports whether, in all of the file's containers, the path is inside a directory of a Secret,
+// ConfigMap or projected volume. Such a directory hides any file that the image has there.
+func (f *File) InMountedDirectory() bool {
+	return !slices.ContainsFunc(f.locations, func(loc location) bool { return !loc.inProjectedDir() })
+}
 
 func (f *File) top() *Layer { return f.Layers[len(f.Layers)-1] }
 
@@ -72,73 +77,97 @@ func (f *File) Sets(set func(*v1alpha1.File) bool) *Layer {
 	return f.top()
 }
 
-// paths yields the layers of each path in turn, lowest priority first. A directory comes before what lies in it.
-func (p *Plan) paths() iter.Seq[[]*Layer] {
+// layersByPath returns the layers of each path, lowest priority first. A directory comes before what lies in it.
+func (p *Plan) layersByPath() [][]*Layer {
 	var layers []*Layer
 	for _, c := range p.Configs {
 		layers = append(layers, c.layers...)
 	}
 	slices.SortStableFunc(layers, func(a, b *Layer) int { return cmp.Compare(a.spec.Path, b.spec.Path) })
-	return func(yield func([]*Layer) bool) {
-		for n := 1; len(layers) > 0; layers, n = layers[n:], 1 {
-			for n < len(layers) && layers[n].spec.Path == layers[0].spec.Path {
-				n++
-			}
-			if !yield(layers[:n]) {
-				return
-			}
+	var groups [][]*Layer
+	for len(layers) > 0 {
+		n := 1
+		for n < len(layers) && layers[n].spec.Path == layers[0].spec.Path {
+			n++
 		}
+		groups = append(groups, layers[:n])
+		layers = layers[n:]
 	}
+	return groups
 }
 
 // planPath plans one path. Containers that get the same layers on the same base share a File.
 func (p *Plan) planPath(layers []*Layer, in Inputs) error {
 	locations := make([]location, len(p.targets))
-	mounted := false
 	for i := range p.targets {
-		var err error
-		if locations[i], err = p.locate(&p.targets[i], layers[0].spec.Path, in); err != nil {
+		loc, err := p.locate(&p.targets[i], layers[0].spec.Path, in)
+		if err != nil {
 			return err
 		}
-		mounted = mounted || locations[i].mounted
+		locations[i] = loc
 	}
 
-	first := len(p.Files)
-	for _, s := range locations {
+	isDefault := defaultReaders(layers, locations)
+	for _, loc := range locations {
 		var applied []*Layer
 		for _, l := range layers {
-			if named := l.spec.Containers; mounted && len(named) == 0 {
-				if s.mounted {
-					applied = append(applied, l)
-				}
-			} else if s.selectedBy(named) {
+			named := l.spec.Containers
+			if slices.Contains(named, loc.target.name) || len(named) == 0 && isDefault(loc) {
 				applied = append(applied, l)
 			}
 		}
 		if len(applied) == 0 {
 			continue
 		}
-
-		file := p.merge(applied)
-		if err := p.readBase(file, &s, in); err != nil {
+		if err := p.planFile(applied, loc, in); err != nil {
 			return err
 		}
-		p.checkLocation(file, &s)
-		file.access = p.accessTo(file, &s)
-		if i := slices.IndexFunc(p.Files[first:], file.same); i >= 0 {
-			file = p.Files[first+i]
-		} else {
-			p.Files = append(p.Files, file)
-		}
-		file.Containers = append(file.Containers, s.Name)
-		file.locations = append(file.locations, s)
-		p.Injections = append(p.Injections, Injection{"file", s.Name, file.Spec.Path, file.access.String(), podconfig.Key{}})
 	}
 	return nil
 }
 
+// defaultReaders returns the test for the containers that get a file from a layer that names none.
+func defaultReaders(layers []*Layer, locations []location) func(location) bool {
+	mountsFile := func(loc location) bool { return loc.mounted }
+	if slices.ContainsFunc(locations, mountsFile) {
+		return mountsFile
+	}
+	mountsVolume := func(loc location) bool { return loc.opaque && !loc.target.init }
+	if !slices.ContainsFunc(layers, (*Layer).namesBase) && slices.ContainsFunc(locations, mountsVolume) {
+		return mountsVolume
+	}
+	return func(loc location) bool { return !loc.target.init }
+}
+
+// planFile gives one container the file that some layers make.
+func (p *Plan) planFile(layers []*Layer, loc location, in Inputs) error {
+	file := p.merge(layers)
+	// The container has no such file to change.
+	if file.usesContainerBase() && p.onUnwrittenVolume(&loc) {
+		p.Unwritten = append(p.Unwritten, file.Spec.Path)
+		return nil
+	}
+	if err := p.readBase(file, &loc, in); err != nil {
+		return err
+	}
+	p.checkLocation(file, &loc)
+	file.access = p.accessTo(file, &loc)
+	i := slices.IndexFunc(p.Files, file.same)
+	if i >= 0 {
+		file = p.Files[i]
+	} else {
+		p.Files = append(p.Files, file)
+	}
+	name := loc.target.name
+	file.Containers = append(file.Containers, name)
+	file.locations = append(file.locations, loc)
+	p.Injections = append(p.Injections, Injection{"file", name, file.Spec.Path, file.access.String(), podconfig.Key{}})
+	return nil
+}
+
 func (f *File) same(other *File) bool {
-	return f.Base == other.Base && f.access == other.access && slices.Equal(f.Layers, other.Layers)
+	return slices.Equal(f.Layers, other.Layers) &&
+		f.Base == other.Base && f.AtStart == other.AtStart && f.access == other.access
 }
 
 // merge lays the layers' settings on one another. Their content is left to package render.
@@ -158,18 +187,20 @@ func (p *Plan) merge(layers []*Layer) *File {
 	f.Spec.Sections = map[string]string{}
 	for _, l := range layers {
 		for _, name := range slices.Sorted(maps.Keys(l.spec.Sections)) {
-			f.Spec.Sections[name] = highest(p, layers, "sections."+name, func(l *Layer) string { return l.spec.Sections[name] })
+			section := func(l *Layer) string { return l.spec.Sections[name] }
+			f.Spec.Sections[name] = highest(p, layers, "sections."+name, section)
 		}
 	}
 	return f
 }
 
-// highest returns the value from the highest layer that sets one, and refuses an equal of that layer which disagrees.
+// highest returns the value from the highest layer that sets one. It refuses another value of the same priority.
 func highest[T comparable](p *Plan, layers []*Layer, field string, get func(*Layer) T) T {
 	var unset, value T
 	var winner *Layer
 	for _, l := range slices.Backward(layers) {
-		switch v := get(l); {
+		v := get(l)
+		switch {
 		case v == unset:
 		case winner == nil:
 			winner, value = l, v
@@ -178,65 +209,4 @@ func highest[T comparable](p *Plan, layers []*Layer, field string, get func(*Lay
 		}
 	}
 	return value
-}
-
-// checkLocation refuses a place where mounting a file would stop the container from starting.
-func (p *Plan) checkLocation(f *File, s *location) {
-	l := f.top()
-	refuse := func(format string, args ...any) {
-		p.Findings.Refuse(l.Config, l.field("path"), fmt.Sprintf(format, args...))
-	}
-	for i := range s.mounts {
-		m := &s.mounts[i]
-		if rest, ok := below(m.path(), f.Spec.Path); ok && (rest != "" || s.projected != nil && m.SubPath+m.SubPathExpr == "") {
-			refuse("%s is a directory in container %q, which mounts %s; give the path of a file", f.Spec.Path, s.Name, m.path())
-		}
-	}
-	for _, other := range p.Files {
-		if rest, ok := below(f.Spec.Path, other.Spec.Path); ok && rest != "" && slices.Contains(other.Containers, s.Name) {
-			refuse("%s lies inside %s, which %s makes a file; change one of the paths", f.Spec.Path, other.Spec.Path, other.top().Config.String())
-		}
-	}
-	if s.rest != "" && s.projected != nil && s.mount.SubPathExpr != "" {
-		refuse("%s lies in a mount of container %q that uses subPathExpr, where no file can be added; choose a path outside %s", f.Spec.Path, s.Name, s.mount.path())
-	}
-	p.checkNesting(s.target, f.Spec.Path, l.Config, l.field("path"))
-}
-
-func (p *Plan) accessTo(f *File, s *location) access {
-	a := access{mode: ptr.Deref(s.mode, 0o644), writable: !ptr.Deref(f.Spec.ReadOnly, true), owner: owner{-1, -1}}
-	a.copied = a.writable || f.Spec.Owner != nil
-
-	if o := f.Spec.Owner; o != nil {
-		a.owner = owner{o.UID, ptr.Deref(o.GID, o.UID)}
-	} else if a.writable {
-		a.owner = p.runsAs(s.target)
-	}
-	if a.writable {
-		a.mode |= 0o200
-		// Nobody knows which user the image runs as.
-		if a.owner.uid < 0 {
-			a.mode |= 0o666
-		}
-	}
-	a.mode = ptr.Deref(highest(p, f.Layers, "mode", func(l *Layer) *int32 { return l.mode }), a.mode)
-	return a
-}
-
-// runsAs returns the user and group that the pod names for the target.
-func (p *Plan) runsAs(t *target) owner {
-	type identity struct {
-		User  *int64 `json:"runAsUser"`
-		Group *int64 `json:"runAsGroup"`
-	}
-	own, pod := decode[identity](t.SecurityContext), decode[identity](p.pod.Spec.SecurityContext)
-	return owner{ptr.Deref(cmp.Or(own.User, pod.User), -1), ptr.Deref(cmp.Or(own.Group, pod.Group), -1)}
-}
-
-func (a access) String() string {
-	mode := strconv.FormatInt(int64(a.mode), 8)
-	if !a.copied {
-		return mode
-	}
-	return fmt.Sprintf("%s %d:%d %t", mode, a.owner.uid, a.owner.gid, a.writable)
 }

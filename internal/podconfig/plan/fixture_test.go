@@ -129,7 +129,36 @@ func inject(t *testing.T, pod []byte, configs *plan.Configs) (admitted, patch []
 	return admitted, patch
 }
 
-// mounted works out what the kubelet and `inlay-agent place` would show each container. It maps
+// admit returns the pod as it is admitted, having checked that a second pass leaves it alone.
+func admit(t *testing.T, pod []byte, configs *plan.Configs) *corev1.Pod {
+	t.Helper()
+	admitted, _ := inject(t, pod, configs)
+	if _, second := inject(t, admitted, configs); second != nil {
+		t.Errorf("second pass: %s", second)
+	}
+	return unmarshal[corev1.Pod](t, admitted)
+}
+
+// findings returns a pod's findings, one a line.
+func findings(t *testing.T, pod []byte, configs *plan.Configs) string {
+	t.Helper()
+	var lines []string
+	for _, f := range planFor(t, pod, configs).Findings.Distinct() {
+		lines = append(lines, f.String())
+	}
+	return strings.Join(lines, "\n")
+}
+
+func encodeRecord(t *testing.T, record *plan.Record) []byte {
+	t.Helper()
+	data, err := json.Marshal(record)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// mounted works out what the kubelet and Inlay's init containers would show each container. It maps
 // "container:path" to "Kind.key", to a revision's name, or to "emptyDir".
 func mounted(t *testing.T, pod *corev1.Pod) map[string]string {
 	t.Helper()
@@ -145,6 +174,10 @@ func mounted(t *testing.T, pod *corev1.Pod) map[string]string {
 		files := filesIn(t, pod, c, volumes)
 		if strings.HasPrefix(c.Name, "inlay-place") {
 			runPlace(c, files, volumes)
+			continue
+		}
+		if strings.HasPrefix(c.Name, "inlay-render") {
+			runRender(c, files, volumes)
 			continue
 		}
 		for at, content := range files {
@@ -247,6 +280,16 @@ func runPlace(c corev1.Container, files map[string]string, volumes map[string]ma
 					write(parts[1]+"/"+rest, content)
 				}
 			}
+		}
+	}
+}
+
+func runRender(c corev1.Container, files map[string]string, volumes map[string]map[string]string) {
+	for _, arg := range c.Args {
+		value, isFile := strings.CutPrefix(arg, "--file=")
+		if isFile {
+			c.Args = []string{"--copy=" + value}
+			runPlace(c, files, volumes)
 		}
 	}
 }

@@ -8,85 +8,134 @@ import (
 // ContentKey is the key under which a revision holds its file.
 const ContentKey = "content"
 
+// layout adds the volumes, mounts and init containers that bring the files' revisions to their paths.
+type layout struct {
+	plan        *Plan
+	placer      *placer
+	atStart     *startRenderer
+	directories []*directory
+}
+
 // directory is a container's mount of a volume that the kubelet writes, with files to go inside it.
 // Nothing can be mounted there, because the kubelet makes each mount point in such a volume a directory.
 type directory struct {
-	location
-	// files is the volume with the files that need no copying as its last sources.
+	target *target
+	mount  *mount
+	// files is the volume, with the revisions that need no init container added as its last sources.
 	files projected
-	// changed says that there are any, and copied lists the paths of the others.
+	// changed is true if any was added. copied lists the paths, below the mount, of the other files.
 	changed bool
 	copied  []string
 }
 
-// layOut adds the volumes, mounts and init containers that bring the files' revisions to their places.
 func (p *Plan) layOut() {
-	var dirs []*directory
-	var copies copier
+	p.mountSnapshots()
+	pl := &placer{plan: p}
+	l := layout{plan: p, placer: pl, atStart: &startRenderer{plan: p, placer: pl}}
 	for _, f := range p.Files {
-		var m mount
-		for _, s := range f.locations {
-			if s.projected != nil && s.rest != "" {
-				i := slices.IndexFunc(dirs, func(d *directory) bool { return d.target == s.target && d.mount == s.mount })
-				if i < 0 {
-					i, dirs = len(dirs), append(dirs, &directory{location: s, files: *s.projected})
-				}
-				if dirs[i].add(f, &s); !f.access.copied {
-					continue
-				}
-			}
-			if m.Name == "" {
-				m = p.mountOf(f, &copies)
-			}
-			s.target.mount(m)
-			s.copied = s.copied || f.access.copied
+		if f.AtStart {
+			l.atStart.render(f)
+		} else {
+			l.addFile(f)
 		}
 	}
-	for _, d := range dirs {
-		m := *d.mount
-		if d.changed {
-			m.Name = p.addProjected(m.Name, &d.files)
-		}
-		if len(d.copied) > 0 {
-			m = copies.link(p, d, m)
-		}
-		d.target.mount(m)
+	for _, d := range l.directories {
+		l.mountDirectory(d)
 	}
-	copies.addContainers(p)
+	programs := l.atStart.installProgram()
+	l.placer.addContainers()
+	l.atStart.addContainers(programs)
+	p.addSidecar()
 }
 
-func (p *Plan) mountOf(f *File, copies *copier) mount {
-	if f.access.copied {
-		return copies.copy(p, f)
+// addFile gives a rendered file to its containers, which share one volume.
+func (l *layout) addFile(f *File) {
+	var m mount
+	for i := range f.locations {
+		loc := &f.locations[i]
+		if loc.inProjectedDir() {
+			d := l.directoryOf(loc)
+			if !f.access.copied {
+				d.project(f, loc)
+				continue
+			}
+			d.copied = append(d.copied, loc.rest)
+		}
+		if m.Name == "" {
+			m = l.mountOf(f)
+		}
+		loc.target.addMount(m)
+		loc.target.readsCopy = loc.target.readsCopy || f.access.copied
 	}
-	name := p.addVolume(f.Name(), volume{Secret: &keys{SecretName: f.Revision, DefaultMode: &f.access.mode}})
+}
+
+func (l *layout) mountOf(f *File) mount {
+	if f.access.copied {
+		return l.placer.copy(f)
+	}
+	name := l.plan.addVolume(f.Name(), volume{Secret: &keys{SecretName: f.Revision, DefaultMode: &f.access.mode}})
 	return mount{Name: name, MountPath: f.Spec.Path, SubPath: ContentKey, ReadOnly: true}
 }
 
-func (d *directory) add(f *File, s *location) {
-	if f.access.copied {
-		d.copied = append(d.copied, s.rest)
-		return
-	}
-	// The API server refuses a projected volume in which two items have one path.
-	var sources []projection
-	for _, source := range d.files.Sources {
-		if _, from := source.keys(); from != nil && slices.ContainsFunc(from.Items, s.isItem) {
-			rest := *from
-			if rest.Items = slices.DeleteFunc(slices.Clone(from.Items), s.isItem); len(rest.Items) == 0 {
-				continue
-			}
-			if source.Secret != nil {
-				source.Secret = &rest
-			} else {
-				source.ConfigMap = &rest
-			}
+func (l *layout) directoryOf(loc *location) *directory {
+	for _, d := range l.directories {
+		if d.target == loc.target && d.mount == loc.mount {
+			return d
 		}
-		sources = append(sources, source)
 	}
-	revision := &keys{Name: f.Revision, Items: []item{{Key: ContentKey, Path: s.inside, Mode: &f.access.mode}}}
-	d.files.Sources = slices.Insert(sources, len(sources), projection{Secret: revision})
+	d := &directory{target: loc.target, mount: loc.mount, files: *l.plan.volume(loc.mount.Name).projected()}
+	l.directories = append(l.directories, d)
+	return d
+}
+
+func (l *layout) mountDirectory(d *directory) {
+	m := *d.mount
+	if d.changed {
+		m.Name = l.plan.addProjected(m.Name, &d.files)
+	}
+	if len(d.copied) > 0 {
+		m = l.placer.link(d, m)
+	}
+	d.target.addMount(m)
+}
+
+// project adds a file's revision to the directory's volume.
+func (d *directory) project(f *File, loc *location) {
+	revision := revisionSource(f, item{Path: loc.inside, Mode: &f.access.mode})
+	d.files.Sources = append(withoutItem(d.files.Sources, loc.isItem), revision)
 	d.changed = true
+}
+
+// revisionSource returns the source that writes a file's revision at the path of an item.
+func revisionSource(f *File, at item) projection {
+	at.Key = ContentKey
+	return projection{Secret: &keys{Name: f.Revision, Items: []item{at}}}
+}
+
+// withoutItem returns a copy of sources without the items that match.
+// The API server refuses a projected volume in which two items have one path.
+func withoutItem(sources []projection, matches func(item) bool) []projection {
+	var kept []projection
+	for _, source := range sources {
+		_, from := source.keys()
+		if from == nil || !slices.ContainsFunc(from.Items, matches) {
+			kept = append(kept, source)
+			continue
+		}
+		rest := *from
+		rest.Items = slices.DeleteFunc(slices.Clone(from.Items), matches)
+		// A source with no items would write every key.
+		if len(rest.Items) == 0 {
+			continue
+		}
+		if source.Secret != nil {
+			source.Secret = &rest
+		} else {
+			source.ConfigMap = &rest
+		}
+		kept = append(kept, source)
+	}
+	return kept
 }
 
 // addProjected adds a copy of a volume, which other containers may go on mounting as it is.

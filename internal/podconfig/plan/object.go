@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"fmt"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 )
@@ -13,16 +15,23 @@ type Object struct {
 	Kind               render.RefKind
 	Name, UID, Version string
 	Data               map[string][]byte
+	Immutable          bool
 }
 
 // SecretObject returns a Secret as a plan's input.
 func SecretObject(s *corev1.Secret) *Object {
-	return &Object{Kind: render.Secret, Name: s.Name, UID: string(s.UID), Version: s.ResourceVersion, Data: withText(s.Data, s.StringData)}
+	return &Object{
+		Kind: render.Secret, Name: s.Name, UID: string(s.UID), Version: s.ResourceVersion,
+		Data: withText(s.Data, s.StringData), Immutable: ptr.Deref(s.Immutable, false),
+	}
 }
 
 // ConfigMapObject returns a ConfigMap as a plan's input.
 func ConfigMapObject(m *corev1.ConfigMap) *Object {
-	return &Object{Kind: render.ConfigMap, Name: m.Name, UID: string(m.UID), Version: m.ResourceVersion, Data: withText(m.BinaryData, m.Data)}
+	return &Object{
+		Kind: render.ConfigMap, Name: m.Name, UID: string(m.UID), Version: m.ResourceVersion,
+		Data: withText(m.BinaryData, m.Data), Immutable: ptr.Deref(m.Immutable, false),
+	}
 }
 
 func withText(binary map[string][]byte, text map[string]string) map[string][]byte {
@@ -32,4 +41,24 @@ func withText(binary map[string][]byte, text map[string]string) map[string][]byt
 		data[key] = []byte(value)
 	}
 	return data
+}
+
+// key returns the value of a key. A nil object has none.
+func (o *Object) key(name string) ([]byte, bool) {
+	if o == nil {
+		return nil, false
+	}
+	value, ok := o.Data[name]
+	return value, ok
+}
+
+// DescribeMissing says what is missing for ref, given its object, or is empty if nothing is.
+func DescribeMissing(object *Object, ref render.Ref) string {
+	if object == nil {
+		return fmt.Sprintf("%s %q does not exist in this namespace; create it", ref.Kind, ref.Name)
+	}
+	if _, found := object.Data[ref.Key]; !found {
+		return fmt.Sprintf("%s %q has no key %q; add it", ref.Kind, ref.Name, ref.Key)
+	}
+	return ""
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"errors"
 	"slices"
-	"strconv"
 
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
@@ -24,6 +23,8 @@ type Plan struct {
 	// SidecarConfig is the config that gives it a sidecar, or nil.
 	SidecarConfig *Config
 	Files         []*File
+	// Unwritten are the paths at which a container gets no file, because it has an emptyDir that nothing has written.
+	Unwritten []string
 	// Injections lists all that the PodConfigs give.
 	Injections []Injection
 	// Findings that refuse leave the plan incomplete.
@@ -37,18 +38,23 @@ type Plan struct {
 	// volumes are the pod's own, and then those to add.
 	volumes    []volume
 	ownVolumes int
-	// first and last are the init containers to add before and after the pod's own.
-	first, last []entry
+	// initContainers are those to add, in order.
+	initContainers []initContainer
+	// sidecar is what SidecarConfig adds, or nil.
+	sidecar     *Addition
 	sidecarHash string
+	// snapshots are the last of Files.
+	snapshots        []*File
+	immutableSources map[sourceID]immutableSource
 }
 
-// Injection is one file, mount or variable for one container.
+// Injection is one file, mount, variable or argument for one container.
 type Injection struct {
-	// Kind is "file", "mount" or "env", and Name the path or the variable.
+	// Kind is "file", "mount", "env" or "argument", and Name the path, the variable or the flag.
 	Kind, Container, Name string
 	// Detail differs when the injection does, apart from a file's content.
 	Detail string
-	// Config is the one whose mount or variable it is. A file has its layers instead.
+	// Config is the one whose mount, variable or argument it is. A file has its layers instead.
 	Config podconfig.Key
 }
 
@@ -75,12 +81,16 @@ func New(pod *Pod, configs *Configs, in Inputs, options *Options) (*Plan, error)
 	if err := errors.Join(p.planMounts(in), p.planEnv(in)); err != nil {
 		return nil, err
 	}
+	p.planArgs()
 	p.planSidecar()
-	for layers := range p.paths() {
+	for _, layers := range p.layersByPath() {
 		if err := p.planPath(layers, in); err != nil {
 			return nil, err
 		}
 	}
+	p.keepEmptyBases()
+	p.refuseOnWindows()
+	p.Files = append(p.Files, p.snapshots...)
 	return p, nil
 }
 
@@ -90,10 +100,13 @@ func WithoutPod(configs []*Config, in Inputs, options *Options) (*Plan, error) {
 	for _, c := range p.Configs {
 		p.Findings.Add(c.Check(options)...)
 	}
-	for layers := range p.paths() {
+	for _, layers := range p.layersByPath() {
 		for _, applied := range layerCombinations(layers) {
 			file := p.merge(applied)
-			file.BaseUnknown = file.Spec.Base == nil && !file.overridden()
+			if file.usesContainerBase() {
+				file.Base = options.Bases[file.Spec.Path]
+				file.BaseUnknown = file.Base.Object == nil
+			}
 			if err := p.readNamedBase(file, in); err != nil {
 				return nil, err
 			}
@@ -111,9 +124,10 @@ func layerCombinations(layers []*Layer) [][]*Layer {
 	}
 	var all [][]*Layer
 	for _, name := range names {
-		t := target{container: &container{Name: name}}
+		t := target{name: name}
 		applied := slices.DeleteFunc(slices.Clone(layers), func(l *Layer) bool { return !t.selectedBy(l.spec.Containers) })
-		if len(applied) > 0 && !slices.ContainsFunc(all, func(other []*Layer) bool { return slices.Equal(other, applied) }) {
+		seen := slices.ContainsFunc(all, func(other []*Layer) bool { return slices.Equal(other, applied) })
+		if len(applied) > 0 && !seen {
 			all = append(all, applied)
 		}
 	}
@@ -122,7 +136,8 @@ func layerCombinations(layers []*Layer) [][]*Layer {
 
 // Selected says whether the config with that key selects the pod.
 func (p *Plan) Selected(key podconfig.Key) bool {
-	return p.SidecarConfig != nil && p.SidecarConfig.Key == key || slices.ContainsFunc(p.Configs, func(c *Config) bool { return c.Key == key })
+	hasKey := func(c *Config) bool { return c != nil && c.Key == key }
+	return hasKey(p.SidecarConfig) || slices.ContainsFunc(p.Configs, hasKey)
 }
 
 // InjectionHash is a digest of the injections, or empty if there are none. Nothing that differs between
@@ -169,41 +184,4 @@ func digestOrEmpty(text []byte) string {
 		return ""
 	}
 	return digest(text)
-}
-
-// freeName returns a name, made from hint, that taken does not report.
-func freeName(hint string, taken func(string) bool) string {
-	base := Prefix + Slug(hint)
-	name := base
-	for n := 2; taken(name); n++ {
-		name = base + "-" + strconv.Itoa(n)
-	}
-	return name
-}
-
-// Prefix starts the name of everything that Inlay adds.
-const Prefix = "inlay-"
-
-// Slug makes a short DNS label of any text.
-func Slug(text string) string {
-	const limit = 30
-	slug := make([]byte, 0, limit)
-	for _, c := range []byte(text) {
-		switch {
-		case len(slug) == limit:
-		case 'a' <= c && c <= 'z' || '0' <= c && c <= '9':
-			slug = append(slug, c)
-		case 'A' <= c && c <= 'Z':
-			slug = append(slug, c-'A'+'a')
-		case len(slug) > 0 && slug[len(slug)-1] != '-':
-			slug = append(slug, '-')
-		}
-	}
-	if len(slug) == 0 {
-		return "file"
-	}
-	if slug[len(slug)-1] == '-' {
-		slug = slug[:len(slug)-1]
-	}
-	return string(slug)
 }

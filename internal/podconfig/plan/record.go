@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -21,7 +22,7 @@ type Record struct {
 	Files   []RecordedFile   `json:"files,omitempty"`
 	// InjectionHash is the plan's.
 	InjectionHash string `json:"shape,omitzero"`
-	// Edits are enough to tell the pod as it was before.
+	// Edits tell the added entries of the pod's lists from its own.
 	Edits []edit `json:"edits,omitempty"`
 }
 
@@ -39,6 +40,10 @@ type RecordedFile struct {
 	Containers []string `json:"containers"`
 	// Based says that the file was laid on a base.
 	Based bool `json:"based,omitzero"`
+	// AtStart is true if the file is rendered when the pod starts.
+	AtStart bool `json:"atStart,omitzero"`
+	// FromScratch is true if a config asked for no base, with an override or an empty one.
+	FromScratch bool `json:"fromScratch,omitzero"`
 }
 
 // list is one of the pod's lists that plans add to. Its value is the field's name.
@@ -49,6 +54,8 @@ const (
 	initContainers list = "initContainers"
 	volumeMounts   list = "volumeMounts"
 	env            list = "env"
+	command        list = "command"
+	args           list = "args"
 )
 
 // edit is one entry that was put into a list.
@@ -62,6 +69,8 @@ type edit struct {
 	Digest string `json:"digest,omitzero"`
 	// Was is the entry that it replaced.
 	Was jsontext.Value `json:"was,omitzero"`
+	// Replaced is true if it replaced a variable's literal value, which is never recorded.
+	Replaced bool `json:"replaced,omitzero"`
 }
 
 // ParseRecord reads a pod's annotation. It returns nil for one that is empty or not a record.
@@ -88,10 +97,24 @@ func (r *Record) Config(key podconfig.Key) (string, bool) {
 	return "", false
 }
 
+// file returns the file that a container got at a path, or nil. An empty name stands for any container.
+func (r *Record) file(path, container string) *RecordedFile {
+	if r == nil {
+		return nil
+	}
+	for i, f := range r.Files {
+		if f.Path == path && (container == "" || slices.Contains(f.Containers, container)) {
+			return &r.Files[i]
+		}
+	}
+	return nil
+}
+
 func (r *Record) find(in list, container, key string) *edit {
 	if r != nil {
 		for i := range r.Edits {
-			if e := &r.Edits[i]; e.Key == key && e.List == in && e.Container == container {
+			e := &r.Edits[i]
+			if e.Key == key && e.List == in && e.Container == container {
 				return e
 			}
 		}
@@ -128,7 +151,11 @@ func (p *Plan) record(edits []edit) *Record {
 		r.Configs = append(r.Configs, RecordedConfig{p.SidecarConfig.Key, p.sidecarHash})
 	}
 	for _, f := range p.Files {
-		r.Files = append(r.Files, RecordedFile{f.Spec.Path, f.Revision, f.Containers, f.Base.Object != nil})
+		based := f.Base.Object != nil
+		r.Files = append(r.Files, RecordedFile{
+			Path: f.Spec.Path, Revision: f.Revision, Containers: f.Containers,
+			Based: based, AtStart: f.AtStart, FromScratch: !based && !f.usesContainerBase(),
+		})
 	}
 	return r
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // MissingRefs returns the Secrets, ConfigMaps and keys that a config's mounts and variables need and that do
-// not exist. Such a pod is admitted, and the kubelet waits for them, so no running pod must be given up for it.
+// not exist. A pod would be admitted but never start, so no running pod may be restarted while one is missing.
 func (c *Config) MissingRefs(in Inputs) (podconfig.Findings, error) {
 	type need struct {
 		field string
@@ -17,12 +17,13 @@ func (c *Config) MissingRefs(in Inputs) (podconfig.Findings, error) {
 	}
 	var needs []need
 	for _, e := range c.env {
-		if ref, optional := keyRefOf(&e.value); ref.Name != "" && !optional {
+		ref, optional := keyRefOf(&e.value)
+		if ref.Name != "" && !optional {
 			needs = append(needs, need{e.field(), ref})
 		}
 	}
 	for _, m := range c.mounts {
-		for _, source := range ptr.Deref(m.volume.projected(), projected{}).Sources {
+		for _, source := range m.volume.sources() {
 			kind, from := source.keys()
 			if from == nil || from.Name == "" || ptr.Deref(from.Optional, false) {
 				continue
@@ -40,7 +41,8 @@ func (c *Config) MissingRefs(in Inputs) (podconfig.Findings, error) {
 		if err != nil {
 			return nil, err
 		}
-		if missing := DescribeMissing(object, n.ref); missing != "" && (object == nil || n.ref.Key != "") {
+		missing := DescribeMissing(object, n.ref)
+		if missing != "" && (object == nil || n.ref.Key != "") {
 			findings.AddMissing(c.Key, n.field, missing)
 		}
 	}

@@ -24,6 +24,7 @@ type Sidecar interface {
 // Addition is what a pod gains from a Sidecar.
 type Addition struct {
 	// Container is a native sidecar. It goes last among the init containers.
+	// Its resources are the most that it wants, and are fitted to the pod.
 	Container corev1.Container
 	Volumes   []corev1.Volume
 	// Target names the container that gets Mounts.
@@ -51,7 +52,8 @@ func (p *Plan) planSidecar() {
 		return
 	}
 	key := p.SidecarConfig.Key
-	if p.Findings.Add(p.SidecarConfig.Findings...); p.SidecarConfig.Findings.Refused() {
+	p.Findings.Add(p.SidecarConfig.Findings...)
+	if p.SidecarConfig.Findings.Refused() {
 		return
 	}
 	addition, err := p.SidecarConfig.Sidecar.Addition(p.typedPod(), p.options.Image)
@@ -75,20 +77,22 @@ func (p *Plan) planSidecar() {
 	if p.hasContainer(addition.Container.Name) {
 		clash("container", addition.Container.Name)
 	}
-	i := slices.IndexFunc(p.targets, func(t target) bool { return t.Name == addition.Target })
+	t := &p.targets[slices.IndexFunc(p.targets, func(t target) bool { return t.name == addition.Target })]
 	for _, m := range addition.Mounts {
-		p.targets[i].mountVisibly(decode[mount](encodeAPI(&m)))
+		t.addVisibleMount(decode[mount](encodeAPI(&m)))
 	}
-	p.last = []entry{{addition.Container.Name, encodeAPI(&addition.Container)}}
-	p.sidecarHash = addition.Identity
+	addition.Container.Resources = p.sidecarResources(addition.Container.Resources, t)
+	p.sidecar, p.sidecarHash = addition, addition.Identity
 }
 
-func (p *Plan) hasContainer(name string) bool {
-	return slices.ContainsFunc(p.targets, func(t target) bool { return t.Name == name }) ||
-		slices.ContainsFunc(p.first, func(e entry) bool { return e.key == name })
+// addSidecar adds the sidecar's container. It goes last, and may stay wherever it is.
+func (p *Plan) addSidecar() {
+	if p.sidecar != nil {
+		p.addInitContainer(&p.sidecar.Container, position{latest: len(p.targets)})
+	}
 }
 
-// typedPod returns what is known of the pod, with the mounts planned so far.
+// typedPod returns the fields of the pod that a Sidecar may read, with the mounts planned so far.
 func (p *Plan) typedPod() *corev1.Pod {
 	pod := &corev1.Pod{Spec: corev1.PodSpec{
 		Volumes:               decode[[]corev1.Volume](encode(&p.volumes)),
@@ -96,7 +100,8 @@ func (p *Plan) typedPod() *corev1.Pod {
 		ShareProcessNamespace: &p.pod.Spec.ShareProcesses,
 	}}
 	for _, t := range p.targets {
-		c := decode[corev1.Container](encode(&container{Name: t.Name, Mounts: t.mounts, SecurityContext: t.SecurityContext}))
+		known := container{Name: t.name, Mounts: t.mounts, SecurityContext: t.spec.SecurityContext}
+		c := decode[corev1.Container](encode(&known))
 		if t.init {
 			pod.Spec.InitContainers = append(pod.Spec.InitContainers, c)
 		} else {

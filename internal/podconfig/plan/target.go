@@ -3,51 +3,63 @@ package plan
 import (
 	"slices"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 // target is one of the pod's own containers, and what the plan does to it.
 type target struct {
-	*container
-	init  bool
+	name string
+	// spec is the container as the pod has it, with any earlier injection.
+	spec *container
+	init bool
+	// index is its place in the pod's containers or initContainers.
 	index int
 
-	// own are its mounts before any injection, and mounts the same with those that the plan has added.
-	own, mounts []mount
-	// added are the mounts that the plan adds.
+	// mounts are its own mounts and the configs' mounts. Files are based on these, and may lie inside them.
+	mounts []mount
+	// added are all the mounts that the plan adds.
 	added []mount
-	env   []*extraEnv
-	// copied says that it mounts a file which an init container must put in place first.
-	copied bool
+	env   []variable
+	// args is nil if no config changes its command line.
+	args *editedLine
+	// readsCopy is true if it mounts a file that an init container must write first.
+	readsCopy bool
 }
 
-// selectedBy says whether the target is among names or, if there are none, a regular container.
+// selectedBy reports whether the target is among names or, if there are none, a regular container.
 func (t *target) selectedBy(names []string) bool {
 	if len(names) == 0 {
 		return !t.init
 	}
-	return slices.Contains(names, t.Name)
+	return slices.Contains(names, t.name)
 }
 
-// mount adds a mount, in place of any at the same path.
-func (t *target) mount(m mount) {
+func (t *target) securityContext() corev1.SecurityContext {
+	return decode[corev1.SecurityContext](t.spec.SecurityContext)
+}
+
+// addMount adds a mount, in place of any at the same path.
+func (t *target) addMount(m mount) {
 	t.added = setMount(t.added, m)
 }
 
-// mountVisibly is mount for one that files may then be based on or lie in.
-func (t *target) mountVisibly(m mount) {
-	t.mount(m)
-	t.mounts = setMount(append(make([]mount, 0, len(t.mounts)+1), t.mounts...), m)
+// addVisibleMount adds a mount that files may then be based on or lie in.
+func (t *target) addVisibleMount(m mount) {
+	t.addMount(m)
+	t.mounts = setMount(slices.Clone(t.mounts), m)
 }
 
 func setMount(mounts []mount, m mount) []mount {
-	if i := indexOfMount(mounts, m.path()); i >= 0 {
-		mounts[i] = m
-		return mounts
+	i := indexOfMount(mounts, m.path())
+	if i < 0 {
+		return append(mounts, m)
 	}
-	return append(mounts, m)
+	mounts[i] = m
+	return mounts
 }
 
-// indexOfMount finds the last mount at path, which is the one that shows.
+// indexOfMount finds the last mount at path, which is the one that the container sees.
 func indexOfMount(mounts []mount, path string) int {
 	for i := range slices.Backward(mounts) {
 		if mounts[i].path() == path {
@@ -60,8 +72,9 @@ func indexOfMount(mounts []mount, path string) int {
 // innermostMount returns the innermost mount at or above path, or nil, and the rest of the path.
 func (t *target) innermostMount(path string) (inner *mount, rest string) {
 	for i := range t.mounts {
-		if r, ok := below(path, t.mounts[i].path()); ok && (inner == nil || len(r) <= len(rest)) {
-			inner, rest = &t.mounts[i], r
+		relative, isBelow := below(path, t.mounts[i].path())
+		if isBelow && (inner == nil || len(relative) <= len(rest)) {
+			inner, rest = &t.mounts[i], relative
 		}
 	}
 	return inner, rest
@@ -76,6 +89,7 @@ func below(path, dir string) (string, bool) {
 	return strings.CutPrefix(rest, "/")
 }
 
+// volume returns one of the pod's own or added volumes, or nil.
 func (p *Plan) volume(name string) *volume {
 	for i := range p.volumes {
 		if p.volumes[i].Name == name {
@@ -105,34 +119,40 @@ func (p *Plan) loadOriginal() {
 
 	p.targets = make([]target, 0, len(spec.InitContainers)+len(spec.Containers))
 	for i := range spec.InitContainers {
-		if c := &spec.InitContainers[i]; p.PreviousRecord.added(initContainers, c.Name) == nil {
-			p.addTarget(c, true, i)
+		c := &spec.InitContainers[i]
+		if p.PreviousRecord.added(initContainers, c.Name) == nil {
+			p.targets = append(p.targets, target{name: c.Name, spec: c, init: true, index: i, mounts: p.originalMounts(c)})
 		}
 	}
 	for i := range spec.Containers {
-		p.addTarget(&spec.Containers[i], false, i)
+		c := &spec.Containers[i]
+		p.targets = append(p.targets, target{name: c.Name, spec: c, index: i, mounts: p.originalMounts(c)})
 	}
 }
 
 // expectedAdditions is how many volumes or mounts the configs add in the usual case.
-func (p *Plan) expectedAdditions() (n int) {
+func (p *Plan) expectedAdditions() int {
+	n := 0
 	for _, c := range p.Configs {
 		n += len(c.layers) + len(c.mounts)
 	}
 	return n
 }
 
-func (p *Plan) addTarget(c *container, init bool, index int) {
-	own := c.Mounts
-	if p.PreviousRecord != nil {
-		own = nil
-		for _, m := range c.Mounts {
-			if e := p.PreviousRecord.addedMount(c.Name, &m); e == nil {
-				own = append(own, m)
-			} else if e.Was != nil {
-				own = append(own, decode[mount](e.Was))
-			}
+// originalMounts returns a container's mounts as they were before any injection.
+func (p *Plan) originalMounts(c *container) []mount {
+	if p.PreviousRecord == nil {
+		return c.Mounts
+	}
+	var own []mount
+	for _, m := range c.Mounts {
+		e := p.PreviousRecord.addedMount(c.Name, &m)
+		switch {
+		case e == nil:
+			own = append(own, m)
+		case e.Was != nil:
+			own = append(own, decode[mount](e.Was))
 		}
 	}
-	p.targets = append(p.targets, target{container: c, init: init, index: index, own: own, mounts: own})
+	return own
 }

@@ -24,7 +24,8 @@ func (c *Config) validate() {
 
 	files := slices.Sorted(maps.Keys(c.Spec.Files))
 	for _, name := range slices.Sorted(maps.Keys(c.Spec.Conf)) {
-		if raw := c.Spec.Conf[name].Raw; slices.Contains(files, name) || len(raw) == 0 || string(raw) == "null" {
+		raw := c.Spec.Conf[name].Raw
+		if slices.Contains(files, name) || len(raw) == 0 || string(raw) == "null" {
 			continue
 		}
 		fix := fmt.Sprintf("add files.%s.path", name)
@@ -36,7 +37,8 @@ func (c *Config) validate() {
 
 	for _, l := range c.layers {
 		c.validatePath(l.field("path"), l.spec.Path)
-		if base := l.spec.Base; base != nil && countTrue(base.SecretKeyRef != nil, base.ConfigMapKeyRef != nil, base.Empty) != 1 {
+		base := l.spec.Base
+		if base != nil && countTrue(base.SecretKeyRef != nil, base.ConfigMapKeyRef != nil, base.Empty) != 1 {
 			c.Findings.Refuse(c.Key, l.field("base"), "set exactly one of secretKeyRef, configMapKeyRef and empty")
 		}
 	}
@@ -70,7 +72,8 @@ func (c *Config) Check(options *Options) podconfig.Findings {
 	findings := slices.Clip(c.Findings)
 	for _, m := range c.mounts {
 		if m.spec.Volume.HostPath != nil && !options.AllowHostPath {
-			findings.Refuse(c.Key, m.field()+".volume.hostPath", "host paths are off; an administrator can allow them with the chart's allowHostPath setting")
+			findings.Refuse(c.Key, m.field()+".volume.hostPath",
+				"host paths are off; an administrator can allow them with the chart's allowHostPath setting")
 		}
 	}
 	return findings
@@ -90,8 +93,9 @@ func parseMode(mode intstr.IntOrString) (int32, error) {
 		return int32(bits), nil
 	}
 	bits := mode.IntVal
-	// No one means 0620, 0670 or 0674, which are what 400, 440 and 444 come to.
-	if _, err := strconv.ParseUint(mode.String(), 8, 9); err == nil && (bits > 0o777 || bits == 400 || bits == 440 || bits == 444) {
+	// The decimal numbers 400, 440 and 444 are 0620, 0670 and 0674, which nobody means.
+	_, err := strconv.ParseUint(mode.String(), 8, 9)
+	if err == nil && (bits > 0o777 || bits == 400 || bits == 440 || bits == 444) {
 		return 0, fmt.Errorf(`%d is a decimal number; write "0%d"`, bits, bits)
 	}
 	if bits < 0 || bits > 0o777 {

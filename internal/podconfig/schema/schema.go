@@ -16,6 +16,7 @@ const DefaultSection = "DEFAULT"
 // read-only, and so safe for concurrent use.
 type Schema struct {
 	name     string
+	data     []byte
 	sections []*Section
 	byName   map[string]*Section
 	renamed  map[Key][]Key
@@ -93,6 +94,9 @@ const (
 
 // Name returns the name of the ConfigSchema.
 func (s *Schema) Name() string { return s.name }
+
+// Data returns the spec.data of the ConfigSchema.
+func (s *Schema) Data() []byte { return s.data }
 
 // Sections returns every section: DEFAULT first, and the rest by name.
 func (s *Schema) Sections() []*Section { return s.sections }

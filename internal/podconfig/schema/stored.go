@@ -42,7 +42,9 @@ func Load(config *v1alpha1.ConfigSchema) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("ConfigSchema %q: spec.data cannot be read: %w; make it again with `inlay schema import`", config.Name, err)
 	}
-	return index(config.Name, sections), nil
+	loaded := index(config.Name, sections)
+	loaded.data = config.Spec.Data
+	return loaded, nil
 }
 
 func unpack(data []byte) ([]*Section, error) {

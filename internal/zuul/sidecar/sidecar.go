@@ -38,10 +38,10 @@ func For(cfg *v1alpha1.ZuulTenantConfig, pod *corev1.Pod, image plan.Image) (*pl
 		RestartPolicy:   new(corev1.ContainerRestartPolicyAlways),
 		Env:             []corev1.EnvVar{{Name: agentapi.SpecEnv, Value: Literal(string(specJSON))}},
 		SecurityContext: securityContext(l.scheduler),
-		// The limits are for generating a first file, and for namespaces whose quota demands some.
+		// The limits are for generating a first file. The planner lowers these to fit the pod.
 		Resources: corev1.ResourceRequirements{
-			Requests: resources("10m", "32Mi"),
-			Limits:   resources("1", "1Gi"),
+			Requests: resources("100m", "128Mi"),
+			Limits:   resources("500m", "1Gi"),
 		},
 		StartupProbe: &corev1.Probe{
 			ProbeHandler:     corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: ready.Argv()}},

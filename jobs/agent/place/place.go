@@ -1,11 +1,10 @@
-// Package place is the init container that gives files an owner, or makes them writable.
-// It runs as the wanted user and copies them, so it needs no privilege.
 package place
 
 import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -60,15 +59,29 @@ func copyFile(from, to, octal string) error {
 	if err != nil {
 		return err
 	}
-	content, err := os.ReadFile(from)
+	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
-	if err := renameio.WriteFile(to, content, 0, renameio.WithStaticPermissions(fs.FileMode(mode)), renameio.WithTempDir(filepath.Dir(to))); err != nil {
+	defer source.Close()
+	return WriteFile(to, source, fs.FileMode(mode))
+}
+
+// WriteFile replaces a file in one step. The file gets exactly that mode, and this process's user and group.
+func WriteFile(path string, content io.Reader, mode fs.FileMode) error {
+	file, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(mode), renameio.WithTempDir(filepath.Dir(path)))
+	if err != nil {
+		return err
+	}
+	defer file.Cleanup() //nolint:errcheck // It fails only after an error that is returned.
+	if _, err := io.Copy(file, content); err != nil {
 		return err
 	}
 	// Under an fsGroup, new files take the directory's group and not ours.
-	return os.Chown(to, -1, os.Getegid())
+	if err := file.Chown(-1, os.Getegid()); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
 }
 
 // LinkAll links to the entries of from by their lasting names, which the kubelet keeps pointing at
@@ -83,7 +96,8 @@ func LinkAll(from, to string, omit []string) error {
 		switch {
 		case strings.HasPrefix(entry.Name(), "..") || slices.Contains(omit, link):
 		case slices.ContainsFunc(omit, func(path string) bool { return strings.HasPrefix(path, link+"/") }):
-			if err = os.MkdirAll(link, 0o755); err == nil {
+			err = os.MkdirAll(link, 0o755)
+			if err == nil {
 				err = LinkAll(target, link, omit)
 			}
 		default:

@@ -5,13 +5,13 @@ metadata:
   name: widget
 spec:
   files:
-    widget_conf: {path: /etc/widget/widget.conf, format: oslo, mode: "0440", owner: {uid: 42424}}
-    paste: {path: /etc/widget/api-paste.ini, format: paste}
-    logging: {path: /etc/widget/logging.conf, format: logging}
-    policy: {path: /etc/widget/policy.yaml, format: policy}
-    uwsgi: {path: /etc/widget/uwsgi.ini, format: ini}
-    clouds: {path: /etc/openstack/clouds.yaml, format: yaml}
-    vendor_data: {path: /etc/widget/vendor_data.json, format: json}
+    widget_conf: {path: /etc/widget/widget.conf, format: oslo, mode: "0440", owner: {uid: 42424}, base: {empty: true}}
+    paste: {path: /etc/widget/api-paste.ini, format: paste, base: {empty: true}}
+    logging: {path: /etc/widget/logging.conf, format: logging, base: {empty: true}}
+    policy: {path: /etc/widget/policy.yaml, format: policy, base: {empty: true}}
+    uwsgi: {path: /etc/widget/uwsgi.ini, format: ini, base: {empty: true}}
+    clouds: {path: /etc/openstack/clouds.yaml, format: yaml, base: {empty: true}}
+    vendor_data: {path: /etc/widget/vendor_data.json, format: json, base: {empty: true}}
     start: {path: /usr/local/bin/start-widget, mode: "0555"}
     signing_key: {path: /etc/widget/signing.key}
   conf:

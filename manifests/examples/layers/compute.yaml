@@ -1,4 +1,4 @@
-# A workload for the GPU layer.
+# A workload for the GPU layer. Its Secret is in ../nova/workload.yaml.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -14,3 +14,8 @@ spec:
         - name: nova-compute
           image: busybox:stable
           command: [sleep, "2147483647"]
+          volumeMounts:
+            - {name: etc, mountPath: /etc/nova/nova.conf, subPath: nova.conf, readOnly: true}
+      volumes:
+        - name: etc
+          secret: {secretName: nova-etc}

@@ -61,6 +61,43 @@ spec:
           spec:
             description: Spec says which pods get what.
             properties:
+              args:
+                description: Args are changes to containers' command lines.
+                items:
+                  description: Args changes the flags in a container's command and
+                    args. It removes, then sets, then appends.
+                  properties:
+                    append:
+                      description: Append adds arguments at the end, unless they are
+                        there already.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    containers:
+                      description: |-
+                        Containers names the containers, init containers included, whose command line changes.
+                        It is needed if the pod has several regular containers.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: set
+                    remove:
+                      description: 'Remove takes arguments out: --flag with any value,
+                        or --flag=value with that value only.'
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    set:
+                      description: |-
+                        Set gives flags their values, whether they are written as --flag=value or as --flag value.
+                        A flag that is not there is added.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               conf:
                 description: Conf says what is in each file, as conf.<file>.<section>.<option>.
                 type: object

@@ -5,6 +5,8 @@ files:
   nova_conf:
     path: /etc/nova/nova.conf
     format: oslo
+    # Without this, the options would be laid on the image's own nova.conf.
+    base: {empty: true}
     # With a ConfigSchema installed, name it here to have every value checked.
     # schema: nova
 
