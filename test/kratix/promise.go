@@ -2,15 +2,14 @@ package kratix
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 )
 
 // StaticFile is where Kratix used to write a Promise's dependencies.
 const StaticFile = "/kratix/output/static/dependencies.yaml"
 
-// Promise returns the YAML of a Promise with one dependency, and one pipeline, "main", in a workflow such as "promise.configure".
-// spec is the pipeline's, as the entries of a flow mapping.
+// Promise returns the YAML of a Promise with one dependency, and one pipeline, "main", in a workflow such as
+// "promise.configure". spec is the pipeline's, as the entries of a flow mapping.
 func Promise(name, workflow, spec string) string {
 	kind, action, _ := strings.Cut(workflow, ".")
 	return fmt.Sprintf(`apiVersion: platform.kratix.io/v1alpha1
@@ -34,7 +33,7 @@ spec:
 func Running(image string, scripts ...string) string {
 	containers := make([]string, len(scripts))
 	for i, script := range scripts {
-		containers[i] = fmt.Sprintf("{name: step%d, image: %q, command: [sh, -c, %s]}", i+1, image, strconv.Quote(script))
+		containers[i] = fmt.Sprintf("{name: step%d, image: %q, command: [sh, -c, %q]}", i+1, image, script)
 	}
 	return "containers: [" + strings.Join(containers, ", ") + "]"
 }
@@ -46,7 +45,8 @@ func Using(image string) string { return fmt.Sprintf("containers: [{name: step1,
 func Enlarged(promise string, size int) string {
 	var more strings.Builder
 	for i := 0; more.Len() < size; i++ {
-		fmt.Fprintf(&more, "    - {apiVersion: v1, kind: ConfigMap, metadata: {name: c%d, labels: {a: b}}, data: {text: %s}}\n", i, strings.Repeat("words ", 30))
+		const item = "    - {apiVersion: v1, kind: ConfigMap, metadata: {name: c%d, labels: {a: b}}, data: {text: %s}}\n"
+		fmt.Fprintf(&more, item, i, strings.Repeat("words ", 30))
 	}
 	return strings.Replace(promise, "  workflows:\n", more.String()+"  workflows:\n", 1)
 }

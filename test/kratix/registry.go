@@ -43,7 +43,7 @@ func StartRegistry(t testing.TB, address string) *Registry {
 	r := &Registry{Host: listener.Addr().String()}
 	quiet := log.New(io.Discard, "", 0)
 	store := registry.New(registry.Logger(quiet))
-	server := &httptest.Server{Listener: listener, Config: &http.Server{ErrorLog: quiet, Handler: http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+	handler := http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		if intercept := r.intercept.Load(); intercept != nil && (*intercept)(w, req) {
 			return
 		}
@@ -51,7 +51,8 @@ func StartRegistry(t testing.TB, address string) *Registry {
 			r.BlobReads.Add(1)
 		}
 		store.ServeHTTP(w, req)
-	})}}
+	})
+	server := &httptest.Server{Listener: listener, Config: &http.Server{ErrorLog: quiet, Handler: handler}}
 	server.Start()
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -77,12 +78,19 @@ func (r *Registry) Push(t testing.TB, repository string, image remote.Taggable) 
 	return tag.String()
 }
 
-// Files is a layer's content by path. A content of "-> x" is a symbolic link, "=> x" a hard link, and a path that ends in / a directory.
+// Files is a layer's content by path.
+// A content of "-> x" is a symbolic link, "=> x" a hard link, and a path that ends in / a directory.
 type Files map[string]string
 
 // Tar returns the layer, not compressed.
 func (f Files) Tar(t testing.TB) []byte {
 	t.Helper()
+	data, err := f.tar()
+	must.Do(t, err)
+	return data
+}
+
+func (f Files) tar() ([]byte, error) {
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	for _, path := range slices.Sorted(maps.Keys(f)) {
@@ -94,22 +102,32 @@ func (f Files) Tar(t testing.TB) []byte {
 			header.Typeflag, header.Linkname, content = tar.TypeLink, content[3:], ""
 		}
 		header.Size = int64(len(content))
-		must.Do(t, w.WriteHeader(header))
-		_, err := io.WriteString(w, content)
-		must.Do(t, err)
+		if err := w.WriteHeader(header); err != nil {
+			return nil, err
+		}
+		if _, err := io.WriteString(w, content); err != nil {
+			return nil, err
+		}
 	}
-	must.Do(t, w.Close())
-	return archive.Bytes()
+	err := w.Close()
+	return archive.Bytes(), err
 }
 
 // Layer returns the layer.
 func (f Files) Layer(t testing.TB, options ...tarball.LayerOption) v1.Layer {
 	t.Helper()
-	data := f.Tar(t)
-	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
-	layer, err := tarball.LayerFromOpener(open, append(options, tarball.WithCompressedCaching)...)
+	layer, err := f.layer(options...)
 	must.Do(t, err)
 	return layer
+}
+
+func (f Files) layer(options ...tarball.LayerOption) (v1.Layer, error) {
+	data, err := f.tar()
+	if err != nil {
+		return nil, err
+	}
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
+	return tarball.LayerFromOpener(open, append(options, tarball.WithCompressedCaching)...)
 }
 
 // Image returns an image of layers, the lowest first.

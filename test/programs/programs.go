@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	kubernetesMinor = "1.34"
-	helmVersion     = "4.2.0"
-	setupEnvtest    = "sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3"
+	kubernetesMinor  = "1.34"
+	helmVersion      = "4.2.0"
+	kustomizeVersion = "5.8.1"
+	setupEnvtest     = "sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3"
 )
 
 // A bundle is programs that are fetched together, from conda-forge or else with the Go toolchain.
@@ -46,21 +47,33 @@ var (
 	helm = bundle{
 		dir:      "helm-" + helmVersion,
 		packages: []string{"kubernetes-helm=" + helmVersion},
-		withGo: func(ctx context.Context, bin string) error {
-			cmd := exec.CommandContext(ctx, "go", "install", "helm.sh/helm/v4/cmd/helm@v"+helmVersion)
-			cmd.Env = append(os.Environ(), "GOBIN="+bin)
-			_, err := Output(cmd)
-			return err
-		},
+		withGo:   goInstall("helm.sh/helm/v4/cmd/helm@v" + helmVersion),
 	}
-	bundles = map[string]bundle{"etcd": controlPlane, "kube-apiserver": controlPlane, "kubectl": controlPlane, "helm": helm}
+	kustomize = bundle{
+		dir:      "kustomize-" + kustomizeVersion,
+		packages: []string{"kustomize=" + kustomizeVersion},
+		withGo:   goInstall("sigs.k8s.io/kustomize/kustomize/v5@v" + kustomizeVersion),
+	}
+	bundles = map[string]bundle{
+		"etcd": controlPlane, "kube-apiserver": controlPlane, "kubectl": controlPlane,
+		"helm": helm, "kustomize": kustomize,
+	}
 )
 
-// Find returns the path of etcd, kube-apiserver, kubectl or helm. $KUBEBUILDER_ASSETS is tried first.
+func goInstall(module string) func(ctx context.Context, bin string) error {
+	return func(ctx context.Context, bin string) error {
+		cmd := exec.CommandContext(ctx, "go", "install", module)
+		cmd.Env = append(os.Environ(), "GOBIN="+bin)
+		_, err := Output(cmd)
+		return err
+	}
+}
+
+// Find returns the path of etcd, kube-apiserver, kubectl, helm or kustomize. $KUBEBUILDER_ASSETS is tried first.
 func Find(ctx context.Context, name string) (string, error) {
 	b, known := bundles[name]
 	if !known {
-		return "", fmt.Errorf("%s is not etcd, kube-apiserver, kubectl or helm", name)
+		return "", fmt.Errorf("%s is not etcd, kube-apiserver, kubectl, helm or kustomize", name)
 	}
 	if path, found := inAssets(name); found {
 		return path, nil
