@@ -19,6 +19,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/inlay-k8s/inlay/internal/panics"
 	"github.com/inlay-k8s/inlay/test/kratix"
 	"github.com/inlay-k8s/inlay/test/must"
 )
@@ -277,5 +278,20 @@ func TestResolvedAddressesAreChecked(t *testing.T) {
 		if err := checkDial("tcp", address, nil); (err == nil) != want {
 			t.Errorf("%s: got %v", address, err)
 		}
+	}
+}
+
+func TestAPanicInAScanFailsOnlyThatFetch(t *testing.T) {
+	registry, f := start(t)
+	req := Request{Reference: registry.Push(t, "a", withScript(t, "kratix"))}
+	f.options.OnScan = func(int64) { panic("a bug") }
+	for range maxScans + 1 {
+		if _, err := f.Fetch(t.Context(), req); !errors.Is(err, panics.ErrPanic) {
+			t.Fatalf("got %v", err)
+		}
+	}
+	f.options.OnScan = nil
+	if got := script(t, f, req); got != "kratix" {
+		t.Errorf("got %q", got)
 	}
 }

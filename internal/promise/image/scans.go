@@ -11,6 +11,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/inlay-k8s/inlay/internal/panics"
 )
 
 // allLayers returns the indexes of an image's layers, topmost first.
@@ -23,7 +25,7 @@ func (f *Fetcher) allLayers(
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(maxScans)
 	for i, d := range descriptors {
-		group.Go(func() error {
+		group.Go(panics.AsError(func() error {
 			l, err := f.layer(ctx, puller, repo.Digest(d.Digest.String()), d.Size)
 			if err != nil {
 				return err
@@ -36,7 +38,7 @@ func (f *Fetcher) allLayers(
 			}
 			layers[len(layers)-1-i] = l
 			return nil
-		})
+		}))
 	}
 	return layers, group.Wait()
 }
@@ -54,7 +56,13 @@ func (f *Fetcher) layer(ctx context.Context, puller *remote.Puller, digest name.
 			return nil, errAbandoned
 		}
 		defer f.slots.Release(1)
-		return f.read(context.WithoutCancel(ctx), puller, digest, size)
+		// DoChan runs this in a goroutine of its own, where a panic would end the process.
+		var l *layer
+		err := panics.AsError(func() (err error) {
+			l, err = f.read(context.WithoutCancel(ctx), puller, digest, size)
+			return err
+		})()
+		return l, err
 	}
 	for ctx.Err() == nil {
 		select {
