@@ -30,17 +30,26 @@ type imageFlags struct {
 }
 
 func (f *imageFlags) add(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.none, "no-images", false, "fetch no image: look only at commands, arguments, variables and ConfigMaps")
-	cmd.Flags().StringSliceVar(&f.registries, "registries", []string{"*"}, "fetch images only from these `hosts`; wildcards and ports are allowed")
+	cmd.Flags().BoolVar(&f.none, "no-images", false,
+		"fetch no image: look only at commands, arguments, variables and ConfigMaps")
+	cmd.Flags().StringSliceVar(&f.registries, "registries", []string{"*"},
+		"fetch images only from these `hosts`; wildcards and ports are allowed")
+}
+
+func (f *imageFlags) hosts() image.Hosts {
+	if f.none {
+		return nil
+	}
+	return f.registries
 }
 
 func (f *imageFlags) checker(cmd *cobra.Command, mode promise.Mode, objects promise.Objects) (*promise.Checker, error) {
-	hosts := image.Hosts(f.registries)
+	hosts := f.hosts()
 	if err := hosts.Validate(); err != nil {
 		return nil, cli.Usagef("--registries: %v", err)
 	}
 	checker := &promise.Checker{Mode: mode, Objects: objects}
-	if !f.none && !hosts.None() {
+	if !hosts.None() {
 		checker.Images = promises.NewImages(hosts, cli.Stderr(cmd))
 	}
 	return checker, nil

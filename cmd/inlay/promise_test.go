@@ -1,17 +1,15 @@
 package main
 
 import (
-	"path/filepath"
+	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"github.com/inlay-k8s/inlay/internal/cli/manifest"
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/test/kratix"
 	"github.com/inlay-k8s/inlay/test/must"
@@ -77,119 +75,54 @@ func TestPromiseCheckPrintsTheRejectedLast(t *testing.T) {
 	}
 }
 
-func migrateOffline(t *testing.T, input, flags string) offlineRun {
-	t.Helper()
-	return runOffline(t, input, "promise migrate -f - --no-images --image localhost/deps:v1 --archive "+filepath.Join(t.TempDir(), "image.tar")+" "+flags)
-}
-
-func TestPromiseMigrateInTwoSteps(t *testing.T) {
-	const original = `# The cache.
-apiVersion: platform.kratix.io/v1alpha1
-kind: Promise
-metadata:
-  name: cache
-spec:
-  dependencies:
-    - {apiVersion: v1, kind: Namespace, metadata: {name: &name cache}}
-  workflows:
-    promise:
-      configure:
-        - metadata: {name: *name}
-          spec:
-            Containers: &shared
-              - {name: static-deps, command: [sh, -c, '[ $KRATIX_WORKFLOW_TYPE = resource ] || ` + readStatic + `']} # reads
-    resource:
-      configure:
-        - spec: {containers: *shared}
-`
-	first := migrateOffline(t, original, "--keep-dependencies")
-	second := migrateOffline(t, first.ok(t), "")
-	if diff := cmp.Diff(migrateOffline(t, original, "").ok(t), second.ok(t)); diff != "" {
-		t.Errorf("two steps differ from one:\n%s", diff)
-	}
-	for text, want := range map[string][2]int{"kind: Namespace": {1, 0}, "dependencies: []": {0, 1}, "name: static-deps-2": {1, 1}, "# The cache.": {1, 1}, "{name: cache}": {2, 1}} {
-		if got := [2]int{strings.Count(first.stdout, text), strings.Count(second.stdout, text)}; got != want {
-			t.Errorf("%q occurs %v times, want %v:\n%s", text, got, want, first.stdout)
-		}
-	}
-	if strings.Contains(first.stderr, "prune") || !strings.Contains(second.stderr, "prune") || strings.Contains(second.stderr, "--keep-dependencies") {
-		t.Errorf("only the second step may prune, and it must not ask for the first again:\n%s\n%s", first.stderr, second.stderr)
-	}
-	for _, result := range []string{first.stdout, second.stdout, migrateOffline(t, original, "-o json").ok(t)} {
-		runOffline(t, result, "promise check -f - --no-images --mode Strict").ok(t)
+func TestPromiseCheckSaysWhatToDoWithARelease(t *testing.T) {
+	const release = "{apiVersion: platform.kratix.io/v1alpha1, kind: PromiseRelease, metadata: {name: cache}}\n---\n"
+	const advice = "download the file at its spec.sourceRef.url"
+	runOffline(t, release, "promise check -f - --no-images").fails(t, 1, advice)
+	if out := runOffline(t, release+promiseRunning("true"), "promise check -f - --no-images").ok(t); !strings.Contains(out, advice) {
+		t.Error(out)
 	}
 }
 
-func TestPromiseMigrateKeepsTheDependenciesScheduled(t *testing.T) {
-	original := kratix.Promise("cache", "promise.delete", "imagePullSecrets: [{name: pull}], "+kratix.Running("localhost/x", readStatic))
-	// The first step must have the pipeline too, or the second would prune.
-	first := migrateOffline(t, original, "-o json --keep-dependencies").ok(t)
-	for _, out := range []string{first, migrateOffline(t, first, "-o json").ok(t), migrateOffline(t, original, "-o json").ok(t)} {
-		p, err := promise.Decode([]byte(out))
-		must.Do(t, err)
-		w := p.Spec.Workflows.Promise
-		if len(w.Configure) != 1 || !w.Configure[0].Spec.Containers[0].IsEmitter() || len(w.Configure[0].Spec.ImagePullSecrets) != 1 ||
-			len(w.Delete[0].Spec.Containers) != 2 || !w.Delete[0].Spec.Containers[0].IsEmitter() {
-			t.Errorf("got %s", out)
-		}
-	}
-}
-
-func TestPromiseMigrateAsksOnlyAboutPipelinesThatItLeaves(t *testing.T) {
-	run := migrateOffline(t, kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", readStatic, "tool "+kratix.StaticFile)), "")
-	if run.ok(t); strings.Contains(run.stderr, "--pipeline") {
-		t.Error(run.stderr)
-	}
-}
-
-func TestPromiseMigrateFindsKeysAsKratixDoes(t *testing.T) {
-	original := kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", readStatic))
-	runOffline(t, migrateOffline(t, original+"  Workflows: {config: {}}\n", "").ok(t), "promise check -f - --no-images").ok(t)
-	migrateOffline(t, strings.Replace(original, "dependencies:", "_dependencies:", 1), "").fails(t, 1, "no spec.dependencies")
-}
-
-func TestPromiseMigrateChangesNoValue(t *testing.T) {
-	long := strings.Repeat("word ", 40) + "end"
-	input := strings.Replace(kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", readStatic)), "spec:\n",
-		"spec:\n  api:\n    long: "+long+"\n    values: [0440, no, '1.10', 2026-01-01, 荻沼]\n    folded: >\n      a\n        b\n\n      c\n", 1)
-	api := func(text string) string {
-		documents, err := manifest.Parse("", []byte(text))
-		must.Do(t, err)
-		before, _, _ := strings.Cut(string(documents[0].JSON), `"dependencies"`)
-		return before
-	}
-	out := migrateOffline(t, "\ufeff"+strings.ReplaceAll(input, "\n", "\r\n"), "--keep-dependencies").ok(t)
-	if diff := cmp.Diff(api(input), api(out)); diff != "" || !strings.Contains(out, long) {
-		t.Errorf("%s\n%s", diff, out)
-	}
-}
-
-func TestPromiseMigrateRefusals(t *testing.T) {
-	running := func(script string) string {
-		return kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", script))
-	}
-	migrateOffline(t, running("yq .spec.dependencies /kratix/input/object.yaml"), "").fails(t, 1, "would find nothing")
-	migrateOffline(t, running("true"), "").fails(t, 1, "name it with --pipeline")
-	migrateOffline(t, running("true"), "--pipeline other").fails(t, 1, `no pipeline "other"`)
-	migrateOffline(t, running("true"), "--pipeline mainn").fails(t, 1, `did you mean "main"?`)
-	migrateOffline(t, running("true"), "").fails(t, 1, "images were not looked at")
-	migrateOffline(t, migrateOffline(t, running("true"), "--pipeline main").ok(t), "").fails(t, 1, "no spec.dependencies")
-	migrateOffline(t, running(readStatic)+"---\n"+running(readStatic), "").fails(t, 1, "2 Promises")
-	runOffline(t, running(readStatic), "promise migrate -f - --no-images --image localhost/deps").fails(t, 2, "--push, or --archive")
-	runOffline(t, running(readStatic), "promise migrate -f - --no-images --push").fails(t, 2, "--image must name")
-}
-
-func TestPromiseMigratePushesAnImageForBothArchitectures(t *testing.T) {
+func TestPromiseCheckResolvesObjectsAsKratixDoes(t *testing.T) {
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
 	registry := kratix.StartRegistry(t, "127.0.0.1")
-	input := kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", readStatic))
-	p, err := promise.Decode([]byte(runOffline(t, input, "promise migrate -f - --no-images --push -o json --image "+registry.Host+"/deps").ok(t)))
-	must.Do(t, err)
-	pinned, err := name.NewDigest(p.Spec.Workflows.Promise.Configure[0].Spec.Containers[0].Image)
-	must.Do(t, err)
-	for _, architecture := range []string{"amd64", "arm64"} {
-		if _, err := remote.Image(pinned, remote.WithPlatform(v1.Platform{OS: "linux", Architecture: architecture})); err != nil {
-			t.Error(err)
+	reference := registry.Push(t, "a", kratix.Image(t, v1.Config{Cmd: []string{"cat", kratix.StaticFile}}))
+	registry.Intercept(func(w http.ResponseWriter, req *http.Request) bool {
+		if _, password, _ := req.BasicAuth(); password == "right" {
+			return false
+		}
+		w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
+		w.WriteHeader(http.StatusUnauthorized)
+		return true
+	})
+	secret := func(namespace string) string {
+		return fmt.Sprintf(`---
+{apiVersion: v1, kind: Secret, metadata: {name: pull, namespace: %s}, type: kubernetes.io/dockerconfigjson,
+  stringData: {.dockerconfigjson: '{"auths": {%q: {"username": "u", "password": "right"}}}'}}
+`, namespace, registry.Host)
+	}
+	const controller = `---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: kratix, namespace: kratix-platform-system},
+  spec: {template: {spec: {containers: [{env: [{name: PIPELINE_ADAPTER_PULL_SECRET, value: pull}]}]}}}}
+`
+	const inPipelines = "    config: {pipelineNamespace: pipelines}\n"
+	plain := kratix.Promise("cache", "promise.configure", kratix.Using(reference))
+	resource := kratix.Promise("cache", "resource.configure", "imagePullSecrets: [{name: pull}], "+kratix.Using(reference))
+	for name, test := range map[string]struct {
+		input   string
+		fetched bool
+	}{
+		"Kratix's own secret":          {plain + controller + secret(promise.SystemNamespace), true},
+		"a secret that nothing names":  {plain + secret(promise.SystemNamespace), false},
+		"Kratix's own, but elsewhere":  {plain + inPipelines + controller + secret(promise.SystemNamespace), false},
+		"a request's namespace":        {resource + secret("team"), true},
+		"the pipelines' namespace":     {resource + inPipelines + secret("pipelines"), true},
+		"not the pipelines' namespace": {resource + inPipelines + secret("team"), false},
+	} {
+		out := runOffline(t, test.input, "promise check -f - --registries 127.0.0.1").stdout
+		if strings.Contains(out, "cat reads") != test.fetched || strings.Contains(out, "not checked") == test.fetched {
+			t.Errorf("%s: %s", name, out)
 		}
 	}
 }

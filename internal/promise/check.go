@@ -3,15 +3,12 @@ package promise
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
 
-	"github.com/inlay-k8s/inlay/internal/promise/evidence"
+	"github.com/inlay-k8s/inlay/internal/panics"
 	"github.com/inlay-k8s/inlay/internal/promise/image"
-	"github.com/inlay-k8s/inlay/internal/promise/shell"
 )
 
 // Images fetches images.
@@ -19,13 +16,7 @@ type Images interface {
 	Fetch(ctx context.Context, req image.Request) (*image.Image, error)
 }
 
-// Objects finds the ConfigMaps and pull secrets that pipelines name.
-type Objects interface {
-	ConfigMap(ctx context.Context, namespace, name string) (*corev1.ConfigMap, error)
-	Secret(ctx context.Context, namespace, name string) (*corev1.Secret, error)
-}
-
-// Checker judges Promises. The zero Checker looks only at the Promise itself.
+// Checker checks Promises. The zero Checker looks only at the Promise itself.
 type Checker struct {
 	Mode Mode
 	// Images may be nil. Then no image is looked at, and none is warned of.
@@ -34,103 +25,119 @@ type Checker struct {
 	Objects Objects
 }
 
-// maxContainers is how many containers of one Promise are examined at once.
-const maxContainers = 8
+const (
+	// Grace is how long after its context ends Check may go on analysing what it has.
+	Grace = 250 * time.Millisecond
+	// maxContainers is how many containers of one Promise are checked at once.
+	maxContainers = 8
+	// maxDepth bounds the nesting of Promises, since each level is decoded anew.
+	maxDepth = 4
+)
 
-// tracing bounds the analyses that run at once in the process. Each is brief, but may build a large syntax tree.
-var tracing = make(chan struct{}, 2)
-
-// step is one container of one pipeline, and what was learnt of it.
-type step struct {
-	promise   *Promise
-	workflow  Workflow
-	pipeline  *Pipeline
-	container *Container
-
-	trace    evidence.Trace
-	problems []Finding
-	timedOut bool // of time
-}
-
-// Check judges a Promise. When ctx ends it stops waiting for images and ConfigMaps, and judges by what it has.
+// Check checks a Promise, and the Promises among its dependencies.
+// When ctx ends it stops waiting for images and ConfigMaps, and reports on what it has.
 func (c *Checker) Check(ctx context.Context, p *Promise) *Report {
-	var steps []*step
-	for workflow, pipeline := range p.Spec.Pipelines() {
-		for i := range pipeline.Spec.Containers {
-			steps = append(steps, &step{promise: p, workflow: workflow, pipeline: pipeline, container: &pipeline.Spec.Containers[i]})
-		}
-	}
-	objects := &objectCache{source: c.Objects, namespace: p.Spec.Namespace()}
+	var work workList
+	work.add(scope{promise: p, allowed: p.Allowed() != ""}, 0)
+
+	objects := newObjectCache(ctx, c.Objects)
 	analysis, cancel := withGrace(ctx)
 	defer cancel()
 	var group errgroup.Group
 	group.SetLimit(maxContainers)
-	for _, s := range steps {
-		group.Go(func() error {
-			container := s.assemble(ctx, c.fetch(ctx, s, objects), objects)
-			select {
-			case tracing <- struct{}{}:
-				defer func() { <-tracing }()
-			case <-analysis.Done(): // The trace then ends at once.
-			}
-			s.trace = shell.Trace(analysis, container)
-			s.timedOut = analysis.Err() != nil
-			return nil
-		})
+	for _, steps := range work.pipelines {
+		for _, s := range steps {
+			run := panics.AsError(func() error {
+				s.run(ctx, analysis, c.Images, objects)
+				return nil
+			})
+			group.Go(func() error {
+				if err := run(); err != nil {
+					s.problems = append(s.problems, s.finding(InternalError, Reject, "%v", err))
+					s.trace.MayHaveWritten = true
+				}
+				return nil
+			})
+		}
 	}
 	_ = group.Wait() // None fails.
 
-	report := &Report{Kind: "Promise", Name: p.Metadata.Name, Findings: []Finding{}, Allowed: p.Allowed()}
-	var before evidence.Trace
-	for i, s := range steps {
-		if i > 0 && steps[i-1].pipeline != s.pipeline {
-			before = evidence.Trace{}
-		}
-		report.Findings = append(report.Findings, s.findings(before)...)
-		before.Wrote, before.MayHaveWritten = max(before.Wrote, s.trace.Wrote), before.MayHaveWritten || s.trace.MayHaveWritten
+	report := NewReport("Promise", p.Metadata.Name)
+	report.Allowed = p.Allowed()
+	for _, steps := range work.pipelines {
+		report.Add(steps[0].scope.mode(c.Mode), classifyPipeline(steps)...)
 	}
-	report.applyMode(c.Mode)
+	report.Add(scope{allowed: report.Allowed != ""}.mode(c.Mode), work.unread...)
 	return report
 }
 
-// Grace is how long after its context ends Check may go on analysing what it has.
-const Grace = 250 * time.Millisecond
+// Unreadable returns the report on an object that could not be analysed at all.
+func (c *Checker) Unreadable(kind, name string, err error) *Report {
+	report := NewReport(kind, name)
+	report.Add(c.Mode, notAnalysed("", err))
+	return report
+}
 
+func notAnalysed(nested string, err error) Finding {
+	return Finding{Verdict: Warn, Rule: NotAnalysed, Nested: nested, Message: "not analysed: " + err.Error()}
+}
+
+// scope is the Promise that a pipeline belongs to: the one being checked, or one nested in it.
+type scope struct {
+	promise *Promise
+	// nested is the Promise's name if it is a nested one.
+	nested string
+	// allowed says that it, or a Promise around it, has the annotation that admits it.
+	allowed bool
+}
+
+func (s scope) mode(usual Mode) Mode {
+	if s.allowed {
+		return WarnOnly
+	}
+	return usual
+}
+
+// workList is the containers to check, by pipeline, and the nested Promises that cannot be checked.
+type workList struct {
+	pipelines [][]*step
+	unread    []Finding
+}
+
+func (w *workList) add(in scope, depth int) {
+	for workflow, pipeline := range in.promise.Spec.Pipelines() {
+		var steps []*step
+		for i := range pipeline.Spec.Containers {
+			container := &pipeline.Spec.Containers[i]
+			steps = append(steps, &step{scope: in, workflow: workflow, pipeline: pipeline, container: container})
+		}
+		if len(steps) > 0 {
+			w.pipelines = append(w.pipelines, steps)
+		}
+	}
+	for _, d := range in.promise.Spec.Dependencies {
+		if d.promiseJSON == "" {
+			continue
+		}
+		if depth == maxDepth {
+			w.unread = append(w.unread, notAnalysed(d.promiseName, fmt.Errorf("it is nested more than %d deep", depth)))
+			continue
+		}
+		p, err := Decode([]byte(d.promiseJSON))
+		if err != nil {
+			w.unread = append(w.unread, notAnalysed(d.promiseName, err))
+			continue
+		}
+		w.add(scope{promise: p, nested: d.promiseName, allowed: in.allowed || p.Allowed() != ""}, depth+1)
+	}
+}
+
+// withGrace returns a context that ends Grace after ctx does.
 func withGrace(ctx context.Context) (context.Context, func()) {
 	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(Grace, cancel) })
-	return later, func() { stop(); cancel() }
-}
-
-// fetch returns a step's image, or nil.
-func (c *Checker) fetch(ctx context.Context, s *step, objects *objectCache) *image.Image {
-	if c.Images == nil || s.container.IsEmitter() {
-		return nil
+	return later, func() {
+		stop()
+		cancel()
 	}
-	req := image.Request{Reference: s.container.Image, Architecture: s.pipeline.Spec.NodeSelector[corev1.LabelArchStable]}
-	var unread []string
-	for _, secret := range s.pipeline.Spec.ImagePullSecrets {
-		credentials, err := objects.credentials(ctx, secret.Name)
-		if err != nil {
-			unread = append(unread, fmt.Sprintf("; pull secret %s/%s was not read: %v", objects.namespace, secret.Name, err))
-		}
-		req.Credentials = append(req.Credentials, credentials...)
-	}
-	im, err := c.Images.Fetch(ctx, req)
-	switch {
-	case err == nil:
-		return im
-	case ctx.Err() != nil:
-		s.addProblem(ImageNotFetched, true, "image %s was not checked: it could not be fetched in time", req.Reference)
-	default:
-		s.addProblem(ImageNotFetched, image.IsTemporary(err), "image %s was not checked: %v%s", req.Reference, err, strings.Join(unread, ""))
-	}
-	return nil
-}
-
-// Unreadable returns the report on an object that could not be decoded.
-func (c *Checker) Unreadable(kind, name string, err error) *Report {
-	report := &Report{Kind: kind, Name: name, Findings: []Finding{{Verdict: Warn, Rule: NotAnalysed, Message: "not analysed: " + err.Error()}}}
-	report.applyMode(c.Mode)
-	return report
 }

@@ -204,3 +204,57 @@ func BenchmarkLargePromise(b *testing.B) {
 		}
 	}
 }
+
+// nest returns a Promise that has child as its one dependency.
+func nest(t *testing.T, name, child string) string {
+	t.Helper()
+	documents, err := manifest.Parse("child.yaml", []byte(child))
+	must.Do(t, err)
+	const format = "{apiVersion: %s, kind: Promise, metadata: {name: %s}, spec: {dependencies: [%s]}}"
+	return fmt.Sprintf(format, promise.Kratix, name, documents[0].JSON)
+}
+
+func TestANestedPromiseIsCheckedWithItsParent(t *testing.T) {
+	child := kratix.Promise("child", "promise.configure", kratix.Running("localhost/x", edit))
+	allowed := "name: child\n  annotations: {" + v1alpha1.AllowStaticDependenciesAnnotation + ": old}"
+	deep := child
+	for range 4 {
+		deep = nest(t, "middle", deep)
+	}
+	for _, test := range []struct {
+		child   string
+		verdict promise.Verdict
+		finding string
+	}{
+		{child, promise.Reject, `nested Promise "child", workflow promise.configure, pipeline "main", container "step1"`},
+		{nest(t, "middle", child), promise.Reject, `nested Promise "child", workflow`},
+		{strings.Replace(child, "name: child", allowed, 1), promise.Warn, "yq reads"},
+		{kratix.Promise("child", "promise.configure", "containers: [{args: [1]}]"), promise.Warn, "must be a string"},
+		{deep, promise.Warn, `nested Promise "child": not analysed: it is nested more than 4 deep`},
+		{strings.Replace(child, promise.Kratix.Group, "example.org", 1), promise.Admit, "[]"},
+	} {
+		report := new(promise.Checker).Check(t.Context(), decode(t, nest(t, "parent", test.child)))
+		if report.Verdict != test.verdict || !strings.Contains(fmt.Sprint(report.Findings), test.finding) {
+			t.Errorf("got %s %v, want %s %s", report.Verdict, report.Findings, test.verdict, test.finding)
+		}
+	}
+}
+
+// faultyImages panics on one image.
+type faultyImages struct{}
+
+func (faultyImages) Fetch(_ context.Context, req image.Request) (*image.Image, error) {
+	if req.Reference == "faulty" {
+		panic("a bug")
+	}
+	return new(image.Image), nil
+}
+
+func TestAPanicFailsOnlyItsOwnContainer(t *testing.T) {
+	spec := "containers: [{name: a, image: x, command: [cat, " + file + "]}, {name: b, image: faulty}]"
+	p := decode(t, kratix.Promise("cache", "promise.configure", spec))
+	report := (&promise.Checker{Images: faultyImages{}}).Check(t.Context(), p)
+	if f := report.Findings; len(f) != 2 || f[0].Rule != promise.ReadsFile || f[1].Rule != promise.InternalError {
+		t.Errorf("got %v", f)
+	}
+}

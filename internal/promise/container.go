@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -17,7 +18,8 @@ import (
 	"github.com/inlay-k8s/inlay/internal/promise/shell"
 )
 
-// assemble puts a container together as Kratix and the kubelet would. im is nil if the image is not known.
+// assemble puts a container together as Kratix and the kubelet would, and notes where it names the static
+// dependencies. im is nil if the image is not known.
 func (s *step) assemble(ctx context.Context, im *image.Image, objects *objectCache) shell.Container {
 	c := shell.Container{ImageUnknown: im == nil}
 	if c.ImageUnknown {
@@ -25,7 +27,7 @@ func (s *step) assemble(ctx context.Context, im *image.Image, objects *objectCac
 	}
 	c.Dir = path.Join("/", im.Config.WorkingDir)
 	env := s.environment(ctx, objects)
-	c.EnvIncomplete = c.ImageUnknown || env.open
+	c.EnvIncomplete = c.ImageUnknown || env.incomplete
 	files := s.mount(ctx, im, env, objects)
 	c.Files, c.Provided = files, files.writeLevel()
 	c.Argv = s.command(im.Config, !c.ImageUnknown, env)
@@ -35,8 +37,14 @@ func (s *step) assemble(ctx context.Context, im *image.Image, objects *objectCac
 	for _, pair := range im.Config.Env {
 		name, value, _ := strings.Cut(pair, "=")
 		if _, ok := c.Env[name]; !ok {
-			c.Env[name] = shell.Value{Text: value, At: evidence.Position{File: "image ENV " + name, Line: 1, InImage: true}}
+			at := evidence.Position{File: "image ENV " + name, Line: 1, InImage: true}
+			c.Env[name] = shell.Value{Text: value, At: at}
 		}
+	}
+
+	s.mentions = files.mentions()
+	for _, v := range slices.AppendSeq(slices.Clone(c.Argv), maps.Values(c.Env)) {
+		s.mentions[v.At.File] = evidence.FindMention([]byte(v.Text))
 	}
 	return c
 }
@@ -49,7 +57,8 @@ func (s *step) command(config image.Config, isKnown bool, env *environment) []sh
 			if !inImage {
 				text = env.expand(text)
 			}
-			out[i] = shell.Value{Text: text, At: evidence.Position{File: fmt.Sprintf("%s[%d]", field, i), Line: 1, InImage: inImage}}
+			at := evidence.Position{File: fmt.Sprintf("%s[%d]", field, i), Line: 1, InImage: inImage}
+			out[i] = shell.Value{Text: text, At: at}
 		}
 		return out
 	}
@@ -77,10 +86,16 @@ var (
 // environment is the variables that the kubelet gives a container.
 type environment struct {
 	vars map[string]shell.Value
-	// open says that there may be others, from a source that was not read.
-	open bool
+	// incomplete says that there may be others, from a source that was not read.
+	incomplete bool
 	// room is how many more bytes $(VAR) may add, since each variable can double the last.
 	room int
+}
+
+// runTimeVariables are those of Kratix's variables whose values the guard does not know.
+var runTimeVariables = []string{
+	"KRATIX_OBJECT_KIND", "KRATIX_OBJECT_GROUP", "KRATIX_OBJECT_VERSION", "KRATIX_OBJECT_NAME",
+	"KRATIX_OBJECT_NAMESPACE", "KRATIX_CRD_PLURAL", "KRATIX_CLUSTER_SCOPED", "KRATIX_DRY_RUN",
 }
 
 func (s *step) environment(ctx context.Context, objects *objectCache) *environment {
@@ -93,17 +108,17 @@ func (s *step) environment(ctx context.Context, objects *objectCache) *environme
 		if ref := from.ConfigMapRef; ref != nil {
 			data = s.configMap(ctx, objects, ref.Name, ref.Optional)
 		}
-		env.open = env.open || data == nil
+		env.incomplete = env.incomplete || data == nil
 		for key, value := range data {
 			set(from.Prefix+key, value)
 		}
 	}
-	set("KRATIX_WORKFLOW_TYPE", s.workflow.Type)
-	set("KRATIX_WORKFLOW_ACTION", s.workflow.Action)
-	set("KRATIX_PROMISE_NAME", cmp.Or(s.promise.Metadata.Name, evidence.Unknown))
+	set("KRATIX_WORKFLOW_TYPE", s.workflow.Type())
+	set("KRATIX_WORKFLOW_ACTION", s.workflow.Action())
+	set("KRATIX_PROMISE_NAME", cmp.Or(s.scope.promise.Metadata.Name, evidence.Unknown))
 	set("KRATIX_PIPELINE_NAME", s.pipeline.Metadata.Name)
-	for _, name := range []string{"OBJECT_KIND", "OBJECT_GROUP", "OBJECT_VERSION", "OBJECT_NAME", "OBJECT_NAMESPACE", "CRD_PLURAL", "CLUSTER_SCOPED", "DRY_RUN"} {
-		set("KRATIX_"+name, evidence.Unknown)
+	for _, name := range runTimeVariables {
+		set(name, evidence.Unknown)
 	}
 	for _, v := range s.container.Env {
 		set(v.Name, s.valueOf(ctx, v, env, objects))
@@ -135,7 +150,8 @@ func (e *environment) expand(text string) string {
 		if !ok {
 			return match
 		}
-		if e.room -= len(v.Text); e.room < 0 {
+		e.room -= len(v.Text)
+		if e.room < 0 {
 			return evidence.Unknown
 		}
 		return v.Text
@@ -144,13 +160,14 @@ func (e *environment) expand(text string) string {
 
 // configMap returns a ConfigMap's data, or nil with a warning, since it may hold a script.
 func (s *step) configMap(ctx context.Context, objects *objectCache, name string, optional *bool) map[string]string {
-	data, err := objects.configMap(ctx, name)
+	key := s.objectKey(name)
+	data, err := objects.configMap(ctx, key)
 	if err == nil || errors.Is(err, ErrNotFound) && optional != nil && *optional {
 		return data
 	}
-	message := fmt.Sprintf("ConfigMap %s/%s was not checked: %v", objects.namespace, name, err)
-	if !slices.ContainsFunc(s.problems, func(f Finding) bool { return f.Message == message }) && len(s.problems) < maxObjects {
-		s.addProblem(NotAnalysed, ctx.Err() != nil, "%s", message)
+	if !slices.Contains(s.unreadConfigMaps, name) && len(s.unreadConfigMaps) < maxObjects {
+		s.unreadConfigMaps = append(s.unreadConfigMaps, name)
+		s.addProblem(NotAnalysed, ctx.Err() != nil, "ConfigMap %s was not checked: %v", key, err)
 	}
 	return nil
 }

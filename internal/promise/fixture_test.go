@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inlay-k8s/inlay/internal/cli/manifest"
@@ -33,10 +34,11 @@ type pipeline struct {
 	inline []string
 	spec   string
 
-	files      kratix.Files
-	upper      kratix.Files // a second layer
-	configMaps configMaps
-	workflow   string
+	files          kratix.Files
+	upper          kratix.Files // a second layer
+	configMaps     configMaps
+	workflow       string
+	noDependencies bool
 	// at is where the first finding should be, if that is to be checked.
 	at string
 }
@@ -61,6 +63,8 @@ func (c configMaps) ConfigMap(_ context.Context, namespace, name string) (*corev
 func (configMaps) Secret(context.Context, string, string) (*corev1.Secret, error) {
 	return nil, promise.ErrNotFound
 }
+
+func (configMaps) Deployments(context.Context) ([]appsv1.Deployment, error) { return nil, nil }
 
 func decode(t testing.TB, text string) *promise.Promise {
 	t.Helper()
@@ -91,7 +95,11 @@ func expect(t *testing.T, want promise.Verdict, pipelines []pipeline) {
 				spec = kratix.Running(reference, p.inline...)
 			}
 			checker := promise.Checker{Images: fetcher, Objects: p.configMaps}
-			report := checker.Check(t.Context(), decode(t, kratix.Promise("cache", cmp.Or(p.workflow, "promise.configure"), spec)))
+			checked := decode(t, kratix.Promise("cache", cmp.Or(p.workflow, "promise.configure"), spec))
+			if p.noDependencies {
+				checked.Spec.Dependencies = nil
+			}
+			report := checker.Check(t.Context(), checked)
 			if report.Verdict != want || p.at != "" && report.Findings[0].Where() != p.at {
 				t.Errorf("got %s, want %s at %q; findings: %v", report.Verdict, want, p.at, report.Findings)
 			}

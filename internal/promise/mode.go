@@ -10,9 +10,9 @@ type Mode string
 
 // The modes. The zero Mode acts as Enforce.
 const (
-	Enforce  Mode = "Enforce" // readers are rejected, doubts are warned of
+	Enforce  Mode = "Enforce" // readers are rejected, and all else is warned of
 	WarnOnly Mode = "Warn"    // nothing is rejected
-	Strict   Mode = "Strict"  // doubts are rejected too
+	Strict   Mode = "Strict"  // warnings are rejected too
 )
 
 func (m *Mode) String() string { return string(*m) }

@@ -2,6 +2,7 @@ package promise
 
 import (
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -126,9 +127,9 @@ func (fs *fileSystem) Open(p string) (evidence.File, bool) {
 	if !mounted {
 		return fs.image.Open(p)
 	}
-	text, ok := m.files[path.Join(m.subPath, rest)]
-	file := evidence.File{Text: text, Mentions: evidence.Mentions([]byte(text))}
-	if strings.Contains(text, "\x00") {
+	content, ok := m.files[path.Join(m.subPath, rest)]
+	file := evidence.File{Text: content, ContainsPath: evidence.ContainsPath([]byte(content))}
+	if strings.Contains(content, "\x00") {
 		file.Text = ""
 	}
 	return file, ok
@@ -150,7 +151,24 @@ func (fs *fileSystem) List(dir string) []string {
 	return paths
 }
 
-// writeLevel returns what the volumes that are mounted over the old path put there.
+// mentions returns the files that name the static dependencies, by path.
+func (fs *fileSystem) mentions() map[string]evidence.Mention {
+	mentions := fs.image.Mentions()
+	maps.DeleteFunc(mentions, func(p string, _ evidence.Mention) bool {
+		_, _, hidden := fs.under(p)
+		return hidden
+	})
+	for at, m := range fs.mounts {
+		for name, content := range m.files {
+			if rest, mounted := strings.CutPrefix(name+"/", strings.TrimSuffix(m.subPath, "/")+"/"); mounted {
+				mentions[path.Join(at, rest)] = evidence.FindMention([]byte(content))
+			}
+		}
+	}
+	return mentions
+}
+
+// writeLevel counts a volume of the pipeline's own that is mounted over the old path as a write of the file.
 func (fs *fileSystem) writeLevel() evidence.WriteLevel {
 	if m, _, _ := fs.under(evidence.StaticFile); m.usualPath == "" {
 		return evidence.WroteFile

@@ -1,6 +1,7 @@
 package promise
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -19,11 +20,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/promise/evidence"
 )
 
 // SystemNamespace is where Kratix keeps its Works, and runs promise pipelines unless told otherwise.
 const SystemNamespace = "kratix-platform-system"
+
+// RequestNamespace stands for the namespace of each request, where Kratix runs resource pipelines by default.
+const RequestNamespace = ""
 
 // Kratix is the API group and version of Promises, PromiseRevisions and Works.
 var Kratix = schema.GroupVersion{Group: "platform.kratix.io", Version: "v1alpha1"}
@@ -48,17 +51,39 @@ type Spec struct {
 	Workflows    Workflows    `json:"workflows"`
 }
 
-// Dependency is a hash of one static dependency's JSON. They are most of a Promise's bulk, and all that matters
-// is whether they change. The API server writes keys in order, so equal objects reach the webhook as equal bytes.
-type Dependency uint64
+// Dependency is what the guard keeps of one static dependency. Dependencies are most of a Promise's bulk, so that is
+// only a hash, unless the dependency is itself a Promise.
+type Dependency struct {
+	// hash tells whether it changed. The API server writes keys in order, so equal objects arrive as equal bytes.
+	hash                     uint64
+	promiseName, promiseJSON string
+}
 
 var seed = maphash.MakeSeed()
 
-// UnmarshalJSONFrom hashes the object without looking at its fields.
-func (hash *Dependency) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (dep *Dependency) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	data, err := d.ReadValue()
-	*hash = Dependency(maphash.Bytes(seed, data))
-	return err
+	if err != nil {
+		return err
+	}
+	*dep = Dependency{hash: maphash.Bytes(seed, data)}
+	if !bytes.Contains(data, []byte(`"Promise"`)) {
+		return nil
+	}
+	var object struct {
+		APIVersion string `json:"apiVersion"`
+		Kind       string `json:"kind"`
+		Metadata   struct {
+			Name string `json:"name"`
+		} `json:"metadata"`
+	}
+	// An object that does not decode this far is no Promise that a cluster would accept.
+	_ = json.Unmarshal(data, &object, kratixDecoding)
+	if object.Kind == "Promise" && strings.HasPrefix(object.APIVersion, Kratix.Group+"/") {
+		dep.promiseName, dep.promiseJSON = cmp.Or(object.Metadata.Name, "(unnamed)"), string(data)
+	}
+	return nil
 }
 
 // Workflows holds a Promise's pipelines.
@@ -77,27 +102,49 @@ type Actions struct {
 }
 
 // Workflow is one of a Promise's four lists of pipelines.
-type Workflow struct {
-	// Type is "promise" or "resource", and Action "configure" or "delete".
-	Type, Action string
+type Workflow string
+
+// The workflows.
+const (
+	PromiseConfigure  Workflow = "promise.configure"
+	PromiseDelete     Workflow = "promise.delete"
+	ResourceConfigure Workflow = "resource.configure"
+	ResourceDelete    Workflow = "resource.delete"
+)
+
+// IsResource reports whether the workflow runs for a request, and not for the Promise.
+func (w Workflow) IsResource() bool { return w == ResourceConfigure || w == ResourceDelete }
+
+// Type returns "promise" or "resource".
+func (w Workflow) Type() string {
+	if w.IsResource() {
+		return "resource"
+	}
+	return "promise"
 }
 
-func (w Workflow) String() string { return w.Type + "." + w.Action }
+// Action returns "configure" or "delete".
+func (w Workflow) Action() string {
+	if w == PromiseDelete || w == ResourceDelete {
+		return "delete"
+	}
+	return "configure"
+}
 
 // Pipelines yields every pipeline with its workflow.
 func (s *Spec) Pipelines() iter.Seq2[Workflow, *Pipeline] {
 	return func(yield func(Workflow, *Pipeline) bool) {
 		for _, list := range []struct {
-			Workflow
+			workflow  Workflow
 			pipelines []Pipeline
 		}{
-			{Workflow{"promise", "configure"}, s.Workflows.Promise.Configure},
-			{Workflow{"promise", "delete"}, s.Workflows.Promise.Delete},
-			{Workflow{"resource", "configure"}, s.Workflows.Resource.Configure},
-			{Workflow{"resource", "delete"}, s.Workflows.Resource.Delete},
+			{PromiseConfigure, s.Workflows.Promise.Configure},
+			{PromiseDelete, s.Workflows.Promise.Delete},
+			{ResourceConfigure, s.Workflows.Resource.Configure},
+			{ResourceDelete, s.Workflows.Resource.Delete},
 		} {
 			for i := range list.pipelines {
-				if !yield(list.Workflow, &list.pipelines[i]) {
+				if !yield(list.workflow, &list.pipelines[i]) {
 					return
 				}
 			}
@@ -129,11 +176,13 @@ type Container struct {
 	VolumeMounts []corev1.VolumeMount   `json:"volumeMounts"`
 }
 
-// IsEmitter reports whether this is the container that a migration adds.
-func (c *Container) IsEmitter() bool { return slices.Equal(c.Command, []string{evidence.Emitter}) }
-
-// kratixDecoding reads keys as Kratix's decoder does: in any case, with dashes and underscores counting, the last of several winning.
-var kratixDecoding = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true), jsontext.AllowDuplicateNames(true))
+// kratixDecoding reads keys as Kratix's decoder does: in any case, with dashes and underscores counting,
+// the last of several winning.
+var kratixDecoding = json.JoinOptions(
+	json.MatchCaseInsensitiveNames(true),
+	jsonv1.MatchCaseSensitiveDelimiter(true),
+	jsontext.AllowDuplicateNames(true),
+)
 
 // Decode reads a Promise from JSON.
 func Decode(data []byte) (*Promise, error) {
@@ -154,15 +203,23 @@ func describeDecodeError(err error) error {
 	want := "an object"
 	if wrong.GoType != nil {
 		want = cmp.Or(map[reflect.Kind]string{
-			reflect.String: "a string; quote it", reflect.Slice: "a list", reflect.Bool: "true or false", reflect.Int32: "a whole number",
+			reflect.String: "a string; quote it", reflect.Slice: "a list",
+			reflect.Bool: "true or false", reflect.Int32: "a whole number",
 		}[wrong.GoType.Kind()], want)
 	}
 	return fmt.Errorf("%s must be %s", cmp.Or(field, "the document"), want)
 }
 
-// Namespace returns where the Promise's pipelines find their ConfigMaps and pull secrets.
-func (s *Spec) Namespace() string {
-	return cmp.Or(s.Workflows.Config.PipelineNamespace, SystemNamespace)
+// Namespace returns where a workflow's pipelines run, and so find their ConfigMaps and pull secrets.
+func (s *Spec) Namespace(w Workflow) string {
+	switch namespace := s.Workflows.Config.PipelineNamespace; {
+	case namespace != "":
+		return namespace
+	case w.IsResource():
+		return RequestNamespace
+	default:
+		return SystemNamespace
+	}
 }
 
 // Allowed returns the reason that the Promise gives for being admitted whatever it reads, if any.
@@ -170,13 +227,14 @@ func (p *Promise) Allowed() string {
 	return strings.TrimSpace(p.Metadata.Annotations[v1alpha1.AllowStaticDependenciesAnnotation])
 }
 
-// Equivalent reports whether two versions of a Promise agree in all that the guard looks at. Missing and empty are alike.
+// Equivalent reports whether two versions of a Promise agree in all that the guard looks at.
+// Missing and empty are alike.
 func (p *Promise) Equivalent(other *Promise) bool {
 	return p.Allowed() == other.Allowed() && slices.Equal(p.Spec.Dependencies, other.Spec.Dependencies) &&
 		equality.Semantic.DeepEqual(p.Spec.Workflows, other.Spec.Workflows)
 }
 
-// Compact returns a copy that is judged alike and is cheap to keep: kubectl stores the whole Promise in an annotation.
+// Compact returns an equivalent copy without the other annotations, in one of which kubectl stores the whole Promise.
 func (p *Promise) Compact() *Promise {
 	compact := *p
 	compact.Metadata.Annotations = map[string]string{v1alpha1.AllowStaticDependenciesAnnotation: p.Allowed()}
@@ -186,5 +244,9 @@ func (p *Promise) Compact() *Promise {
 // Size returns about how many bytes a compact Promise holds.
 func (p *Promise) Size() int {
 	workflows, _ := json.Marshal(p.Spec.Workflows) // They came from JSON.
-	return len(workflows)
+	size := len(workflows)
+	for _, d := range p.Spec.Dependencies {
+		size += len(d.promiseJSON)
+	}
+	return size
 }

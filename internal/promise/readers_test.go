@@ -208,7 +208,10 @@ func TestDoubtsAreWarnedOf(t *testing.T) {
 		{name: "compiled, called by a script", script: sh("tool"), files: kratix.Files{"/bin/tool": compiled(dir)}},
 		{name: "argument of an unknown program", script: sh("tool --in=" + file), files: kratix.Files{"/bin/tool": compiled("")}},
 		{name: "variable of an unknown program", config: v1.Config{Cmd: []string{"/tool"}, Env: []string{"DEPS=" + file}}, files: kratix.Files{"/tool": compiled("")}},
-		{name: "playbook", config: cmd("ansible-playbook", "/play.yaml"), files: kratix.Files{"/play.yaml": "- slurp: {src: " + file + "}"}},
+		{name: "playbook", config: cmd("ansible-playbook", "/play.yaml"), files: kratix.Files{
+			"/usr/bin/ansible-playbook": python("from ansible.cli.playbook import main\nmain()"),
+			"/play.yaml":                "- slurp: {src: " + file + "}",
+		}},
 		{name: "after a program that may write it", script: sh("tool; cat " + file), files: kratix.Files{"/bin/tool": compiled(file)}},
 		{name: "unknown start of the path", script: sh(`cat "$(tool)/static/dependencies.yaml"`)},
 		{name: "image of a resource workflow", script: sh("cat " + file), workflow: "resource.configure"},

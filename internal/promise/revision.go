@@ -26,9 +26,14 @@ func DecodeRevision(data []byte) (*Revision, error) {
 	return &r, nil
 }
 
-// CheckRevision judges a revision as the Promise that it is a copy of.
+// CheckRevision checks a revision's resource workflows, which are all that Kratix runs from it.
 func (c *Checker) CheckRevision(ctx context.Context, r *Revision) *Report {
-	report := c.Check(ctx, &Promise{Metadata{Name: r.Spec.PromiseRef.Name, Annotations: r.Metadata.Annotations}, r.Spec.PromiseSpec})
+	p := &Promise{Metadata: Metadata{Name: r.Spec.PromiseRef.Name, Annotations: r.Metadata.Annotations}}
+	p.Spec.Workflows = r.Spec.PromiseSpec.Workflows
+	p.Spec.Workflows.Promise = Actions{}
+	// Verdicts depend on whether there are dependencies, but a revision installs no nested Promise.
+	p.Spec.Dependencies = make([]Dependency, len(r.Spec.PromiseSpec.Dependencies))
+	report := c.Check(ctx, p)
 	report.Kind, report.Name = "PromiseRevision", r.Metadata.Name
 	return report
 }

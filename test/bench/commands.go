@@ -114,7 +114,7 @@ func (b *bench) commands(ctx context.Context) error {
 		scaled{line: "inlay schema import --name nova @/nova.json", usual: "nova's options", want: "kind: ConfigSchema"},
 		scaled{line: "inlay import --name nova --dir /etc/nova @/nova.conf", usual: "the chart's nova.conf", want: "kind: PodConfig"},
 		scaled{line: "inlay promise check --no-images -f @/promise.yaml", usual: "a Promise of 300 kB", want: kratix.StaticFile, exit: 1},
-		scaled{line: "inlay promise migrate -f @/promise.yaml --image localhost:5000/cache --archive @/cache.tar", usual: "the same", want: "kind: Promise"},
+		scaled{line: "inlay promise migrate -f @/promise.yaml --base @/base.tar --image localhost:5000/cache --archive @/cache.tar", usual: "the same", want: "kind: Promise"},
 	)
 	if err != nil {
 		return err
@@ -150,6 +150,7 @@ func (b *bench) writeInputs(ctx context.Context, dir string, n int) error {
 		b.write(dir+"/options.yaml", kube.PodConfig("nova", "files: {nova: {path: "+novaConf+", schema: nova, comments: Set}}, conf: {nova: {default: {"+labels.String()+"}}}")),
 		b.write(dir+"/main.yaml", string(configrepo.MainYAML(n*100_000))),
 		b.write(dir+"/promise.yaml", kratix.Enlarged(kratix.Promise("cache", "promise.configure", kratix.Running("localhost:5000/none", reader)), n*300_000)),
+		kratix.SaveBase(filepath.Join(b.dir, dir, "base.tar"), nil),
 		os.CopyFS(filepath.Join(b.dir, dir, "repository"), configrepo.Resources(400*n, 1700*n)),
 	)
 	if err != nil {

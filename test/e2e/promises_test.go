@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -44,14 +45,14 @@ func TestPromiseGuard(t *testing.T) {
 
 func TestPromiseMigratedGivesItsOldReaderTheSameDependencies(t *testing.T) {
 	s := withKratix(t)
-	// A real Promise's dependencies, under a pipeline that edits them in place as another user, and prints them.
+	// A real Promise's dependencies, under a pipeline that edits them in place as another user.
 	var promise, sample struct {
 		APIVersion string         `json:"apiVersion"`
 		Kind       string         `json:"kind"`
 		Metadata   map[string]any `json:"metadata"`
 		Spec       map[string]any `json:"spec"`
 	}
-	const reader = "sed -i s/^kind:/kind:/ " + kratix.StaticFile + " && echo >> " + kratix.StaticFile + " && cat " + kratix.StaticFile
+	const reader = "sed -i s/^kind:/kind:/ " + kratix.StaticFile + " && echo >> " + kratix.StaticFile
 	must.Do(t, yaml.Unmarshal([]byte(kratix.Promise("migrated", "promise.configure", kratix.Running(busyboxImage, reader))), &promise))
 	must.Do(t, yaml.Unmarshal(shareddata.Read(t, "kratix/promises/sample-redis-with-dependencies.yaml"), &sample))
 	promise.Spec["dependencies"] = sample.Spec["dependencies"]
@@ -64,7 +65,12 @@ func TestPromiseMigratedGivesItsOldReaderTheSameDependencies(t *testing.T) {
 	binary, err := programs.Build(t.Context(), "./cmd/inlay", dir)
 	must.Do(t, err)
 	archive := filepath.Join(dir, "image.tar")
-	migrate := cluster.Command(t.Context(), binary, "promise", "migrate", "-f", "-", "-o", "json", "--no-images", "--image", "localhost/dependencies", "--archive", archive)
+	busybox, err := os.ReadFile("/bin/busybox")
+	must.Do(t, err)
+	base := filepath.Join(dir, "base.tar")
+	must.Do(t, kratix.SaveBase(base, busybox))
+	migrate := cluster.Command(t.Context(), binary, "promise", "migrate", "-f", "-", "-o", "json", "--no-images",
+		"--base", base, "--image", "localhost/dependencies", "--archive", archive)
 	migrate.Stdin = strings.NewReader(string(original))
 	migrated, err := programs.Output(migrate)
 	must.Do(t, err)
@@ -87,7 +93,12 @@ func TestPromiseMigratedGivesItsOldReaderTheSameDependencies(t *testing.T) {
 
 	s.Name = namespace(t)
 	s.Label("pod-security.kubernetes.io/enforce", "restricted")
-	printed, err := kube.Decode(runPipeline(s, "now", containers, corev1.PodSucceeded, "step1"))
+	step := func(name, script string) corev1.Container {
+		command := []string{"sh", "-c", script}
+		return corev1.Container{Name: name, Image: busyboxImage, Command: command, SecurityContext: kube.Restricted(1234)}
+	}
+	output := step("output", "cd /kratix/output/static && test ! -e dependencies.yaml && cat migrated.dependencies.yaml")
+	printed, err := kube.Decode(runPipeline(s, "now", append(containers, output), corev1.PodSucceeded, "output"))
 	must.Do(t, err)
 	var got []any
 	for _, object := range printed {
@@ -101,13 +112,17 @@ func TestPromiseMigratedGivesItsOldReaderTheSameDependencies(t *testing.T) {
 		t.Errorf("the reader got other dependencies:\n%s", diff)
 	}
 
-	// Kratix before v0.67 wrote the file first, as a user whom the emitter cannot overrule.
+	// Kratix before v0.67 wrote the file first, in a directory that the migration's user cannot change.
 	oldKratix := func(content string) []corev1.Container {
 		script := fmt.Sprintf("mkdir %s && echo %s > %s", filepath.Dir(kratix.StaticFile), content, kratix.StaticFile)
-		return []corev1.Container{{Name: "reader", Image: busyboxImage, Command: []string{"sh", "-c", script}, SecurityContext: kube.Restricted(1234)}, containers[0]}
+		list := step("list", "cd /kratix/output && find . -type f")
+		return []corev1.Container{step("reader", script), containers[0], containers[2], list}
 	}
-	runPipeline(s, "old-kept", oldKratix("kind: Namespace"), corev1.PodSucceeded, containers[0].Name)
-	s.Holds(runPipeline(s, "old-emptied", oldKratix(""), corev1.PodFailed, containers[0].Name), "cannot copy")
+	files := runPipeline(s, "old-kept", oldKratix("kind: Namespace"), corev1.PodSucceeded, "list")
+	if want := "./migrated.static/dependencies.yaml\n"; files != want {
+		t.Errorf("the output is %q, want %q", files, want)
+	}
+	s.Holds(runPipeline(s, "old-emptied", oldKratix(""), corev1.PodFailed, containers[0].Name), "Permission denied")
 }
 
 // runPipeline runs containers in a pod shaped as Kratix's, waits for it to end in a phase, and returns one's log.
@@ -124,6 +139,7 @@ func runPipeline(s kube.Space, name string, containers []corev1.Container, want 
 	}
 	for _, c := range containers {
 		c.VolumeMounts = mounts
+		c.Env = []corev1.EnvVar{{Name: "KRATIX_PROMISE_NAME", Value: "migrated"}}
 		pod.Spec.InitContainers = append(pod.Spec.InitContainers, c)
 	}
 	s.Create(pod)

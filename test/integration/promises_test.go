@@ -174,7 +174,11 @@ func TestPromiseIsMigratedFromWhatTheClusterHolds(t *testing.T) {
 	}
 	kubectl, err := programs.Find(t.Context(), "kubectl")
 	s.Must(err)
-	migrate := []string{"promise", "migrate", "-f", "-", "--no-images", "--image", "localhost/deps", "--archive", filepath.Join(t.TempDir(), "image.tar")}
+	base, archive := filepath.Join(t.TempDir(), "base.tar"), filepath.Join(t.TempDir(), "image.tar")
+	s.Must(kratix.SaveBase(base, nil))
+	migrate := []string{
+		"promise", "migrate", "-f", "-", "--no-images", "--base", base, "--image", "localhost/deps", "--archive", archive,
+	}
 
 	for name, apply := range map[string][]string{
 		"client-side": {"apply", "-f", "-"},
@@ -187,7 +191,7 @@ func TestPromiseIsMigratedFromWhatTheClusterHolds(t *testing.T) {
 		first := pipe(exported, binary, append(migrate, "--keep-dependencies")...)
 		pipe(first, kubectl, apply...)
 		pipe(pipe(first, binary, migrate...), kubectl, apply...)
-		s.Holds(pipe("", kubectl, "get", "promise", name, "-o", "jsonpath={.spec.dependencies} {..containers[*].name}"), "[] static-deps step1")
+		s.Holds(pipe("", kubectl, "get", "promise", name, "-o", "jsonpath={.spec.dependencies} {..containers[*].name}"), "[] static-deps step1 static-deps-finish")
 		pipe("", kubectl, "delete", "promise", name)
 	}
 }
@@ -214,7 +218,7 @@ spec:
   version: v1
   promiseRef: {name: one-work}
   promiseSpec:
-    workflows: {promise: {configure: [{metadata: {name: old}, spec: {` + kratix.Running("example.org/x", readStatic) + `}}]}}`)
+    workflows: {resource: {configure: [{metadata: {name: old}, spec: {` + kratix.Running("example.org/x", readStatic) + `}}]}}`)
 
 	binary, err := cluster.Binary()
 	s.Must(err)

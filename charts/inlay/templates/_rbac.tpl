@@ -35,6 +35,8 @@ subjects:
 {{- else }}
 # A pipeline's scripts and pull secrets.
 - {apiGroups: [""], resources: [secrets, configmaps], verbs: [get]}
+# Kratix's Deployment names a pull secret that every pipeline gets.
+- {apiGroups: [apps], resources: [deployments], verbs: [list]}
 {{- end }}
 {{- end }}
 

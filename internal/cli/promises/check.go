@@ -10,9 +10,12 @@ import (
 	"github.com/inlay-k8s/inlay/internal/promise"
 )
 
-// Check checks the Promises and PromiseRevisions among documents.
+var errRelease = errors.New("a PromiseRelease only points at a Promise; " +
+	"download the file at its spec.sourceRef.url, and give that with -f")
+
+// Check checks the Promises and PromiseRevisions among documents, of which there must be some.
 func Check(ctx context.Context, checker *promise.Checker, documents []manifest.Document) ([]*promise.Report, error) {
-	var reports []*promise.Report
+	var reports, releases []*promise.Report
 	for _, d := range documents {
 		switch {
 		case isKratix(d, "Promise"):
@@ -27,17 +30,29 @@ func Check(ctx context.Context, checker *promise.Checker, documents []manifest.D
 				return nil, d.Errorf("%v", err)
 			}
 			reports = append(reports, checker.CheckRevision(ctx, r))
+		case isKratix(d, "PromiseRelease"):
+			releases = append(releases, checker.Unreadable(d.Kind, d.Name, errRelease))
 		case d.Group() == promise.Kratix.Group && strings.EqualFold(d.Kind, "Promise"):
 			return nil, d.Errorf(`the kind must be written "Promise"`)
 		}
 	}
 	if len(reports) == 0 {
-		message := "the files hold no Promise of " + promise.Kratix.Group
-		if len(documents) > 0 {
-			first := documents[0]
-			message += fmt.Sprintf("; the first object has apiVersion %q and kind %q", first.APIVersion, first.Kind)
-		}
-		return nil, errors.New(message)
+		return nil, noPromise(documents)
 	}
-	return reports, ctx.Err()
+	return append(reports, releases...), ctx.Err()
+}
+
+// noPromise says why documents that hold no Promise are of no use.
+func noPromise(documents []manifest.Document) error {
+	for _, d := range documents {
+		if isKratix(d, "PromiseRelease") {
+			return d.Errorf("%v", errRelease)
+		}
+	}
+	message := "the files hold no Promise of " + promise.Kratix.Group
+	if len(documents) > 0 {
+		first := documents[0]
+		message += fmt.Sprintf("; the first object has apiVersion %q and kind %q", first.APIVersion, first.Kind)
+	}
+	return errors.New(message)
 }

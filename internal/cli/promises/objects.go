@@ -5,18 +5,21 @@ import (
 	"fmt"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/inlay-k8s/inlay/internal/cli/manifest"
 	"github.com/inlay-k8s/inlay/internal/promise"
 )
 
-// Objects is the ConfigMaps and Secrets among a command's files. One with no namespace is in every namespace.
+// Objects is the objects in a command's files.
+// One with no namespace is in every namespace, and a request may be in any.
 type Objects []manifest.Document
 
 func (o Objects) find(kind, namespace, name string, into any) error {
 	for _, d := range slices.Backward(o) {
-		if d.Kind == kind && d.Group() == "" && d.Name == name && (d.Namespace == "" || d.Namespace == namespace) {
+		inNamespace := d.Namespace == "" || d.Namespace == namespace || namespace == promise.RequestNamespace
+		if d.Kind == kind && d.Group() == "" && d.Name == name && inNamespace {
 			return d.DecodeKnown(into)
 		}
 	}
@@ -40,6 +43,22 @@ func (o Objects) Secret(_ context.Context, namespace, name string) (*corev1.Secr
 		secret.Data[key] = []byte(text)
 	}
 	return &secret, err
+}
+
+// Deployments implements promise.Objects.
+func (o Objects) Deployments(context.Context) ([]appsv1.Deployment, error) {
+	var deployments []appsv1.Deployment
+	for _, d := range o {
+		if d.Kind != "Deployment" || d.Group() != appsv1.GroupName || d.Namespace != promise.SystemNamespace {
+			continue
+		}
+		var deployment appsv1.Deployment
+		if err := d.DecodeKnown(&deployment); err != nil {
+			return nil, err
+		}
+		deployments = append(deployments, deployment)
+	}
+	return deployments, nil
 }
 
 func isKratix(d manifest.Document, kind string) bool {

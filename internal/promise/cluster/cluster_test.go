@@ -34,13 +34,23 @@ metadata: {name: %s, namespace: kratix-platform-system, labels: {kratix.io/promi
 spec: {promiseName: %[2]s}`, name, promise, workType)
 }
 
-func readingRevision(promise string) string {
+func readingRevision(promise, workflow string) string {
 	return fmt.Sprintf(`apiVersion: platform.kratix.io/v1alpha1
 kind: PromiseRevision
 metadata: {name: %s-v1}
-spec: {version: v1, promiseRef: {name: %[1]s}, promiseSpec: {workflows: {promise: {configure: [{spec: {%s}}]}}}}`,
-		promise, kratix.Running("localhost/x", readStatic))
+spec: {version: v1, promiseRef: {name: %[1]s}, promiseSpec: {workflows: {%s: {configure: [{spec: {%s}}]}}}}`,
+		promise, workflow, kratix.Running("localhost/x", readStatic))
 }
+
+const untypedWork = `apiVersion: platform.kratix.io/v1alpha1
+kind: Work
+metadata: {name: kratix-v066, namespace: kratix-platform-system, labels: {kratix-promise-id: kratix-v066}}
+spec: {promiseName: kratix-v066}`
+
+const flatDestination = `apiVersion: platform.kratix.io/v1alpha1
+kind: Destination
+metadata: {name: flat}
+spec: {path: flat, filepath: {mode: none}, stateStoreRef: {name: git, kind: GitStateStore}}`
 
 type fixture struct{ *apiserver.Server }
 
@@ -61,7 +71,7 @@ func TestAgainstAnAPIServer(t *testing.T) {
 	s.Must(f.InstallCRDs(crds+"promises.yaml", crds+"works.yaml"))
 	t.Run("a Kratix that has no revisions", func(t *testing.T) { f.expect(t, promise.Enforce, nil) })
 
-	s.Must(f.InstallCRDs(crds + "promiserevisions.yaml"))
+	s.Must(f.InstallCRDs(crds+"promiserevisions.yaml", "testdata/destination-crd.yaml"))
 	t.Run("verdicts", f.testVerdicts)
 	t.Run("several pages", f.testPages)
 }
@@ -111,11 +121,16 @@ func (f fixture) testVerdicts(t *testing.T) {
 		return strings.Replace(promise, "metadata:\n", "metadata:\n  "+field+"\n", 1)
 	}
 	for _, object := range []string{
-		withMetadata(running("allowed", readStatic), "annotations: {inlay.dev/allow-static-dependencies: old}"), readingRevision("allowed"),
+		withMetadata(running("allowed", readStatic), "annotations: {inlay.dev/allow-static-dependencies: old}"),
+		readingRevision("allowed", "resource"),
 		withMetadata(running("deleted", "true"), "finalizers: [kratix.io/cleanup]"),
 		"{apiVersion: platform.kratix.io/v1alpha1, kind: Promise, metadata: {name: no-dependencies}, spec: {}}",
 		running("no-work", "true"), work("a", "no-work", "promise"),
-		running("one-work", "true"), work("b", "one-work", "static-dependency"), readingRevision("one-work"),
+		running("one-work", "true"), work("b", "one-work", "static-dependency"), readingRevision("one-work", "resource"),
+		readingRevision("migrated", "promise"),
+		kratix.Promise("migrated", "promise.configure", "containers: [{command: [/inlay-emit-dependencies]}]"),
+		work("e", "migrated", "static-dependency"),
+		running("kratix-v066", "true"), untypedWork,
 		running("two-works", "true"), work("c", "two-works", "static-dependency"), work("d", "two-works", "static-dependency"),
 		kratix.Promise("unreadable", "promise.configure", "containers: [{args: [1]}]"),
 	} {
@@ -127,19 +142,27 @@ func (f fixture) testVerdicts(t *testing.T) {
 	want := []string{
 		"allowed reject reads-file static-work",
 		"deleted admit",
+		"kratix-v066 admit",
+		"migrated warn shared-file-name",
 		"no-dependencies admit",
 		"no-work reject static-work",
 		"one-work admit",
 		"two-works reject static-work",
 		"unreadable warn not-analysed",
 		"allowed-v1 warn reads-file",
+		"migrated-v1 admit",
 		"one-work-v1 reject reads-file",
 	}
+	f.expect(t, promise.Enforce, want)
+	s.Put(flatDestination)
+	want[3] = "migrated reject shared-file-name"
 	f.expect(t, promise.Enforce, want)
 	for i := range want {
 		want[i] = strings.Replace(want[i], "reject", "warn", 1)
 	}
 	f.expect(t, promise.WarnOnly, want)
+	_, err = f.Kubectl(t.Context(), "delete", "promise", "migrated")
+	s.Must(err)
 }
 
 // witness is a cluster and a registry, and notices a list that waits for an image.

@@ -82,22 +82,31 @@ type Access struct {
 	Guarded bool
 	// MaybeWritten says that code which ran before it may have written the file.
 	MaybeWritten bool
+	// AfterOpaque says that something which was not followed to its end ran before it.
+	AfterOpaque bool
 }
 
 // Trace is what one container was seen to do.
 type Trace struct {
 	Accesses []Access
 	Wrote    WriteLevel
-	// MayHaveWritten says that it ran code which may have written the file unseen.
+	// MayHaveWritten says that it ran code which has the path, or is in an unknown image,
+	// and may have written the file.
 	MayHaveWritten bool
+	// Opaque names the first thing that ran and was not followed to its end, such as a compiled program or a
+	// library's function. WroteBeforeOpaque is what the container had written by then.
+	Opaque            string
+	WroteBeforeOpaque WriteLevel
+	// Followed holds the File of each Position whose code was interpreted.
+	Followed map[string]bool
 }
 
 // File is a regular file that a container sees.
 type File struct {
 	// Text is empty for a compiled program, and for a file that was not worth keeping.
 	Text string
-	// Mentions says that the old path occurs in the file, whether or not Text is kept.
-	Mentions bool
+	// ContainsPath says that the old path occurs in the file, whether or not Text is kept.
+	ContainsPath bool
 	// TooLarge marks text that would have been kept if there had been room.
 	TooLarge bool
 	InImage  bool

@@ -15,9 +15,6 @@ const (
 	StaticFile = StaticDir + "/dependencies.yaml"
 )
 
-// Emitter is the program in a migrated Promise's first container. It writes StaticFile.
-const Emitter = "/inlay-emit-dependencies"
-
 // MatchPath says whether reading a resolved path or glob reads StaticFile, as Read, or perhaps does, as Unclear.
 // requires is what the pipeline must have written for the path to name the pipeline's own files.
 func MatchPath(p string) (use AccessKind, requires WriteLevel, ok bool) {
@@ -81,12 +78,12 @@ func WriteLevelOf(p string) WriteLevel {
 	return WroteNothing
 }
 
-// MentionSpan is the most bytes that Mentions needs to see together.
-const MentionSpan = 32
+// PathSpan is the most bytes that ContainsPath needs to see together.
+const PathSpan = 32
 
-// Mentions reports whether the old path, or its directory, occurs in data.
+// ContainsPath reports whether the old path, or its directory, occurs in data.
 // It asks for no boundary after it, since compilers pack strings end to end.
-func Mentions(data []byte) bool {
+func ContainsPath(data []byte) bool {
 	const word = "static"
 	for from := 0; ; {
 		i := bytes.Index(data[from:], []byte(word))

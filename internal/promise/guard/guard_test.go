@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 	"net"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/inlay-k8s/inlay/internal/panics"
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/internal/promise/image"
 	"github.com/inlay-k8s/inlay/test/kratix"
@@ -87,4 +89,37 @@ func TestPromiseScansRetryAndReport(t *testing.T) {
 			})
 		})
 	}
+}
+
+// faultyRegistry is away for the first call, and then panics.
+type faultyRegistry struct{ calls atomic.Int32 }
+
+func (r *faultyRegistry) Fetch(context.Context, image.Request) (*image.Image, error) {
+	if r.calls.Add(1) == 1 {
+		return nil, &net.OpError{Op: "dial", Err: net.ErrClosed}
+	}
+	panic("a bug")
+}
+
+func TestAPanicFailsOneScanOrOneReview(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		events := new(reasons)
+		g := New(&promise.Checker{Images: new(faultyRegistry)}, events)
+		go func() { _ = g.Start(t.Context()) }()
+
+		g.Review(t.Context(), Write{New: object(t, "{}")})
+		synctest.Wait()
+		if diff := cmp.Diff(reasons{"ImageScanFailed"}, *events); diff != "" {
+			t.Error(diff)
+		}
+		for range maxChecks + 1 {
+			got := g.Review(t.Context(), Write{New: object(t, "{}")})
+			if !strings.Contains(got.Refusal, panics.ErrPanic.Error()) {
+				t.Errorf("got %+v", got)
+			}
+		}
+		if got := g.Review(t.Context(), Write{New: object(t, "")}); got.Refusal != "" {
+			t.Errorf("the next review got %+v", got)
+		}
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/workqueue"
 
+	"github.com/inlay-k8s/inlay/internal/panics"
 	"github.com/inlay-k8s/inlay/internal/promise"
 	"github.com/inlay-k8s/inlay/internal/text"
 )
@@ -143,7 +144,16 @@ func (q *scanQueue) scan(ctx context.Context, key scanKey) {
 	}
 	limited, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
-	report := q.checker.Check(limited, scan.promise)
+	var report *promise.Report
+	err := panics.AsError(func() error {
+		report = q.checker.Check(limited, scan.promise)
+		return nil
+	})()
+	if err != nil {
+		report = promise.NewReport("Promise", key.name)
+		failure := promise.Finding{Verdict: promise.Reject, Rule: promise.InternalError, Message: err.Error()}
+		report.Add(q.checker.Mode, failure)
+	}
 
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -165,13 +175,13 @@ func (q *scanQueue) scan(ctx context.Context, key scanKey) {
 
 // summarise returns the result of a scan, and the text of its event.
 func summarise(report *promise.Report) (scanResult, string) {
-	var readers, unfetched, warnings []string
+	var readers, failures, warnings []string
 	for _, f := range report.Findings {
 		switch {
+		case f.Rule == promise.ImageNotFetched, f.Rule == promise.InternalError:
+			failures = append(failures, f.String())
 		case f.Verdict == promise.Reject:
 			readers = append(readers, f.String())
-		case f.Rule == promise.ImageNotFetched:
-			unfetched = append(unfetched, f.String())
 		default:
 			warnings = append(warnings, f.String())
 		}
@@ -179,8 +189,8 @@ func summarise(report *promise.Report) (scanResult, string) {
 	switch {
 	case len(readers) > 0:
 		return scanReader, strings.Join(readers, "; ") + ". " + report.Remedy
-	case len(unfetched) > 0:
-		return scanFailed, strings.Join(unfetched, "; ")
+	case len(failures) > 0:
+		return scanFailed, strings.Join(failures, "; ")
 	case len(warnings) > 0:
 		return scanWarning, strings.Join(warnings, "; ")
 	}

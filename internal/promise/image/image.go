@@ -25,7 +25,8 @@ type Config struct {
 // Open returns the regular file at a path that has no links in it.
 func (im *Image) Open(p string) (evidence.File, bool) {
 	e := im.find(p)
-	return evidence.File{Text: e.text, Mentions: e.mentions, TooLarge: e.tooLarge, InImage: true}, e.kind == regular
+	file := evidence.File{Text: e.text, ContainsPath: e.containsPath, TooLarge: e.tooLarge, InImage: true}
+	return file, e.kind == regular
 }
 
 // Readlink returns the target of the link at p, whose directory has no links in it.
@@ -45,6 +46,19 @@ func (im *Image) List(dir string) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(found))
+}
+
+// Mentions returns the files that name the static dependencies, by path.
+func (im *Image) Mentions() map[string]evidence.Mention {
+	mentions := map[string]evidence.Mention{}
+	for _, l := range im.layers {
+		for _, p := range l.mentioning {
+			if m := im.find(p).mention; m.Target != evidence.NoTarget {
+				mentions[p] = m
+			}
+		}
+	}
+	return mentions
 }
 
 // find looks through the layers as an overlay file system does.

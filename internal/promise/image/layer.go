@@ -16,6 +16,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/inlay-k8s/inlay/internal/promise/evidence"
+	"github.com/inlay-k8s/inlay/internal/text"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 	// maxIndex bounds the index of a layer, and those of an image together.
 	maxIndex = 8 << 20
 	// entryWeight is about what a map entry costs beyond its strings.
-	entryWeight = 112
+	entryWeight = 128
 	// maxWindow is four times what zstd's usual levels need.
 	maxWindow = 32 << 20
 )
@@ -44,16 +45,18 @@ const (
 )
 
 type entry struct {
-	text     string // a script, or a link's target
-	kind     kind
-	mentions bool
-	tooLarge bool
+	text         string // a script, or a link's target
+	kind         kind
+	mention      evidence.Mention
+	containsPath bool
+	tooLarge     bool
 }
 
 // layer is the index of one layer. It does not change once it is made.
 type layer struct {
 	entries           map[string]entry
 	children          map[string][]string // the keys of entries, by directory
+	mentioning        []string            // the keys of the entries that have a mention
 	whiteouts, opaque map[string]bool
 	// Most files matter only because they exist and hide what lies below, so only their paths' hashes are kept, sorted.
 	plainFiles, directories []uint64
@@ -170,6 +173,9 @@ func (l *layer) put(p string, e entry) {
 		return
 	}
 	l.entries[p] = e
+	if e.mention.Target != evidence.NoTarget {
+		l.mentioning = append(l.mentioning, p)
+	}
 	l.children[path.Dir(p)] = append(l.children[path.Dir(p)], p)
 	l.weight += len(p) + len(e.text) + entryWeight
 }
@@ -177,20 +183,34 @@ func (l *layer) put(p string, e entry) {
 func (l *layer) read(p string, content io.Reader, buffer []byte) (entry, error) {
 	n, err := fill(content, buffer)
 	head := buffer[:n]
-	e := entry{kind: regular, mentions: evidence.Mentions(head)}
+	e := entry{kind: regular, containsPath: evidence.ContainsPath(head)}
 	if room := roomFor(p, head); room > 0 {
 		e.tooLarge = n > maxScript || l.weight+n > room
 		if !e.tooLarge {
-			e.text = string(head)
+			e.text = string(text.Decode(head))
 		}
 	}
-	for err == nil && n == len(buffer) && !e.mentions {
-		kept := copy(buffer, buffer[n-evidence.MentionSpan:])
+	isText := n <= maxScript && !isBinary(head)
+	if isText && isCode(p) {
+		e.mention = evidence.FindMention(head)
+	}
+	for err == nil && n == len(buffer) && !e.containsPath {
+		kept := copy(buffer, buffer[n-evidence.PathSpan:])
 		n, err = fill(content, buffer[kept:])
 		n += kept
-		e.mentions = evidence.Mentions(buffer[:n])
+		e.containsPath = evidence.ContainsPath(buffer[:n])
+	}
+	if !isText && isCode(p) && e.containsPath {
+		e.mention.Target = evidence.TargetFile
 	}
 	return e, err
+}
+
+func isBinary(head []byte) bool { return bytes.IndexByte(head[:min(len(head), 512)], 0) >= 0 }
+
+// isCode reports whether a file may direct a program. Documentation and version history do not.
+func isCode(p string) bool {
+	return !slices.Contains([]string{".md", ".rst", ".adoc", ".html"}, path.Ext(p)) && !strings.Contains(p, "/.git/")
 }
 
 // fill reads until the buffer is full or the file ends. A truncated archive shows at its next header.
@@ -205,7 +225,7 @@ func fill(r io.Reader, buffer []byte) (int, error) {
 // roomFor returns the index weight up to which a file's text is worth keeping, or 0.
 func roomFor(p string, head []byte) int {
 	switch {
-	case slices.Contains(dataExtensions, path.Ext(p)), bytes.IndexByte(head[:min(len(head), 512)], 0) >= 0:
+	case slices.Contains(dataExtensions, path.Ext(p)), isBinary(head):
 		return 0
 	case bytes.Contains(head, []byte("kratix")), bytes.Contains(head, []byte("KRATIX")),
 		bytes.Contains(head, []byte("dependencies.yaml")), bytes.Contains(head, []byte("spec.dependencies")):

@@ -35,8 +35,8 @@ func scanned(t *testing.T, files kratix.Files) *Image {
 func TestThePathIsFoundWhereverItLiesInAProgram(t *testing.T) {
 	for _, offset := range []int{1, maxScript - 30, maxScript - 20, maxScript - 10, maxScript + 1, 2*maxScript - 50} {
 		file, _ := scanned(t, kratix.Files{"/a": strings.Repeat("\x00", offset) + evidence.StaticDir + "\x00"}).Open("/a")
-		if !file.Mentions || file.Text != "" {
-			t.Errorf("at %d: mentions is %v, with %d bytes kept", offset, file.Mentions, len(file.Text))
+		if !file.ContainsPath || file.Text != "" {
+			t.Errorf("at %d: mentions is %v, with %d bytes kept", offset, file.ContainsPath, len(file.Text))
 		}
 	}
 }

@@ -34,7 +34,8 @@ func (h Hosts) None() bool {
 	return !slices.ContainsFunc(h, func(pattern string) bool { return pattern != "none" })
 }
 
-func (h Hosts) allow(registry string) bool {
+// Allows reports whether a registry may be contacted.
+func (h Hosts) Allows(registry string) bool {
 	host, port := splitPort(registry)
 	return slices.ContainsFunc(h, func(pattern string) bool {
 		wantHost, wantPort := splitPort(pattern)

@@ -84,7 +84,7 @@ func (f *Fetcher) fetch(ctx context.Context, req Request) (*Image, error) {
 	if err != nil {
 		return nil, errors.New("its name is not a valid image reference")
 	}
-	if !f.options.Hosts.allow(ref.Context().RegistryStr()) {
+	if !f.options.Hosts.Allows(ref.Context().RegistryStr()) {
 		return nil, errNotAllowed
 	}
 	puller, descriptor, err := f.logIn(ctx, ref, req.Credentials)

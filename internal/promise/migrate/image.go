@@ -3,69 +3,110 @@ package migrate
 import (
 	"archive/tar"
 	"bytes"
+	"embed"
 	"io"
 	"io/fs"
-	"maps"
-	"os"
-	"slices"
-	"strings"
 
-	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
-	"github.com/google/go-containerregistry/pkg/v1/layout"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
-	"github.com/inlay-k8s/inlay/internal/promise/evidence"
+	"github.com/inlay-k8s/inlay/internal/promise"
 )
 
-// dependenciesInImage is where the image holds the manifests. A derived image may replace the file.
-const dependenciesInImage = "/dependencies.yaml"
+//go:embed scripts
+var scripts embed.FS
 
-// Image returns the image, for amd64 and arm64, that writes dependencies to the old path.
-// The same dependencies always give the same digest.
-func Image(dependencies []byte) (v1.ImageIndex, error) {
-	data, err := oneFile(dependenciesInImage, 0o444, dependencies)
+// Image returns base, for each of its platforms, with the scripts and /dependencies.yaml added.
+// The same base and dependencies always give the same digest.
+func Image(base *Base, dependencies []byte) (v1.ImageIndex, error) {
+	layer, err := newLayer(dependencies)
 	if err != nil {
 		return nil, err
 	}
 	index := mutate.IndexMediaType(empty.Index, types.OCIImageIndex)
-	for _, architecture := range slices.Sorted(maps.Keys(processors)) {
-		program, err := oneFile(evidence.Emitter, 0o555, emitter(processors[architecture], dependenciesInImage, evidence.StaticFile))
+	for _, b := range base.images {
+		image, err := b.with(layer)
 		if err != nil {
 			return nil, err
 		}
-		base := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
-		image, err := mutate.ConfigFile(base, &v1.ConfigFile{
-			OS: "linux", Architecture: architecture, RootFS: v1.RootFS{Type: "layers"},
-			Config: v1.Config{Entrypoint: []string{evidence.Emitter}, User: "65532:65532"},
-		})
-		if err != nil {
-			return nil, err
-		}
-		if image, err = mutate.AppendLayers(image, program, data); err != nil {
-			return nil, err
-		}
-		index = mutate.AppendManifests(index, mutate.IndexAddendum{
-			Add: image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: architecture}},
-		})
+		descriptor := v1.Descriptor{Platform: b.config.Platform()}
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: descriptor})
 	}
 	return index, nil
 }
 
-func oneFile(path string, mode int64, content []byte) (v1.Layer, error) {
+// with returns an OCI image of the base's layers and one more. Of the base's config it keeps only the environment.
+func (b baseImage) with(top v1.Layer) (v1.Image, error) {
+	image := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
+	image, err := mutate.ConfigFile(image, &v1.ConfigFile{
+		OS:           b.config.OS,
+		Architecture: b.config.Architecture,
+		Variant:      b.config.Variant,
+		RootFS:       v1.RootFS{Type: "layers"},
+		Config:       v1.Config{Cmd: []string{promise.WriteCommand}, Env: b.config.Config.Env, User: "65532:65532"},
+	})
+	if err != nil {
+		return nil, err
+	}
+	layers, err := b.image.Layers()
+	if err != nil {
+		return nil, err
+	}
+	var additions []mutate.Addendum
+	for _, layer := range append(layers, top) {
+		mediaType, err := layer.MediaType()
+		if err != nil {
+			return nil, err
+		}
+		if mediaType == types.DockerLayer {
+			mediaType = types.OCILayer // The bytes are the same.
+		}
+		additions = append(additions, mutate.Addendum{Layer: layer, MediaType: mediaType})
+	}
+	return mutate.Append(image, additions...)
+}
+
+func newLayer(dependencies []byte) (v1.Layer, error) {
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
-	if err := addFile(w, strings.TrimPrefix(path, "/"), mode, content); err != nil {
+	if err := addScripts(w); err != nil {
 		return nil, err
+	}
+	if dependencies != nil {
+		if err := addFile(w, "dependencies.yaml", 0o444, dependencies); err != nil {
+			return nil, err
+		}
 	}
 	if err := w.Close(); err != nil {
 		return nil, err
 	}
 	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive.Bytes())), nil }
-	return tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer))
+	return tarball.LayerFromOpener(open, tarball.WithCompressedCaching)
+}
+
+func addScripts(w *tar.Writer) error {
+	if err := w.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: "inlay/", Mode: 0o755}); err != nil {
+		return err
+	}
+	return walkFiles(scripts, "scripts", func(_ string, entry fs.DirEntry, content []byte) error {
+		return addFile(w, "inlay/"+entry.Name(), 0o555, content)
+	})
+}
+
+func walkFiles(files fs.FS, root string, visit func(path string, entry fs.DirEntry, content []byte) error) error {
+	return fs.WalkDir(files, root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(files, path)
+		if err != nil {
+			return err
+		}
+		return visit(path, entry, content)
+	})
 }
 
 func addFile(w *tar.Writer, name string, mode int64, content []byte) error {
@@ -74,42 +115,4 @@ func addFile(w *tar.Writer, name string, mode int64, content []byte) error {
 	}
 	_, err := w.Write(content)
 	return err
-}
-
-// WriteArchive writes an image as an OCI archive, under a name that containerd gives it on import.
-func WriteArchive(out io.Writer, tag name.Tag, index v1.ImageIndex) error {
-	dir, err := os.MkdirTemp("", "inlay-image")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	oci, err := layout.Write(dir, empty.Index)
-	if err != nil {
-		return err
-	}
-	// containerd knows the default registry by its name without "index.".
-	fullName := tag.Name()
-	if tag.RegistryStr() == name.DefaultRegistry {
-		fullName = strings.TrimPrefix(fullName, "index.")
-	}
-	names := map[string]string{"io.containerd.image.name": fullName, "org.opencontainers.image.ref.name": tag.TagStr()}
-	if err := oci.AppendIndex(index, layout.WithAnnotations(names)); err != nil {
-		return err
-	}
-
-	w, files := tar.NewWriter(out), os.DirFS(dir)
-	err = fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := fs.ReadFile(files, path)
-		if err != nil {
-			return err
-		}
-		return addFile(w, path, 0o644, content)
-	})
-	if err != nil {
-		return err
-	}
-	return w.Close()
 }

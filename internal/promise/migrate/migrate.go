@@ -12,45 +12,52 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/inlay-k8s/inlay/internal/promise"
-	"github.com/inlay-k8s/inlay/internal/promise/evidence"
 	"github.com/inlay-k8s/inlay/internal/text"
 	"github.com/inlay-k8s/inlay/internal/yamldoc"
 )
 
 // Options are the choices in a migration.
 type Options struct {
-	// KeepDependencies leaves spec.dependencies in place, as a first step that prunes nothing.
+	// KeepDependencies leaves spec.dependencies in place, so that the destination gets them twice.
 	KeepDependencies bool
 	// Pipelines names promise pipelines that get the dependencies although no reader was found in them.
 	Pipelines []string
+	// ScheduleFrom names the configure pipeline whose copy of the dependencies goes to the destination.
+	ScheduleFrom string
 }
 
 // Plan is a migration that lacks only its image's name.
 type Plan struct {
-	// Dependencies is the old file's content.
+	// Dependencies is the old file's content. It is nil if an earlier migration's image holds them: then the
+	// containers that write them stay, and the pipelines get only a last container.
 	Dependencies []byte
-	// Pipelines get the image as their first container.
+	// Pipelines get the image's containers.
 	Pipelines []Pipeline
 	// Warnings are what the operator should know before applying the result.
 	Warnings []string
 
 	options Options
 	root    *yaml.Node
+	promise *promise.Promise
 	// addsPipeline says that no configure pipeline would emit the dependencies, so one is added to schedule them.
 	addsPipeline bool
+	// leavesReader says that something which reads the dependencies, or may, is not migrated.
+	leavesReader bool
 }
 
-// Pipeline names a pipeline of the promise workflows.
+// Pipeline is a pipeline of the promise workflows.
 type Pipeline struct {
-	Action, Name string
+	Workflow promise.Workflow
+	Name     string
 
-	index int
-	// wasMigrated says that its first container is that of an earlier migration.
-	wasMigrated bool
+	index    int
+	original *promise.Pipeline
+	// lastCommand is that of the container to put last. A delete pipeline makes no Work, and needs none.
+	lastCommand string
 }
 
-// New plans the migration of a Promise. One that was migrated before gets a new image in the same places.
-func New(ctx context.Context, checker promise.Checker, root *yaml.Node, o Options) (*Plan, error) {
+// New plans the migration of a Promise. One that was migrated before gets a new image in the same pipelines.
+func New(ctx context.Context, checker *promise.Checker, root *yaml.Node, o Options) (*Plan, error) {
 	data, err := yamldoc.JSON("", root)
 	if err != nil {
 		return nil, err
@@ -59,29 +66,34 @@ func New(ctx context.Context, checker promise.Checker, root *yaml.Node, o Option
 	if err != nil {
 		return nil, err
 	}
-	if len(p.Spec.Dependencies) == 0 {
-		return nil, errors.New("it has no spec.dependencies to move")
-	}
-	plan := &Plan{options: o, root: root}
-	if plan.Dependencies, err = documents(field(root, "spec", "dependencies")); err != nil {
-		return nil, err
+	plan := &Plan{options: o, root: root, promise: p}
+	if len(p.Spec.Dependencies) > 0 {
+		plan.Dependencies, err = documents(field(root, "spec", "dependencies"))
+		if err != nil {
+			return nil, err
+		}
 	}
 	report := checker.Check(ctx, p)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if err := plan.selectPipelines(p, report); err != nil {
+	needsRename := slices.ContainsFunc(report.Findings, func(f promise.Finding) bool {
+		return f.Rule == promise.SharedFileName
+	})
+	if plan.Dependencies == nil && (!needsRename || len(o.Pipelines) > 0) {
+		return nil, errors.New("it has no spec.dependencies to move")
+	}
+	if err := plan.selectPipelines(report); err != nil {
 		return nil, err
 	}
 	if err := plan.checkRemaining(report); err != nil {
 		return nil, err
 	}
 	if len(plan.Pipelines) == 0 {
-		const nothing = "no promise pipeline was found to read its static dependencies, which Kratix schedules by itself; to migrate one anyway, name it with --pipeline"
-		if checker.Images == nil {
-			plan.warn("its images were not looked at, and a reader is usually in one")
-		}
-		return nil, errors.New(strings.Join(append([]string{nothing}, plan.Warnings...), "\n"))
+		return nil, plan.noReader(checker.Images != nil)
+	}
+	if err := plan.chooseLastCommands(); err != nil {
+		return nil, err
 	}
 	plan.advise()
 	return plan, nil
@@ -102,7 +114,8 @@ func documents(list *yaml.Node) ([]byte, error) {
 		if err := sorted.Format(jsontext.ReorderRawObjects(true)); err != nil {
 			return nil, err
 		}
-		if data, err = yamldoc.Format(sorted); err != nil {
+		data, err = yamldoc.Format(sorted)
+		if err != nil {
 			return nil, err
 		}
 		parts = append(parts, data)
@@ -110,24 +123,23 @@ func documents(list *yaml.Node) ([]byte, error) {
 	return bytes.Join(parts, []byte("---\n")), nil
 }
 
-// selectPipelines finds the pipelines that get the image: those that read, those that have it already, and those asked for.
-func (plan *Plan) selectPipelines(p *promise.Promise, report *promise.Report) error {
-	reads := map[[2]string]bool{}
-	for _, f := range report.Findings {
-		if f.Rule.IsFileRead() {
-			reads[[2]string{f.Workflow, f.Pipeline}] = true
-		}
-	}
+// selectPipelines finds the pipelines to change: those that read, those migrated before, and those asked for.
+func (plan *Plan) selectPipelines(report *promise.Report) error {
 	var names []string
 	counts := map[promise.Workflow]int{}
-	for workflow, pipeline := range p.Spec.Pipelines() {
-		name, containers, index := pipeline.Metadata.Name, pipeline.Spec.Containers, counts[workflow]
-		if counts[workflow]++; workflow.Type != "promise" || len(containers) == 0 {
+	for workflow, original := range plan.promise.Spec.Pipelines() {
+		p := Pipeline{Workflow: workflow, Name: original.Metadata.Name, index: counts[workflow], original: original}
+		counts[workflow]++
+		if workflow.IsResource() || len(original.Spec.Containers) == 0 {
 			continue
 		}
-		names = append(names, name)
-		if wasMigrated := containers[0].IsEmitter(); wasMigrated || reads[[2]string{workflow.String(), name}] || slices.Contains(plan.options.Pipelines, name) {
-			plan.Pipelines = append(plan.Pipelines, Pipeline{workflow.Action, name, index, wasMigrated})
+		names = append(names, p.Name)
+		reads := slices.ContainsFunc(report.Findings, func(f promise.Finding) bool {
+			return f.Rule.IsFileRead() && p.holds(f)
+		})
+		wantsFile := reads || slices.Contains(plan.options.Pipelines, p.Name)
+		if original.WritesDependencies() || wantsFile && plan.Dependencies != nil {
+			plan.Pipelines = append(plan.Pipelines, p)
 		}
 	}
 	for _, name := range plan.options.Pipelines {
@@ -138,48 +150,71 @@ func (plan *Plan) selectPipelines(p *promise.Promise, report *promise.Report) er
 	return nil
 }
 
-// checkRemaining warns of the findings that the migration leaves as they are, and fails on one that it would make worse.
-func (plan *Plan) checkRemaining(report *promise.Report) error {
-	for _, f := range report.Findings {
-		action, isPromise := strings.CutPrefix(f.Workflow, "promise.")
-		isChosen := slices.ContainsFunc(plan.Pipelines, func(p Pipeline) bool { return p.Action == action && p.Name == f.Pipeline })
+// holds reports whether a finding is in this pipeline.
+func (p Pipeline) holds(f promise.Finding) bool {
+	return f.Nested == "" && f.Workflow == p.Workflow && f.Pipeline == p.Name
+}
+
+func (plan *Plan) noReader(sawImages bool) error {
+	lines := []string{"no promise pipeline was found to read its static dependencies, which Kratix schedules by " +
+		"itself; to migrate one anyway, name it with --pipeline"}
+	lines = append(lines, plan.Warnings...)
+	if !sawImages {
+		lines = append(lines, "its images were not looked at, and a reader is usually in one")
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+// chooseLastCommands lets exactly one configure pipeline schedule the dependencies. Each pipeline makes a Work of its
+// own, and kustomize refuses an object that it is given twice.
+func (plan *Plan) chooseLastCommands() error {
+	var names, scheduling []string
+	for _, p := range plan.Pipelines {
+		if p.Workflow != promise.PromiseConfigure {
+			continue
+		}
+		names = append(names, p.Name)
+		if p.original.RenamesDependencies() {
+			scheduling = append(scheduling, p.Name)
+		}
+	}
+	chosen := plan.options.ScheduleFrom
+	switch {
+	case chosen != "" && !slices.Contains(names, chosen):
+		const format = "--schedule-from: no configure pipeline named %q gets the dependencies%s"
+		return fmt.Errorf(format, chosen, text.Hint(chosen, names))
+	case chosen != "":
+	case len(names) == 0:
+		plan.addsPipeline = true
+	case len(names) == 1:
+		chosen = names[0]
+	case len(scheduling) == 1:
+		chosen = scheduling[0]
+	default:
+		return fmt.Errorf("the configure pipelines %s all get the dependencies, and the destination must get them "+
+			"once; say whose copy it gets with --schedule-from", strings.Join(names, ", "))
+	}
+	for i, p := range plan.Pipelines {
 		switch {
-		case f.Rule == promise.ReadsObject:
-			return fmt.Errorf("%s\nthat reader would find nothing once the dependencies have moved: have it read %s instead, then migrate", f, evidence.StaticFile)
-		case !isPromise && f.Rule.IsFileRead():
-			plan.warn(f.String() + "; resource workflows never got the dependencies, so it is left as it is")
-		case isPromise && !isChosen:
-			plan.warn(fmt.Sprintf("%s; if that pipeline reads the dependencies, add --pipeline %s", f, f.Pipeline))
+		case p.Workflow != promise.PromiseConfigure:
+		case p.Name == chosen:
+			plan.Pipelines[i].lastCommand = promise.RenameCommand
+		default:
+			plan.Pipelines[i].lastCommand = promise.DiscardCommand
 		}
 	}
 	return nil
 }
 
-// advise says what applying the result will do to the destination.
-func (plan *Plan) advise() {
-	configures, areScheduled := 0, false
+// KeptImages returns the images of an earlier migration that the result still needs.
+func (plan *Plan) KeptImages() []string {
+	var images []string
 	for _, p := range plan.Pipelines {
-		if p.Action == "configure" {
-			configures, areScheduled = configures+1, areScheduled || p.wasMigrated
+		for _, c := range p.original.Spec.Containers {
+			if c.WritesDependencies() && plan.Dependencies == nil {
+				images = append(images, c.Image)
+			}
 		}
 	}
-	if plan.addsPipeline = configures == 0; plan.addsPipeline {
-		plan.warn("only a delete pipeline reads the dependencies, so a configure pipeline is added to keep them scheduled")
-	}
-	if configures > 1 {
-		plan.warn("each of these configure pipelines now emits the dependencies in a Work of its own; have all but one delete the file when done")
-	}
-	switch {
-	case plan.options.KeepDependencies:
-		plan.warn("until spec.dependencies is emptied, the destination gets the dependencies twice: as they are, and as the pipeline leaves them")
-		plan.warn("once the pipelines have run on Kratix v0.67 or later, run migrate on this result without --keep-dependencies")
-	case areScheduled:
-		plan.warn("apply this only once the first step's pipelines have run on Kratix v0.67 or later: until then, emptying spec.dependencies prunes them from the destination")
-	default:
-		plan.warn("this result needs Kratix v0.67 or later")
-		plan.warn("emptying spec.dependencies makes Kratix delete their Work before a pipeline has produced the replacement, " +
-			"so the destination may briefly prune CRDs and namespaces, with all that they hold; to avoid that, first apply the result of --keep-dependencies")
-	}
+	return images
 }
-
-func (plan *Plan) warn(text string) { plan.Warnings = append(plan.Warnings, text) }

@@ -10,7 +10,8 @@ import (
 	"github.com/inlay-k8s/inlay/internal/yamldoc"
 )
 
-// field returns the value at a path of keys, or nil. It finds keys as Kratix does: in any case, the last of several winning.
+// field returns the value at a path of keys, or nil.
+// It finds keys as Kratix does: in any case, the last of several winning.
 func field(n *yaml.Node, keys ...string) *yaml.Node {
 	if len(keys) == 0 {
 		return n
@@ -34,7 +35,8 @@ func remove(mapping *yaml.Node, keys ...string) {
 		return
 	}
 	for i := len(mapping.Content) - 2; i >= 0; i -= 2 {
-		if slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(mapping.Content[i].Value, key) }) {
+		matches := func(key string) bool { return strings.EqualFold(mapping.Content[i].Value, key) }
+		if slices.ContainsFunc(keys, matches) {
 			mapping.Content = slices.Delete(mapping.Content, i, i+2)
 		}
 	}

@@ -97,6 +97,7 @@ func (w *walker) escapesAnalysis(v value, by string) value {
 
 func (w *walker) call(receiver value, dotted []string, args []value) value {
 	if len(dotted) == 0 {
+		w.report(CallLibrary, "a computed function")
 		return w.escapesAnalysis(value{items: args}, "a call")
 	}
 	last := dotted[len(dotted)-1]
@@ -117,7 +118,9 @@ func (w *walker) call(receiver value, dotted []string, args []value) value {
 		operands = append([]value{receiver}, args...)
 	}
 	if len(operands) == 0 {
-		w.construct(last, args)
+		if !w.construct(last, args) {
+			w.report(CallLibrary, last)
+		}
 		if receiver.isObject() {
 			return receiver
 		}
@@ -132,6 +135,7 @@ func (w *walker) call(receiver value, dotted []string, args []value) value {
 	if w.construct(last, args) {
 		return unknown
 	}
+	w.report(CallLibrary, last)
 	return w.escapesAnalysis(value{text: receiver.text, items: args}, last)
 }
 

@@ -28,6 +28,7 @@ const (
 	ChangeDir
 	Run           // the command Args
 	Escape        // Args[0] goes to code whose use of it cannot be told
+	CallLibrary   // it calls a function that is not followed; no Args
 	Query         // it takes the object's .spec.dependencies; no Args
 	PossibleQuery // the same, in code that may not run
 )

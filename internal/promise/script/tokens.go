@@ -49,7 +49,7 @@ type heredoc struct {
 }
 
 func (l *Language) split(src string) []line {
-	x := &lexer{language: l, src: strings.TrimPrefix(src, "\ufeff")}
+	x := &lexer{language: l, src: src}
 	x.startLine()
 	for x.src != "" {
 		x.next()

@@ -132,7 +132,10 @@ func (t *tracer) builtin(s *state, f frame, c *call) outcome {
 		for _, name := range operands(args) {
 			s.vars[name.text] = variable{}
 		}
-	case "read", "mapfile", "readarray", "getopts":
+	case "getopts":
+		t.recordOpaque(s, "getopts")
+		t.readInto(s, c)
+	case "read", "mapfile", "readarray":
 		t.readInto(s, c)
 	case "trap":
 		args = operands(args)

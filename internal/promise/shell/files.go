@@ -43,7 +43,7 @@ func (t *tracer) list(dir string) []string {
 func (t *tracer) open(s *state, resolved string) (evidence.File, evidence.Position, bool) {
 	if f, ok := s.files[resolved]; ok && !f.removed {
 		t.charge(len(f.text) / 16)
-		file := evidence.File{Text: f.text, Mentions: evidence.Mentions([]byte(f.text)), InImage: f.at.InImage}
+		file := evidence.File{Text: f.text, ContainsPath: evidence.ContainsPath([]byte(f.text)), InImage: f.at.InImage}
 		return file, f.at, true
 	}
 	file, ok := t.container.Files.Open(resolved)
@@ -54,6 +54,9 @@ func (t *tracer) open(s *state, resolved string) (evidence.File, evidence.Positi
 func (t *tracer) read(s *state, c *call, name string) string {
 	resolved := t.resolve(s, name)
 	t.recordAccess(s, c, resolved, evidence.Read)
+	if !evidence.Known(resolved) {
+		t.recordOpaque(s, "the files that "+path.Base(c.name())+" is given")
+	}
 	if evidence.IsObject(resolved) {
 		return evidence.WholeObject
 	}

@@ -62,7 +62,8 @@ func (t *tracer) filterProgram(s *state, c *call, name, program string) {
 		if match := sedRead.FindStringSubmatch(program); match != nil {
 			t.read(s, c, match[1])
 		}
-	case strings.HasSuffix(name, "awk") && strings.Contains(program, "getline") && evidence.Mentions([]byte(program)):
+	case strings.HasSuffix(name, "awk") && strings.Contains(program, "getline") &&
+		evidence.ContainsPath([]byte(program)):
 		t.recordAccess(s, c, evidence.StaticFile, evidence.Unclear)
 	}
 }

@@ -27,7 +27,7 @@ func (t *tracer) parse(code string) parsed {
 	var best parsed
 	for i, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangPOSIX} {
 		var script parsed
-		source := shallowReader{strings.NewReader(strings.TrimPrefix(code, "\ufeff"))}
+		source := shallowReader{strings.NewReader(code)}
 		for stmt, err := range syntax.NewParser(syntax.Variant(language)).StmtsSeq(source) {
 			if err != nil {
 				script.err = err
@@ -90,13 +90,14 @@ func (t *tracer) interpret(s *state, f frame, code string) outcome {
 		return either(s)
 	}
 	defer t.leave()
+	t.trace.Followed[f.source.File] = true
 	script := t.parse(code)
 	result := t.stmts(s, f, script.stmts)
 	if script.err != nil {
 		line, why := script.describeError()
 		at := f.source
 		at.Line = max(at.Line, 1) + line - 1
-		if evidence.Mentions([]byte(code)) {
+		if evidence.ContainsPath([]byte(code)) {
 			why = fmt.Sprintf("%s, and it mentions %s", why, evidence.StaticDir)
 		}
 		t.recordSkipped(at, why)

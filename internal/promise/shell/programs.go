@@ -21,10 +21,6 @@ func (t *tracer) execute(s *state, c *call) outcome {
 	}
 	defer t.leave()
 	t.charge(16 * len(c.argv))
-	if c.name() == evidence.Emitter {
-		t.recordWrite(s, evidence.WroteFile)
-		return either(s)
-	}
 	if len(c.stdin) < 16 && strings.TrimSpace(c.stdin) == "promise" && !strings.HasSuffix(c.name(), "grep") {
 		t.workflowTypeUnknown = true
 	}
@@ -84,7 +80,7 @@ func (t *tracer) findScript(s *state, c *call) (evidence.File, evidence.Position
 
 // runFile follows an executable script through its #! line.
 func (t *tracer) runFile(s *state, c *call, file evidence.File, at evidence.Position) outcome {
-	line, _, _ := strings.Cut(strings.TrimPrefix(file.Text, "\ufeff"), "\n")
+	line, _, _ := strings.Cut(file.Text, "\n")
 	interpreter := "sh" // as a shell does with a file that has no such line
 	if rest, ok := strings.CutPrefix(line, "#!"); ok {
 		for field := range strings.FieldsSeq(rest) {
@@ -166,8 +162,8 @@ func (t *tracer) runOpaque(s *state, c *call, file evidence.File, at evidence.Po
 		c = c.with(append([]word{{text: "a program"}}, c.argv[1:]...))
 	}
 	switch {
-	case file.Mentions:
-		t.recordMention(s, at)
+	case file.ContainsPath:
+		t.recordUnclearFile(s, at)
 	case file.TooLarge:
 		t.recordSkipped(at, "it is too large, or its image has too many scripts")
 	}
@@ -179,9 +175,9 @@ func (t *tracer) runOpaque(s *state, c *call, file evidence.File, at evidence.Po
 	for _, arg := range args {
 		resolved := t.resolve(s, optionValue(arg.text))
 		t.recordAccess(s, c, resolved, evidence.Unclear)
-		if given, at, _ := t.open(s, resolved); given.Mentions {
-			t.recordMention(s, at)
-		} else if strings.ContainsAny(arg.text, " \n") && evidence.Mentions([]byte(arg.text)) {
+		if given, at, _ := t.open(s, resolved); given.ContainsPath {
+			t.recordUnclearFile(s, at)
+		} else if strings.ContainsAny(arg.text, " \n") && evidence.ContainsPath([]byte(arg.text)) {
 			t.recordAccess(s, c, evidence.StaticFile, evidence.Unclear)
 		}
 	}
@@ -194,14 +190,15 @@ func (t *tracer) runOpaque(s *state, c *call, file evidence.File, at evidence.Po
 			t.recordAccess(s, &inner, t.resolve(s, v.Text), evidence.Unclear)
 		}
 	}
+	t.recordOpaque(s, path.Base(c.name()))
 	t.recordWrite(s, max(writes, evidence.WroteOutput))
 	if !found && t.container.ImageUnknown {
 		t.trace.MayHaveWritten = true
 	}
 }
 
-// recordMention records that a file which is used has the path in it.
-func (t *tracer) recordMention(s *state, at evidence.Position) {
+// recordUnclearFile records that a file which is used has the path in it.
+func (t *tracer) recordUnclearFile(s *state, at evidence.Position) {
 	at.Line = 0
 	t.recordAccess(s, &call{argv: []word{{text: at.File}}, at: at}, evidence.StaticFile, evidence.Unclear)
 }

@@ -66,6 +66,7 @@ func (t *tracer) runModule(s *state, c *call, language *script.Language) {
 func (t *tracer) runScript(parent *state, c *call, language *script.Language, code word) {
 	s := t.clone(parent)
 	source := script.Code{Text: code.text, At: cmp.Or(code.at, c.at)}
+	t.trace.Followed[source.At.File] = true
 	script.Follow(scriptHost{t, s}, language, source, texts(c.argv), c.stdin)
 	parent.files, parent.wrote = s.files, s.wrote
 	c.out.print(evidence.Unknown)
@@ -88,6 +89,7 @@ func (h scriptHost) Import(dir, name string) (script.Code, bool) {
 	searchPath := strings.Split(h.s.vars["PYTHONPATH"].Str+":"+h.s.vars["RUBYLIB"].Str, ":")
 	for _, dir := range append([]string{dir}, searchPath...) {
 		if file, at, _ := h.t.open(h.s, h.t.resolve(h.s, path.Join(dir, name))); file.Text != "" {
+			h.t.trace.Followed[at.File] = true
 			return script.Code{Text: file.Text, At: at}, true
 		}
 	}
@@ -126,10 +128,12 @@ func (h scriptHost) Do(a script.Action) string {
 		t.record(evidence.Access{Kind: evidence.Query, At: a.At, By: a.By})
 	case script.PossibleQuery:
 		t.record(evidence.Access{Kind: evidence.PossibleQuery, At: a.At, By: a.By})
+	case script.CallLibrary:
+		t.recordOpaque(s, "the call of "+a.By)
 	case script.Escape:
 		resolved := t.resolve(s, a.Args[0])
 		_, _, matched := evidence.MatchPath(resolved)
-		if !matched && strings.ContainsAny(a.Args[0], " \n") && evidence.Mentions([]byte(a.Args[0])) {
+		if !matched && strings.ContainsAny(a.Args[0], " \n") && evidence.ContainsPath([]byte(a.Args[0])) {
 			resolved = evidence.StaticFile
 		}
 		t.recordAccess(s, c, resolved, evidence.Unclear)

@@ -51,15 +51,14 @@ func Trace(ctx context.Context, c Container) (trace evidence.Trace) {
 	}
 	t := &tracer{ctx: ctx, container: c, trace: &trace, parsed: map[string]parsed{}}
 	defer func() {
-		// A fault in the analysis must not take the admission server with it.
-		if reason := recover(); reason != nil {
-			why, ok := reason.(abort)
-			if !ok {
-				why = abort(fmt.Sprint("the analysis failed: ", reason))
-			}
+		switch reason := recover().(type) {
+		case nil:
+		case abort:
 			trace.MayHaveWritten = true
-			skipped := evidence.Access{Kind: evidence.NotAnalysed, At: t.last, By: string(why)}
+			skipped := evidence.Access{Kind: evidence.NotAnalysed, At: t.last, By: string(reason)}
 			trace.Accesses = append(trace.Accesses, skipped)
+		default:
+			panic(reason)
 		}
 	}()
 	t.run()
@@ -67,6 +66,7 @@ func Trace(ctx context.Context, c Container) (trace evidence.Trace) {
 }
 
 func (t *tracer) run() {
+	t.trace.Followed = map[string]bool{}
 	s := &state{vars: map[string]variable{}, dir: t.container.Dir, wrote: t.container.Provided}
 	for name, v := range t.container.Env {
 		s.vars[name] = variable{Variable: expand.Variable{Set: true, Exported: true, Kind: expand.String, Str: v.Text}}
@@ -155,7 +155,15 @@ func (t *tracer) recordSkipped(at evidence.Position, why string) {
 	t.trace.MayHaveWritten = true
 }
 
+// recordOpaque notes that something runs which is not followed to its end.
+func (t *tracer) recordOpaque(s *state, what string) {
+	if t.trace.Opaque == "" {
+		t.trace.Opaque, t.trace.WroteBeforeOpaque = what, s.wrote
+	}
+}
+
 func (t *tracer) record(s evidence.Access) {
+	s.AfterOpaque = t.trace.Opaque != ""
 	s.MaybeWritten = t.trace.MayHaveWritten
 	if s.Kind == evidence.Query && t.workflowTypeUnknown {
 		s.Kind = evidence.PossibleQuery

@@ -107,7 +107,7 @@ func TestTraceStopsWithItsContext(t *testing.T) {
 	}
 }
 
-// fuzz fails on any panic of this package's or package script's, which Trace would turn into a warning.
+// fuzz fails on any panic of this package's or package script's, which would fail a review.
 func fuzz(f *testing.F, header func(string) string) {
 	f.Fuzz(func(t *testing.T, code string) {
 		defer func() {

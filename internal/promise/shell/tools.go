@@ -91,9 +91,11 @@ var (
 	fileReadingTools = []string{
 		"nl", "cut", "paste", "wc", "od", "xxd", "hexdump", "strings", "file", "du", "tree", "diff", "cmp", "comm",
 		"patch", "split", "csplit", "dd", "base64", "md5sum", "sha1sum", "sha256sum", "sha512sum", "cksum", "gzip",
-		"zcat", "bzip2", "xz", "zip", "curl", "wget", "dos2unix", "kubectl", "oc", "helm", "kustomize", "ytt", "kbld",
-		"kapp", "kpt", "cue", "kubeconform", "kubeval", "kubeseal", "kubectl-slice", "yamllint", "conftest", "sops",
+		"zcat", "bzip2", "xz", "zip", "curl", "wget", "dos2unix", "kubectl", "oc", "kubeconform", "kubeval", "kubeseal",
+		"kubectl-slice", "yamllint", "sops",
 	}
+	// templatingTools read their arguments too, and then files that those name, which is not followed.
+	templatingTools = []string{"helm", "kustomize", "ytt", "kbld", "kapp", "kpt", "cue", "conftest"}
 	// nonReadingTools do not look inside the files that they are given.
 	nonReadingTools = []string{
 		"rmdir", "chmod", "chown", "chgrp", "sleep", "date", "id", "whoami", "hostname", "uname", "logger", "seq",
@@ -114,7 +116,7 @@ func (t *tracer) otherTool(s *state, c *call, name string) (outcome, bool) {
 			args = nil
 		}
 		t.passThrough(s, c, args, name != "cat")
-	case slices.Contains(fileReadingTools, name):
+	case slices.Contains(fileReadingTools, name), slices.Contains(templatingTools, name):
 		t.runFileReader(s, c, name)
 	case slices.Contains(nonReadingTools, name):
 		c.out.print(evidence.Unknown)
@@ -179,6 +181,12 @@ func (t *tracer) runFileReader(s *state, c *call, name string) {
 		if _, template, ok := strings.Cut(arg.text, "{"); ok && isKubectl {
 			t.applyQuery(c, content, strings.Trim(template, "{}"))
 		}
+	}
+	runsKustomize := isKubectl && slices.ContainsFunc(args, func(w word) bool {
+		return w.text == "-k" || strings.Contains(w.text, "kustomize")
+	})
+	if runsKustomize || slices.Contains(templatingTools, name) {
+		t.recordOpaque(s, name)
 	}
 	c.out.print(evidence.Unknown)
 	t.recordWrite(s, writes)
