@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 	"github.com/inlay-k8s/inlay/jobs/configupdate"
 )
@@ -99,7 +100,7 @@ func choiceFlags(options *configupdate.Options) *pflag.FlagSet {
 
 // targetFlags name a ZuulTenantConfig in a cluster.
 type targetFlags struct {
-	cluster cli.Cluster
+	cluster kubeconfig.Flags
 	name    string
 }
 

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 	"github.com/inlay-k8s/inlay/internal/survey"
 )
 
@@ -24,7 +24,7 @@ type connection struct {
 }
 
 // connect opens the cluster that the flags name.
-func connect(ctx context.Context, cluster *cli.Cluster) (*connection, error) {
+func connect(ctx context.Context, cluster *kubeconfig.Flags) (*connection, error) {
 	config, namespace, err := cluster.Config()
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func connect(ctx context.Context, cluster *cli.Cluster) (*connection, error) {
 }
 
 // connectToInlay is connect for a command that needs Inlay's resources.
-func connectToInlay(ctx context.Context, cluster *cli.Cluster) (*connection, error) {
+func connectToInlay(ctx context.Context, cluster *kubeconfig.Flags) (*connection, error) {
 	live, err := connect(ctx, cluster)
 	if err != nil {
 		return nil, err

@@ -7,12 +7,13 @@ import (
 
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/cli/impact"
+	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 )
 
 func newDiffCommand() *cobra.Command {
 	var (
 		in       input
-		cluster  cli.Cluster
+		cluster  kubeconfig.Flags
 		output   cli.Output
 		deleting bool
 	)

@@ -15,12 +15,13 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/cli/explain"
+	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
 type explainFlags struct {
 	input
-	cluster      cli.Cluster
+	cluster      kubeconfig.Flags
 	output       cli.Output
 	search, file string
 }
@@ -39,7 +40,7 @@ file that holds one ConfigSchema. Paths use the name of the file that a PodConfi
   inlay explain nova --search quorum
   inlay explain nova-example default -f manifests/examples/nova`,
 		Args:              cobra.RangeArgs(1, 2),
-		ValidArgsFunction: cli.FirstArg(f.cluster.Names(v1alpha1.GroupVersion.WithResource("configschemas"), meta.RESTScopeRoot)),
+		ValidArgsFunction: kubeconfig.FirstArg(f.cluster.Names(v1alpha1.GroupVersion.WithResource("configschemas"), meta.RESTScopeRoot)),
 		RunE:              func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0], strings.Join(args[1:], "")) },
 	}
 	f.files.AddFlag(cmd, "the ConfigSchema, in place of the cluster")

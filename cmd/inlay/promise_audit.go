@@ -4,12 +4,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 	"github.com/inlay-k8s/inlay/internal/cli/promises"
 	"github.com/inlay-k8s/inlay/internal/promise/cluster"
 )
 
 func newPromiseAuditCommand() *cobra.Command {
-	var target cli.Cluster
+	var target kubeconfig.Flags
 	var output cli.Output
 	var images imageFlags
 	cmd := &cobra.Command{

@@ -15,10 +15,11 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 )
 
 func newSelfTestCommand() *cobra.Command {
-	var cluster cli.Cluster
+	var cluster kubeconfig.Flags
 	cmd := &cobra.Command{
 		Use:   "self-test",
 		Short: "Check that a pod is injected and a bad config is refused",

@@ -19,6 +19,7 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/certs"
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 	"github.com/inlay-k8s/inlay/internal/revision"
 	"github.com/inlay-k8s/inlay/internal/survey"
 )
@@ -33,7 +34,7 @@ type status struct {
 }
 
 func newStatusCommand() *cobra.Command {
-	var cluster cli.Cluster
+	var cluster kubeconfig.Flags
 	var output cli.Output
 	var everywhere bool
 	cmd := &cobra.Command{
@@ -47,7 +48,7 @@ It does the work itself, so it also works while Inlay is down, and needs to read
   inlay status -n openstack nova-compute-x7k2p
   inlay status -A -o json`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: cli.FirstArg(cluster.Names(corev1.SchemeGroupVersion.WithResource("pods"), meta.RESTScopeNamespace)),
+		ValidArgsFunction: kubeconfig.FirstArg(cluster.Names(corev1.SchemeGroupVersion.WithResource("pods"), meta.RESTScopeNamespace)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			pod := strings.Join(args, "")
 			if kind, name, ok := strings.Cut(pod, "/"); ok {

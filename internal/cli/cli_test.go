@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -84,28 +82,5 @@ func TestPrinterDependsOnTheTerminal(t *testing.T) {
 	}
 	if want := "\x1b[32m  + new\x1b[0m\n\x1b[31m- old\x1b[0m\nsame\n\\x1b"; screen.String() != want {
 		t.Errorf("on a terminal got %q, want %q", &screen, want)
-	}
-}
-
-func TestClusterConfig(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "kubeconfig")
-	err := os.WriteFile(path, []byte(`{"current-context": "a",
-"clusters": [{"name": "a", "cluster": {"server": "https://127.0.0.1:1"}}, {"name": "b", "cluster": {"server": "https://127.0.0.1:2"}}],
-"contexts": [{"name": "a", "context": {"cluster": "a", "namespace": "first"}}, {"name": "b", "context": {"cluster": "b"}}]}`), 0o600)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for flags, want := range map[Cluster]string{
-		{Kubeconfig: path}:                     "https://127.0.0.1:1 first",
-		{Kubeconfig: path, Namespace: "other"}: "https://127.0.0.1:1 other",
-		{Kubeconfig: path, Context: "b"}:       "https://127.0.0.1:2 default",
-	} {
-		config, namespace, err := flags.Config()
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := config.Host + " " + namespace; got != want {
-			t.Errorf("%+v: got %s, want %s", flags, got, want)
-		}
 	}
 }

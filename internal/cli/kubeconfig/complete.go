@@ -1,4 +1,4 @@
-package cli
+package kubeconfig
 
 import (
 	"context"
@@ -17,7 +17,7 @@ import (
 const completionTimeout = 3 * time.Second
 
 // Names completes with the names of a resource's objects in the cluster. If it cannot list them, it offers nothing.
-func (c *Cluster) Names(resource schema.GroupVersionResource, scope meta.RESTScope) cobra.CompletionFunc {
+func (c *Flags) Names(resource schema.GroupVersionResource, scope meta.RESTScope) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		names, err := c.list(cmd.Context(), resource, scope)
 		if err != nil {
@@ -27,7 +27,7 @@ func (c *Cluster) Names(resource schema.GroupVersionResource, scope meta.RESTSco
 	}
 }
 
-func (c *Cluster) list(ctx context.Context, resource schema.GroupVersionResource, scope meta.RESTScope) ([]string, error) {
+func (c *Flags) list(ctx context.Context, resource schema.GroupVersionResource, scope meta.RESTScope) ([]string, error) {
 	config, namespace, err := c.Config()
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (c *Cluster) list(ctx context.Context, resource schema.GroupVersionResource
 	return names, nil
 }
 
-func (c *Cluster) contexts(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (c *Flags) contexts(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	kubeconfig, _ := c.loader().RawConfig() // One that cannot be read has no contexts.
 	return slices.Sorted(maps.Keys(kubeconfig.Contexts)), cobra.ShellCompDirectiveNoFileComp
 }
