@@ -454,13 +454,21 @@ spec:
                       x-kubernetes-list-type: set
                     format:
                       description: |-
-                        Format is the parser that the file is written for. Without it, a file with
-                        a schema is oslo, and one with no options set is raw.
+                        Format is the parser that the file is written for. Without it, a file with a schema is oslo,
+                        one with no options set is raw, and otherwise a name such as x.yaml or redis.conf decides.
                       enum:
                       - oslo
                       - ini
                       - paste
                       - logging
+                      - mysql
+                      - uwsgi
+                      - grafana
+                      - properties
+                      - postgresql
+                      - redis
+                      - rabbitmq
+                      - libvirt
                       - policy
                       - yaml
                       - json

@@ -7,8 +7,8 @@ type File struct {
 	// Path is the file's absolute path in the container.
 	Path string `json:"path"`
 
-	// Format is the parser that the file is written for. Without it, a file with
-	// a schema is oslo, and one with no options set is raw.
+	// Format is the parser that the file is written for. Without it, a file with a schema is oslo,
+	// one with no options set is raw, and otherwise a name such as x.yaml or redis.conf decides.
 	// +optional
 	Format Format `json:"format,omitempty"`
 
@@ -55,26 +55,36 @@ type File struct {
 
 // Format is the parser that a file is written for.
 //
-// +kubebuilder:validation:Enum=oslo;ini;paste;logging;policy;yaml;json;toml;raw
+// +kubebuilder:validation:Enum=oslo;ini;paste;logging;mysql;uwsgi;grafana;properties;postgresql;redis;rabbitmq;libvirt;policy;yaml;json;toml;raw
 type Format string
 
 // The formats.
 const (
-	FormatOslo    Format = "oslo"
-	FormatINI     Format = "ini"
-	FormatPaste   Format = "paste"
-	FormatLogging Format = "logging"
-	FormatPolicy  Format = "policy"
-	FormatYAML    Format = "yaml"
-	FormatJSON    Format = "json"
-	FormatTOML    Format = "toml"
-	FormatRaw     Format = "raw"
+	FormatOslo       Format = "oslo"
+	FormatINI        Format = "ini"
+	FormatPaste      Format = "paste"
+	FormatLogging    Format = "logging"
+	FormatMySQL      Format = "mysql"
+	FormatUWSGI      Format = "uwsgi"
+	FormatGrafana    Format = "grafana"
+	FormatProperties Format = "properties"
+	FormatPostgreSQL Format = "postgresql"
+	FormatRedis      Format = "redis"
+	FormatRabbitMQ   Format = "rabbitmq"
+	FormatLibvirt    Format = "libvirt"
+	FormatPolicy     Format = "policy"
+	FormatYAML       Format = "yaml"
+	FormatJSON       Format = "json"
+	FormatTOML       Format = "toml"
+	FormatRaw        Format = "raw"
 )
 
 // Formats returns the name of each format. The last, raw, is the only one that has no options.
 func Formats() []string {
 	return []string{
 		string(FormatOslo), string(FormatINI), string(FormatPaste), string(FormatLogging),
+		string(FormatMySQL), string(FormatUWSGI), string(FormatGrafana), string(FormatProperties),
+		string(FormatPostgreSQL), string(FormatRedis), string(FormatRabbitMQ), string(FormatLibvirt),
 		string(FormatPolicy), string(FormatYAML), string(FormatJSON), string(FormatTOML), string(FormatRaw),
 	}
 }

@@ -36,7 +36,7 @@ is its own name. The file's key under conf follows from PATH (nova.conf is nova_
 
 A file is imported whole, on an empty base, and means the same afterwards; comments are not kept. Values are
 laid on the file that the chart mounts, so that what its templates compute stays; their nulls and empty placeholders
-are left out.
+are left out. Each host and label under conf.overrides becomes a further PodConfig, with a nodeSelector.
 
 Whatever looks like a credential goes into a Secret, NAME-credentials, that is printed first.
 This goes by names such as password and by URLs, so read the PodConfig before you share it.`,
@@ -150,20 +150,24 @@ func named(name string, err error) error {
 }
 
 func (f *importFlags) print(cmd *cobra.Command, im *importer.Importer) error {
-	config, secret, err := im.Result()
+	configs, secret, err := im.Result()
 	if err != nil {
 		return cli.Usagef("%w", err)
 	}
-	objects := make([]jsontext.Value, 1)
-	if objects[0], err = cli.Encode(config); err != nil {
-		return err
-	}
+	var objects []jsontext.Value
 	if secret != nil {
-		first, err := cli.Encode(secret)
+		object, err := cli.Encode(secret)
 		if err != nil {
 			return err
 		}
-		objects = []jsontext.Value{first, objects[0]}
+		objects = append(objects, object)
+	}
+	for _, config := range configs {
+		object, err := cli.Encode(config)
+		if err != nil {
+			return err
+		}
+		objects = append(objects, object)
 	}
 	for _, note := range im.Notes {
 		cli.Stderr(cmd).Warnf("%s", note)

@@ -9,7 +9,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli/bundle"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
@@ -73,7 +72,7 @@ func TestRenderEveryFileOfAService(t *testing.T) {
 	for _, file := range rendering.Files {
 		formats[string(file.Format)] = len(file.Content()) > 0
 	}
-	for _, format := range v1alpha1.Formats() {
+	for _, format := range []string{"oslo", "uwsgi", "paste", "logging", "policy", "yaml", "json", "raw"} {
 		if !formats[format] {
 			t.Errorf("the example gives no %s file", format)
 		}

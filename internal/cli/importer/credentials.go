@@ -18,7 +18,10 @@ import (
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 )
 
-const passwordWords = `password|passwd|passphrase|pwd|secret|token|credentials?`
+const passwordWords = `password|passwd|passphrase|pwd|secret|token|credentials?|[_.]pass|requirepass|masterauth`
+
+// redisPassword matches a password in Redis's syntax, which has no = before a value.
+const redisPassword = `(?m:^)[ \t]*(requirepass|masterauth)[ \t]+\S|\b(auth|sentinel)-pass\s|\bon\s(.*\s)?"?>\S`
 
 var (
 	passwordName = regexp.MustCompile(`(?i)(` + passwordWords + `)$`)
@@ -26,15 +29,20 @@ var (
 	keyName     = regexp.MustCompile(`(?i)([_-]keys?|^key|apikey|keyring)$`)
 	urlPassword = regexp.MustCompile(`(?://|,)[^\s:/@,]*:([^\s@]+)@`)
 	// secretText finds a credential within a longer text.
-	secretText = regexp.MustCompile(`(?i)PRIVATE KEY|(` + passwordWords + `|[_\s-]key)["']?[ \t]*[=:][ \t]*\S|://[^\s:/@]*:[^\s@]+@`)
+	secretText = regexp.MustCompile(`(?i)PRIVATE KEY|://[^\s:/@]*:[^\s@]+@|` +
+		`(` + passwordWords + `|[_\s-]key)["']?[ \t]*[=:][ \t]*\S|` + redisPassword)
 
 	// A value from a Secret is always literal, so text that the service would expand cannot be moved.
 	expansions = map[v1alpha1.Format]*regexp.Regexp{
-		v1alpha1.FormatOslo:    regexp.MustCompile(`\$[A-Za-z_{$]|\\\$`),
-		v1alpha1.FormatPaste:   regexp.MustCompile(`%[(%]`),
-		v1alpha1.FormatLogging: regexp.MustCompile(`%[(%]`),
+		v1alpha1.FormatOslo:     regexp.MustCompile(`\$[A-Za-z_{$]|\\\$`),
+		v1alpha1.FormatPaste:    regexp.MustCompile(`%[(%]`),
+		v1alpha1.FormatLogging:  regexp.MustCompile(`%[(%]`),
+		v1alpha1.FormatUWSGI:    regexp.MustCompile(`[$@%]\(|%[%\w\[]`),
+		v1alpha1.FormatGrafana:  regexp.MustCompile(`\$(__\w+)?\{|%\(`),
+		v1alpha1.FormatRabbitMQ: regexp.MustCompile(`\$\(`),
 	}
-	onlyReference = regexp.MustCompile(`^(\$\{[\w.]+\}|%\(\w+\)s|\$[a-z_]+(password|secret|token|key))$`)
+	onlyReference = regexp.MustCompile(
+		`^(\$\{[\w.]+\}|\$__\w+\{[^}]+\}|\$\(\w+\)|%\(\w+\)s|\$[a-z_]+(password|secret|token|key))$`)
 
 	notInSecretKeys = regexp.MustCompile(`[^-._A-Za-z0-9]+|\.\.+`)
 
@@ -47,16 +55,11 @@ func (im *Importer) moveCredentials(key string, format v1alpha1.Format, conf jso
 	if format == v1alpha1.FormatPolicy {
 		return conf, nil
 	}
-	before := maps.Clone(im.secrets)
-	conf, err := mover{im, key, format}.walk(nil, false, conf)
-	if err != nil {
-		im.secrets = before
-	}
-	return conf, err
+	return mover{im, key, format}.walk(nil, false, conf)
 }
 
 type mover struct {
-	*Importer
+	im     *Importer
 	file   string
 	format v1alpha1.Format
 }
@@ -70,7 +73,7 @@ func (m mover) walk(path []string, named bool, value jsontext.Value) (jsontext.V
 	case value.Kind() == '"':
 		return m.text(path, named, textOf(value), value)
 	case value.Kind() == '0' && named && passwordName.MatchString(path[len(path)-1]):
-		if !sectioned(m.format) {
+		if !lineBased(m.format) {
 			return nil, m.entangled(path)
 		}
 		return m.reference(path, string(value))
@@ -98,8 +101,9 @@ func (m mover) walk(path []string, named bool, value jsontext.Value) (jsontext.V
 		return marshal(level, err)
 	default:
 		for _, name := range slices.Sorted(maps.Keys(level)) {
-			named := passwordName.MatchString(name) || keyName.MatchString(name) && !strings.HasPrefix(textOf(level[name]), "/")
-			if level[name], err = m.walk(append(slices.Clip(path), name), named, level[name]); err != nil {
+			isKey := keyName.MatchString(name) && !strings.HasPrefix(textOf(level[name]), "/")
+			level[name], err = m.walk(append(slices.Clip(path), name), isKey || passwordName.MatchString(name), level[name])
+			if err != nil {
 				break
 			}
 		}
@@ -130,7 +134,8 @@ func (m mover) text(path []string, named bool, text string, value jsontext.Value
 	// Of a URL only the passwords move, so that the hosts can still be read and edited.
 	spans := urlPassword.FindAllStringSubmatchIndex(text, -1)
 	rest := urlPassword.ReplaceAllString(text, "")
-	if named || len(spans) == 0 || strings.ContainsAny(text, "{}") || strings.Contains(rest, "@") || secretText.MatchString(rest) {
+	secretRemains := strings.Contains(rest, "@") || secretText.MatchString(rest)
+	if named || len(spans) == 0 || strings.ContainsAny(text, "{}") || secretRemains {
 		if expands(text) {
 			return nil, m.entangled(path)
 		}
@@ -145,10 +150,11 @@ func (m mover) text(path []string, named bool, text string, value jsontext.Value
 		if expands(password) {
 			return nil, m.entangled(path)
 		}
-		var err error
-		if values[name], err = m.reference(append(slices.Clip(path), name), password); err != nil {
+		reference, err := m.reference(append(slices.Clip(path), name), password)
+		if err != nil {
 			return nil, err
 		}
+		values[name] = reference
 		template, done = template+text[done:span[2]]+"{"+name+"}", span[3]
 	}
 	return marshal(struct {
@@ -162,7 +168,8 @@ func (m mover) entangled(path []string) error {
 }
 
 func (m mover) reference(path []string, text string) (jsontext.Value, error) {
-	return json.Marshal(map[string]*v1alpha1.KeyRef{"secretKeyRef": m.hide([]byte(text), append([]string{m.file}, path...)...)})
+	ref := m.im.hide([]byte(text), append([]string{m.file}, path...)...)
+	return json.Marshal(map[string]*v1alpha1.KeyRef{"secretKeyRef": ref})
 }
 
 // hide puts content into the Secret, under a key made from path.

@@ -1,5 +1,3 @@
-// Package importer turns existing config files, and the conf values of openstack-helm's charts, into a PodConfig.
-// Credentials go into a Secret beside it, since more people may read a PodConfig than the file that they came from.
 package importer
 
 import (
@@ -17,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/internal/text"
 )
@@ -29,7 +28,7 @@ type Options struct {
 	Formats, Schemas map[string]string
 }
 
-// Importer gathers files into one PodConfig.
+// Importer gathers files into a PodConfig.
 type Importer struct {
 	// Notes tell of what was left out, or taken in an unexpected way.
 	Notes []string
@@ -37,14 +36,25 @@ type Importer struct {
 	options Options
 	spec    v1alpha1.PodConfigSpec
 	secrets map[string][]byte
+	// overrides has a spec for each of the chart's overrides for some nodes, by the name of its PodConfig.
+	overrides map[string]v1alpha1.PodConfigSpec
 }
 
 // New returns an Importer with no files yet.
 func New(options Options) *Importer {
 	return &Importer{
-		options: options,
-		spec:    v1alpha1.PodConfigSpec{Selector: options.Selector, Files: map[string]v1alpha1.File{}, Conf: map[string]runtime.RawExtension{}},
-		secrets: map[string][]byte{},
+		options:   options,
+		spec:      newSpec(options.Selector),
+		secrets:   map[string][]byte{},
+		overrides: map[string]v1alpha1.PodConfigSpec{},
+	}
+}
+
+func newSpec(selector *metav1.LabelSelector) v1alpha1.PodConfigSpec {
+	return v1alpha1.PodConfigSpec{
+		Selector: selector,
+		Files:    map[string]v1alpha1.File{},
+		Conf:     map[string]runtime.RawExtension{},
 	}
 }
 
@@ -54,20 +64,30 @@ func (im *Importer) AddFile(target string, content []byte) error {
 	if err != nil {
 		return err
 	}
+	if file.Format == v1alpha1.FormatINI {
+		file.Format = render.INIFormat(file.Path, content)
+	}
 	// A failed export leaves an empty file, which would take every option from the pods.
-	if sectioned(file.Format) && len(bytes.TrimSpace(content)) == 0 {
+	if lineBased(file.Format) && len(bytes.TrimSpace(content)) == 0 {
 		return fmt.Errorf("it is empty; if pods are to get an empty file, add --format %s=raw", key)
 	}
 	conf, err := render.Import(file.Format, content)
 	if err != nil && guessed && file.Format != v1alpha1.FormatRaw {
-		return fmt.Errorf("read as %s, which its name suggests: %w\nto take it as it is, add --format %s=raw", file.Format, err, key)
+		return fmt.Errorf("read as %s, which its name suggests: %w\nto take it as it is, add --format %s=raw",
+			file.Format, err, key)
 	}
 	if err != nil {
 		return err
 	}
 
 	file.Base = &v1alpha1.Base{Empty: true}
-	if conf, err = im.moveCredentials(key, file.Format, conf); errors.Is(err, errEntangled) {
+	before := maps.Clone(im.secrets)
+	conf, err = im.moveCredentials(key, file.Format, conf)
+	if err == nil && len(render.Diff(render.Stored(content, false), im.render(key, file, conf, false))) > 0 {
+		err = fmt.Errorf("a value of %s %w", render.SetPath(key), errEntangled)
+	}
+	if errors.Is(err, errEntangled) {
+		im.secrets = before
 		im.Notes = append(im.Notes, fmt.Sprintf("%v, so the whole file is in the Secret, as the base", err))
 		file.Base, conf = &v1alpha1.Base{SecretKeyRef: im.hide(content, key)}, nil
 	} else if err != nil {
@@ -76,14 +96,28 @@ func (im *Importer) AddFile(target string, content []byte) error {
 	if file.Format == v1alpha1.FormatRaw {
 		file.Base = nil
 	}
-	im.put(key, file, conf)
+	put(im.spec, key, file, conf)
 	return nil
 }
 
-func (im *Importer) put(key string, file v1alpha1.File, conf []byte) {
-	if im.spec.Files[key] = file; conf != nil {
-		im.spec.Conf[key] = runtime.RawExtension{Raw: conf}
+func put(spec v1alpha1.PodConfigSpec, key string, file v1alpha1.File, conf []byte) {
+	spec.Files[key] = file
+	if conf != nil {
+		spec.Conf[key] = runtime.RawExtension{Raw: conf}
 	}
+}
+
+// render renders a conf on an empty base, or on one that is not at hand.
+func (im *Importer) render(key string, file v1alpha1.File, conf []byte, baseUnknown bool) render.Result {
+	in := render.Input{
+		Path: file.Path, Format: file.Format, BaseUnknown: baseUnknown,
+		Layers: []render.Layer{{Config: podconfig.KeyOf(im.options.Name), File: key, Conf: conf}},
+		Values: map[render.Ref][]byte{},
+	}
+	for key, value := range im.secrets {
+		in.Values[render.Ref{Kind: render.Secret, Name: im.secretName(), Key: key}] = value
+	}
+	return render.File(in)
 }
 
 var notInKeys = regexp.MustCompile(`[^A-Za-z0-9]+`)
@@ -117,22 +151,32 @@ func (im *Importer) describe(target string) (key string, file v1alpha1.File, gue
 	return key, file, guessed, err
 }
 
-// Result returns the PodConfig, and the Secret that it needs or nil.
-func (im *Importer) Result() (*v1alpha1.PodConfig, *corev1.Secret, error) {
+// Result returns the PodConfig, then one for each override for some nodes, and the Secret that they need or nil.
+func (im *Importer) Result() ([]*v1alpha1.PodConfig, *corev1.Secret, error) {
 	keys := slices.Sorted(maps.Keys(im.spec.Files))
-	for _, key := range slices.Concat(slices.Sorted(maps.Keys(im.options.Formats)), slices.Sorted(maps.Keys(im.options.Schemas))) {
+	named := slices.Concat(slices.Sorted(maps.Keys(im.options.Formats)), slices.Sorted(maps.Keys(im.options.Schemas)))
+	for _, key := range named {
 		if !slices.Contains(keys, key) {
-			return nil, nil, fmt.Errorf("--format or --schema names %q, but the files are %s%s", key, strings.Join(keys, ", "), text.Hint(key, keys))
+			return nil, nil, fmt.Errorf("--format or --schema names %q, but the files are %s%s",
+				key, strings.Join(keys, ", "), text.Hint(key, keys))
 		}
 	}
-	config := &v1alpha1.PodConfig{
-		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.PodConfigKind},
-		ObjectMeta: metav1.ObjectMeta{Name: im.options.Name, Namespace: im.options.Namespace},
-		Spec:       im.spec,
+	configs := []*v1alpha1.PodConfig{im.config(im.options.Name, im.spec)}
+	for _, name := range slices.Sorted(maps.Keys(im.overrides)) {
+		configs = append(configs, im.config(name, im.overrides[name]))
 	}
 	secret := im.secret()
 	if secret != nil {
-		im.Notes = append(im.Notes, fmt.Sprintf("Secret %q holds what looks like a credential; keep it out of version control", secret.Name))
+		note := fmt.Sprintf("Secret %q holds what looks like a credential; keep it out of version control", secret.Name)
+		im.Notes = append(im.Notes, note)
 	}
-	return config, secret, nil
+	return configs, secret, nil
+}
+
+func (im *Importer) config(name string, spec v1alpha1.PodConfigSpec) *v1alpha1.PodConfig {
+	return &v1alpha1.PodConfig{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.PodConfigKind},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: im.options.Namespace},
+		Spec:       spec,
+	}
 }

@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -9,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
@@ -21,10 +24,11 @@ const canary = "c4nary"
 // rendered renders the importer's only file, on base unless it names its own.
 func rendered(t *testing.T, im *Importer, base []byte) (v1alpha1.File, render.Result) {
 	t.Helper()
-	config, _, err := im.Result()
-	if err != nil || len(config.Spec.Files) != 1 {
-		t.Fatalf("got %v, %v; want one file", config, err)
+	configs, _, err := im.Result()
+	if err != nil || len(configs) != 1 || len(configs[0].Spec.Files) != 1 {
+		t.Fatalf("got %v, %v; want one file", configs, err)
 	}
+	config := configs[0]
 	var in render.Input
 	var file v1alpha1.File
 	for key := range config.Spec.Files {
@@ -138,6 +142,17 @@ func TestCredentialsGoToTheSecret(t *testing.T) {
 		{"/api-paste.ini", "[filter:a]\nadmin_password = c4nary%%", "secretKeyRef"},
 		{"/clouds.yaml", "clouds: {a: {auth: {username: me, password: c4nary}}}", `"username":"me"`},
 		{"/clouds.yaml", "password: 123456789", ""},
+		{"/my.cnf", "[client]\npassword = 'c4nary#'", `"password":{"secretKeyRef"`},
+		{"/my.cnf", "[client]\npassword = c4nary\ncompress", "secretKeyRef"},
+		{"/app.ini", "[uwsgi]\nenv = PASSWORD=c4nary%d", ""},
+		{"/grafana.ini", "[a]\npassword = c4nary\nsecret = $__file{/s}", `"secret":"$__file{/s}"`},
+		{"/a.properties", "db.password : c4nary", `"db.password":{"secretKeyRef"`},
+		{"/postgresql.conf", "primary_conninfo = 'host=a password=c4nary'", "secretKeyRef"},
+		{"/redis.conf", "requirepass c4nary\nport 1", `"port":1`},
+		{"/redis.conf", "user app on ~* >c4nary", ""},
+		{"/redis.conf", "include /a\nmasterauth c4nary", "secretKeyRef"},
+		{"/rabbitmq.conf", "default_pass = c4nary", `"default_pass":{"secretKeyRef"`},
+		{"/qemu.conf", "vnc_password = \"c4nary\"\nport = \"1\"", `"port":"1"`},
 		{"/tls.pem", "-----BEGIN PRIVATE KEY-----\nc4nary\n", "secretKeyRef"},
 		{"/store.jks", "\xfe\xedc4nary", "secretKeyRef"},
 	} {
@@ -192,5 +207,68 @@ func TestValues(t *testing.T) {
 		if err := im.AddValues(test.path, &values, test.entry); err == nil || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), canary) {
 			t.Errorf("%s: got %v, want %s", test.entry, err, test.want)
 		}
+	}
+}
+
+func TestChartFilesMeanTheSame(t *testing.T) {
+	for name, want := range map[string]v1alpha1.Format{
+		"my.cnf": "mysql", "rabbitmq.conf": "rabbitmq", "redis.conf": "redis", "server.properties": "properties",
+		"nginx.conf": "raw", "fluent-bit.conf": "raw", "Corefile": "raw", "prometheus.yml": "yaml",
+	} {
+		content := shareddata.Read(t, "charts/"+name)
+		im := New(Options{Name: "test"})
+		if err := im.AddFile("/"+name, content); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		file, result := rendered(t, im, nil)
+		if changes := differences(content, result); len(changes) > 0 || file.Format != want {
+			t.Errorf("%s is imported as %s, with differences %v", name, file.Format, changes)
+		}
+	}
+}
+
+func TestOverridesForSomeNodes(t *testing.T) {
+	var values Values
+	err := values.Merge("values.yaml", []byte(`
+conf:
+  neutron: {DEFAULT: {rpc_workers: 2}}
+  overrides:
+    neutron_ovs-agent:
+      labels:
+        - label: {key: nic, values: [Fast, fast]}
+          conf: {neutron: {DEFAULT: {rpc_workers: 4}}}
+      hosts:
+        - name: cmp1
+          conf: {neutron: {DEFAULT: {rpc_workers: 7}}, plugins: {ovs: {agent: {a: 1}}}}
+        - name: cmp2
+          conf: {other: {}}
+`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	selector := &metav1.LabelSelector{MatchLabels: map[string]string{"application": "neutron"}}
+	im := New(Options{Name: "net", Selector: selector})
+	err = errors.Join(im.AddValues("/neutron.conf", &values, "neutron"), im.AddValues("/ovs_agent.ini", &values, "plugins.ovs"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	configs, _, err := im.Result()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, c := range configs {
+		got = append(got, fmt.Sprintf("%s %d %s %v %s %s", c.Name, c.Spec.Priority, metav1.FormatLabelSelector(c.Spec.Selector),
+			c.Spec.NodeSelector, c.Spec.Conf["neutron_conf"].Raw, c.Spec.Conf["ovs_agent_ini"].Raw))
+	}
+	const agents = "application=neutron,component in (neutron-ovs-agent,ovs-agent)"
+	want := []string{
+		`net 0 application=neutron map[] {"default":{"rpc_workers":2}} {}`,
+		`net-ovs-agent-cmp1 2 ` + agents + ` map[kubernetes.io/hostname:cmp1] {"default":{"rpc_workers":7}} {"agent":{"a":1}}`,
+		`net-ovs-agent-fast 1 ` + agents + ` map[nic:Fast] {"default":{"rpc_workers":4}} `,
+		`net-ovs-agent-fast-2 1 ` + agents + ` map[nic:fast] {"default":{"rpc_workers":4}} `,
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
 }

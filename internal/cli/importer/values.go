@@ -14,7 +14,6 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli/setflag"
-	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/internal/text"
 	"github.com/inlay-k8s/inlay/internal/yamldoc"
@@ -61,8 +60,10 @@ func (v *Values) entry(path string) (jsontext.Value, error) {
 	value := v.conf
 	for _, step := range setflag.Steps(strings.TrimPrefix(path, "conf.")) {
 		level := membersOf(value)
-		if value = level[step.Key]; value == nil {
-			return nil, fmt.Errorf("the values have no such entry under conf%s", text.Hint(step.Key, slices.Collect(maps.Keys(level))))
+		value = level[step.Key]
+		if value == nil {
+			hint := text.Hint(step.Key, slices.Collect(maps.Keys(level)))
+			return nil, fmt.Errorf("the values have no such entry under conf%s", hint)
 		}
 	}
 	return value, nil
@@ -72,48 +73,68 @@ var helmTemplate = regexp.MustCompile(`(?s)\{\{.*\}\}`)
 
 // AddValues adds the entry at a dotted path under conf. A map is laid on the file that pods mount at target,
 // so that the options which the chart computes stay. Text replaces that file.
+// Each of the chart's overrides that sets the entry for some nodes gets a PodConfig of its own.
 func (im *Importer) AddValues(target string, values *Values, entry string) error {
-	value, err := values.entry(entry)
+	overrides, err := values.nodeOverrides()
 	if err != nil {
 		return err
+	}
+	overrides = slices.DeleteFunc(overrides, func(o nodeOverride) bool { return !o.sets(entry) })
+	value, err := values.entry(entry)
+	if err != nil && len(overrides) == 0 {
+		return err
+	}
+	if err != nil {
+		value = jsontext.Value("{}")
 	}
 	key, file, guessed, err := im.describe(target)
 	if err != nil {
 		return err
 	}
+	if guessed && value.Kind() == '"' {
+		file.Format = v1alpha1.FormatRaw
+	}
+	conf, err := im.convert(key, file, value)
+	if err != nil {
+		return err
+	}
+	put(im.spec, key, file, conf)
+	for _, override := range overrides {
+		if err := im.addOverride(override, key, file, entry); err != nil {
+			return fmt.Errorf("%s: %w", override.path, err)
+		}
+	}
+	return nil
+}
+
+// convert returns the conf for an entry of the values, or the reasons for which Inlay would refuse it.
+func (im *Importer) convert(key string, file v1alpha1.File, value jsontext.Value) (jsontext.Value, error) {
+	var err error
 	switch kind := value.Kind(); {
 	case kind == 'n':
-		return errors.New("it is null, so there is nothing to import")
+		return nil, errors.New("it is null, so there is nothing to import")
 	case kind == '"' && helmTemplate.Match(value):
-		return errors.New("it holds a Helm template, which only the chart can fill in; import the rendered file instead")
+		return nil, errors.New("it holds a Helm template, which only the chart can fill in; import the rendered file instead")
 	case kind == '"':
-		if guessed {
-			file.Format = v1alpha1.FormatRaw
-		}
 		value, err = json.Marshal(members{"override": value})
 	case kind != '{':
-		return errors.New("it is neither text nor a map of options, so it is not a file")
+		return nil, errors.New("it is neither text nor a map of options, so it is not a file")
 	case file.Format == v1alpha1.FormatRaw:
-		return fmt.Errorf("the file's name does not tell how to write its options; add --format %s=FORMAT", key)
-	case sectioned(file.Format):
+		return nil, fmt.Errorf("the file's name does not tell how to write its options; add --format %s=FORMAT", key)
+	case render.HasSections(file.Format):
 		value, err = im.withoutPlaceholders(key, file.Format, membersOf(value))
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	conf, err := im.moveCredentials(key, file.Format, value)
 	if errors.Is(err, errEntangled) {
-		return fmt.Errorf(`%w; if it is all plain text, write it in the values as {literal: "…"}`, err)
+		return nil, fmt.Errorf(`%w; if it is all plain text, write it in the values as {literal: "…"}`, err)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
-	im.put(key, file, conf)
-	return im.check(key)
-}
-
-func sectioned(format v1alpha1.Format) bool {
-	return slices.Contains([]v1alpha1.Format{v1alpha1.FormatOslo, v1alpha1.FormatINI, v1alpha1.FormatPaste, v1alpha1.FormatLogging}, format)
+	return conf, im.render(key, file, conf, true).Findings.Err()
 }
 
 // withoutPlaceholders drops what a chart leaves for its templates to fill in: nulls and, in an oslo file, empty text.
@@ -132,7 +153,8 @@ func (im *Importer) withoutPlaceholders(key string, format v1alpha1.Format, sect
 			switch value := options[name]; {
 			case value.Kind() == 'n':
 			case string(value) == `""` && format == v1alpha1.FormatOslo:
-				im.Notes = append(im.Notes, render.SetPath(key, section, name)+" is empty, which charts use as a placeholder, and was left out")
+				const note = " is empty, which charts use as a placeholder, and was left out"
+				im.Notes = append(im.Notes, render.SetPath(key, section, name)+note)
 			case kept[section] == nil:
 				kept[section] = members{name: value}
 			default:
@@ -141,20 +163,4 @@ func (im *Importer) withoutPlaceholders(key string, format v1alpha1.Format, sect
 		}
 	}
 	return json.Marshal(kept, json.Deterministic(true))
-}
-
-// check returns the reasons, if any, for which Inlay would refuse a file.
-func (im *Importer) check(key string) error {
-	file, conf := im.spec.Files[key], im.spec.Conf[key].Raw
-	in := render.Input{Path: file.Path, Format: file.Format, BaseUnknown: true, Layers: []render.Layer{{Config: podconfig.KeyOf(im.options.Name), File: key, Conf: conf}}, Values: map[render.Ref][]byte{}}
-	for _, ref := range render.Refs(conf) {
-		if value, ours := im.secrets[ref.Key]; ours && ref.Name == im.secretName() {
-			in.Values[ref] = value
-		}
-	}
-	var errs []error
-	for _, refusal := range render.File(in).Findings.Refusals() {
-		errs = append(errs, errors.New(refusal.String()))
-	}
-	return errors.Join(errs...)
 }

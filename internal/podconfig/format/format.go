@@ -30,6 +30,8 @@ type Setting struct {
 	Printable bool
 	// Secret says that the setting came from a Secret.
 	Secret bool
+	// PublicName says that the name may be shown even so, as a config or a schema spells it out.
+	PublicName bool
 	// LastWins says that only the last value counts.
 	LastWins bool
 	// Credential says that a schema marks the value as secret.

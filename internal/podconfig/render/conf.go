@@ -36,6 +36,17 @@ func (n *node) get(key string) *node {
 	return n.members[key]
 }
 
+// without returns a map without one of its members. Any other node is returned as it is.
+func (n *node) without(key string) *node {
+	if n.get(key) == nil {
+		return n
+	}
+	rest := *n
+	rest.members = maps.Clone(n.members)
+	delete(rest.members, key)
+	return &rest
+}
+
 func (n *node) keys() []string {
 	if n == nil {
 		return nil

@@ -10,9 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/inlay-k8s/inlay/internal/podconfig/format"
-
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 	"github.com/inlay-k8s/inlay/internal/text"
 )
 
@@ -55,24 +54,13 @@ func (c Change) String() string {
 	return fmt.Sprintf("~ %s: %s -> %s", c.Option, c.Old, c.New)
 }
 
-func (f *osloFile) Settings() format.Settings {
-	settings := f.document.Settings()
-	for id := range f.options {
-		if option := f.option(id); option != nil && settings != nil {
-			s := settings[optionName(id)]
-			s.LastWins, s.Credential = !option.Repeats(), option.Secret
-			settings[optionName(id)] = s
-		}
-	}
-	return settings
-}
-
 // Stored wraps content that File did not just render, such as a base or an earlier
 // revision, for Diff. If secret is set, none of its values is ever shown.
 func Stored(content []byte, secret bool) Result { return Result{Content: content, public: !secret} }
 
 // Diff returns what differs between two versions of a file, read in the format of after, or
-// of before if after has none. It shows only inline values and those of content that is not secret.
+// of before if after has none. It shows only the values and names that are inline, in a schema,
+// or in content that is not secret.
 // A change to comments or layout alone gives nothing.
 func Diff(before, after Result) []Change {
 	if bytes.Equal(before.Content, after.Content) {
@@ -86,6 +74,8 @@ func Diff(before, after Result) []Change {
 
 	names := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(current))
 	slices.Sort(names)
+	_, lineBased := fileFormats[name].syntax.(*format.Dialect)
+	known := func(key string) bool { return before.names.has(key) || after.names.has(key) }
 	var changes []Change
 	for _, name := range slices.Compact(names) {
 		a, b := old[name], current[name]
@@ -94,9 +84,14 @@ func Diff(before, after Result) []Change {
 		}
 		if !slices.Equal(a.Values, b.Values) {
 			secret := a.Credential || b.Credential
+			if !hasPublicName(a) && !hasPublicName(b) {
+				name = hideName(name, slices.MaxFunc([][]string{a.Keys, b.Keys}, slices.Compare), known, lineBased)
+			}
 			changes = append(changes, newChange(name, show(a, secret), show(b, secret)))
 		}
 	}
+	// The order must not give away a hidden name.
+	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.Option, b.Option) })
 	return changes
 }
 
@@ -119,11 +114,7 @@ func (r Result) settingsAs(name v1alpha1.Format) format.Settings {
 	if !found {
 		return nil
 	}
-	document := row.syntax.Parse(r.Content)
-	if d, ok := document.(interface{ markSecret() }); ok && !r.public {
-		d.markSecret()
-	}
-	settings := document.Settings()
+	settings := row.syntax.Parse(r.Content).Settings()
 	for option, s := range settings {
 		s.Secret = !r.public
 		settings[option] = s
@@ -140,7 +131,7 @@ func show(s format.Setting, secret bool) string {
 	}
 	shown := slices.Clone(s.Values)
 	for i, value := range shown {
-		if !s.Printable && (len(shown) > 1 || !isPrintable(value) || trim(value) != value) {
+		if !s.Printable && (len(shown) > 1 || !format.IsPrintable(value) || format.TrimSpace(value) != value) {
 			shown[i] = strconv.Quote(value)
 		}
 	}
@@ -183,8 +174,10 @@ func linesOnlyIn(content, other []byte) []Change {
 	number := 0
 	for line := range strings.Lines(string(content)) {
 		number++
-		if left[line]--; left[line] < 0 {
-			changes = append(changes, newChange("line "+strconv.Itoa(number), "", show(format.Setting{Values: []string{trimNewline(line)}}, false)))
+		left[line]--
+		if left[line] < 0 {
+			shown := show(format.Setting{Values: []string{trimNewline(line)}}, false)
+			changes = append(changes, newChange("line "+strconv.Itoa(number), "", shown))
 		}
 	}
 	return changes

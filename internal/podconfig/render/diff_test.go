@@ -17,6 +17,8 @@ func TestDiff(t *testing.T) {
 	}
 	tree := Input{Format: v1alpha1.FormatYAML, Base: []byte("a: {b: 1, c: [x]}\nd: 'x'\n"), BaseSecret: true, Values: secret("s"),
 		Layers: layers(`{a: {b: "1", c: [z, ` + fromSecret + `], e.f: {g: true}}, d: x}`)}
+	names := Input{Format: v1alpha1.FormatINI, Base: []byte("[a]\nb = 1\nnew = 1\n"), BaseSecret: true,
+		Layers: layers(`a: {B: {unset: true}}`)}
 
 	for name, test := range map[string]struct {
 		before, after Result
@@ -28,9 +30,13 @@ func TestDiff(t *testing.T) {
 		"undone":            {mustRender(t, Input{Schema: app, Base: base, BaseSecret: true, Layers: layers(`api: {port: 2}`)}), Stored(base, true), []string{`~ [api] port: 2 -> (hidden)`}},
 		"comments alone":    {Stored(base, false), mustRender(t, Input{Schema: app, Base: base}), nil},
 		"a tree":            {Stored(tree.Base, true), mustRender(t, tree), []string{`+ a."e.f".g: true`, `~ a.b: (hidden) -> "1"`, `~ a.c: (hidden) -> (hidden)`}},
-		"lines":             {override(`"a\nb\n"`), override(`"b\n\e[0m\n"`), []string{`- line 1: a`, `+ line 2: "\x1b[0m"`}},
-		"secret lines":      {override(fromSecret), override(`"b\nc\n"`), []string{`~ (content): (hidden) -> 4 bytes`}},
-		"binary":            {Result{}, override(`{base64: /w==}`), []string{`+ (content): 1 bytes`}},
+		"names from a Secret": {Stored([]byte("[a]\nb = 1\nold = 1\n[tok]\nen = 1\n"), true), mustRender(t, names), []string{
+			`- [(hidden)] (hidden): (hidden)`, `+ [a] (hidden): (hidden)`, `- [a] (hidden): (hidden)`, `- [a] b: (hidden)`}},
+		"keys from a Secret": {Stored([]byte("a: {token: x}"), true), mustRender(t, tree), []string{
+			`+ a."e.f".g: true`, `- a.(hidden): (hidden)`, `+ a.b: "1"`, `+ a.c: (hidden)`, `+ d: "x"`}},
+		"lines":        {override(`"a\nb\n"`), override(`"b\n\e[0m\n"`), []string{`- line 1: a`, `+ line 2: "\x1b[0m"`}},
+		"secret lines": {override(fromSecret), override(`"b\nc\n"`), []string{`~ (content): (hidden) -> 4 bytes`}},
+		"binary":       {Result{}, override(`{base64: /w==}`), []string{`+ (content): 1 bytes`}},
 	} {
 		var got []string
 		for _, change := range Diff(test.before, test.after) {

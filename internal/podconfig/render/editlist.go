@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 	"github.com/inlay-k8s/inlay/internal/text"
 )
 
@@ -80,7 +81,7 @@ func (r *resolver) listEdit(at location, n *node) (listEdit, bool) {
 			case item == nil:
 				refuse(operand.at, "is null; leave it out")
 			case operand.name == nil:
-				refuse(operand.at, "has no %s, which key says that each item has; add it", printable(edit.key))
+				refuse(operand.at, "has no %s, which key says that each item has; add it", format.Printable(edit.key))
 			}
 			operands = append(operands, operand)
 		}
@@ -127,7 +128,7 @@ func (r *rendering) planListEdit(edit listEdit, ids []string, secret bool, ident
 	for _, operand := range edit.change {
 		id, ok := identify(operand.at, operand.name)
 		if ok && indexes[id] == nil && !r.incomplete() {
-			r.report.refuse(operand.at, "the list has no item with this %s; to add one, use append%s", printable(edit.key), hint(operand, id))
+			r.report.refuse(operand.at, "the list has no item with this %s; to add one, use append%s", format.Printable(edit.key), hint(operand, id))
 		}
 		for _, i := range indexes[id] {
 			plan.change[i] = operand

@@ -20,10 +20,19 @@ type fileFormat struct {
 
 // fileFormats has every format but raw.
 var fileFormats = map[v1alpha1.Format]fileFormat{
-	v1alpha1.FormatOslo:    {osloDialect, mergeOslo, osloDialect.toConf},
-	v1alpha1.FormatINI:     {iniDialect, mergeINI, iniDialect.toConf},
-	v1alpha1.FormatPaste:   {pasteDialect, mergePaste, pasteDialect.toConf},
-	v1alpha1.FormatLogging: {loggingDialect, mergeLogging, loggingDialect.toConf},
+	v1alpha1.FormatOslo:    lineFormat(format.Oslo, mergeOslo),
+	v1alpha1.FormatINI:     lineFormat(format.INI, mergeINI),
+	v1alpha1.FormatPaste:   lineFormat(format.Paste, mergePaste),
+	v1alpha1.FormatLogging: lineFormat(format.Logging, mergeLogging),
+
+	v1alpha1.FormatMySQL:      lineFormat(format.MySQL, mergePlain),
+	v1alpha1.FormatUWSGI:      lineFormat(format.UWSGI, mergePlain),
+	v1alpha1.FormatGrafana:    lineFormat(format.Grafana, mergePlain),
+	v1alpha1.FormatProperties: lineFormat(format.Properties, mergePlain),
+	v1alpha1.FormatPostgreSQL: lineFormat(format.PostgreSQL, mergePlain),
+	v1alpha1.FormatRedis:      lineFormat(format.Redis, mergePlain),
+	v1alpha1.FormatRabbitMQ:   lineFormat(format.RabbitMQ, mergePlain),
+	v1alpha1.FormatLibvirt:    lineFormat(format.Libvirt, mergePlain),
 
 	v1alpha1.FormatPolicy: {tree.YAML, mergePolicy, yamlFormat.toConf},
 	v1alpha1.FormatYAML:   {tree.YAML, yamlFormat.merge, yamlFormat.toConf},
@@ -32,6 +41,12 @@ var fileFormats = map[v1alpha1.Format]fileFormat{
 }
 
 var optionFormats = strings.TrimSuffix(strings.Join(v1alpha1.Formats(), ", "), ", "+string(v1alpha1.FormatRaw))
+
+// HasSections reports whether a format's options stand under sections.
+func HasSections(name v1alpha1.Format) bool {
+	x, lineBased := fileFormats[name].syntax.(*format.Dialect)
+	return lineBased && x.Sections != format.SectionsNone
+}
 
 // chooseFormat returns the format that the input names, or else the one that it implies.
 func (r *rendering) chooseFormat() v1alpha1.Format {

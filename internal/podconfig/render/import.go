@@ -10,14 +10,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/inlay-k8s/inlay/internal/podconfig/format"
-	"github.com/inlay-k8s/inlay/internal/text"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
+	"github.com/inlay-k8s/inlay/internal/text"
 )
 
 // Import returns the JSON of a conf.<file> that, on an empty base, renders to a file with
@@ -26,6 +24,9 @@ import (
 func Import(name v1alpha1.Format, content []byte) ([]byte, error) {
 	if len(content) > MaxBytes {
 		return nil, errors.New("the file is over the limit of 1 MiB; put it on a volume and use mounts")
+	}
+	if name == v1alpha1.FormatINI {
+		name = INIFormat("", content)
 	}
 	var conf []byte
 	var err error
@@ -36,9 +37,7 @@ func Import(name v1alpha1.Format, content []byte) ([]byte, error) {
 		return nil, err
 	}
 
-	original := Stored(content, false).settingsAs(name)
-	if again := renderImported(name, conf); conf != nil && again.Content != nil && len(Refs(conf)) == 0 && original != nil &&
-		sameValues(original, Stored(again.Content, false).settingsAs(name)) {
+	if conf != nil && len(Refs(conf)) == 0 && sameMeaning(name, content, renderImported(name, conf).Content) {
 		return conf, nil
 	}
 
@@ -52,12 +51,24 @@ func Import(name v1alpha1.Format, content []byte) ([]byte, error) {
 	conf = marshal(map[string]jsontext.Value{"override": override})
 	var faults []error
 	for _, refusal := range renderImported(name, conf).Findings.Refusals() {
-		faults = append(faults, errors.New(strings.TrimPrefix(refusal.String(), SetPath("file", "override")+", ")))
+		message := strings.TrimPrefix(refusal.String(), SetPath("file", "override")+", ")
+		faults = append(faults, errors.New(message))
 	}
 	if len(faults) > 0 {
 		return nil, errors.Join(faults...)
 	}
 	return conf, nil
+}
+
+// sameMeaning reports whether rendered sets what original does, and in the same order where that matters.
+func sameMeaning(name v1alpha1.Format, original, rendered []byte) bool {
+	syntax := fileFormats[name].syntax
+	a, b := syntax.Parse(original), syntax.Parse(rendered)
+	if x, ok := syntax.(*format.Dialect); ok && x.Ordered && !x.SameOrder(original, rendered) {
+		return false
+	}
+	settings := a.Settings()
+	return rendered != nil && settings != nil && sameValues(settings, b.Settings())
 }
 
 func sameValues(a, b format.Settings) bool {
@@ -74,45 +85,57 @@ func marshal[T any](v T) jsontext.Value {
 	return data
 }
 
-func (x *dialect) toConf(content []byte) ([]byte, error) {
-	d := x.parse(source{content: content}, "")
+// linesToConf returns the options of a line-based file, or nil if it has more than options can say.
+func linesToConf(doc *format.File) ([]byte, error) {
 	var faults []error
-	for _, f := range d.faults[:min(len(d.faults), maxFindings)] {
-		faults = append(faults, fmt.Errorf("line %d %s", f.at.line, f.message))
+	for _, problem := range doc.Problems[:min(len(doc.Problems), maxFindings)] {
+		faults = append(faults, fmt.Errorf("line %d %s", problem.Line, problem.Message))
 	}
 	if len(faults) > 0 {
 		return nil, errors.Join(faults...)
 	}
 
-	conf := map[string]map[string]jsontext.Value{}
-	for id, blocks := range d.sections {
-		// oslo.config merges repeated sections; another reader may take each for a thing of its own.
-		if len(blocks) > 1 && x.loose {
+	x := doc.Dialect
+	sections, keys := map[string]map[string]jsontext.Value{}, map[string]string{"": "[]"}
+	for _, id := range doc.SectionIDs() {
+		blocks := doc.SectionBlocks(id)
+		// A reader that is not known may take each repeat of a section for a thing of its own.
+		if len(blocks) > 1 && x.Repeats == format.RepeatsUnreliable {
 			return nil, nil
 		}
-		conf[sectionKey(id, blocks[0].name)] = map[string]jsontext.Value{}
+		keys[id] = sectionKey(id, blocks[0].Name)
+		sections[keys[id]] = map[string]jsontext.Value{}
 	}
-	for id, entries := range d.options {
-		var values []jsontext.Value
-		for _, e := range entries {
-			if _, _, assigns := cutAssignment(e.lines[0]); !assigns || id.Section == "" {
-				return nil, nil
-			}
-			values = append(values, importValue(x.syntax(id), d.read(e)[0]))
+	for e := range doc.Options() {
+		section := keys[e.ID.Section]
+		if sections[section] == nil {
+			sections[section] = map[string]jsontext.Value{}
 		}
-		value := values[0]
-		if len(values) > 1 {
-			value = marshal(map[string]jsontext.Value{"type": marshal("multistring"), "values": marshal(values)})
+		if entries := doc.Find(e.ID); entries[0] == e {
+			sections[section][e.Key] = importOption(x, entries)
 		}
-		conf[sectionKey(id.Section, d.sections[id.Section][0].name)][entries[0].key] = value
 	}
-	return marshal(conf), nil
+	if x.Sections == format.SectionsNone {
+		return marshal(sections["[]"]), nil
+	}
+	return marshal(sections), nil
+}
+
+func importOption(x *format.Dialect, entries []*format.Entry) jsontext.Value {
+	values := make([]jsontext.Value, len(entries))
+	for i, e := range entries {
+		values[i] = importValue(x, e.ID, x.Decode(e.ID, e.Values[0]))
+	}
+	if len(values) == 1 {
+		return values[0]
+	}
+	return marshal(map[string]jsontext.Value{"type": marshal("multistring"), "values": marshal(values)})
 }
 
 // sectionKey is the inverse of sectionName.
 func sectionKey(id, name string) string {
 	switch {
-	case id == schema.DefaultSection:
+	case id == format.DefaultSection:
 		return "default"
 	case sectionName(name) != name || name == "override":
 		return "[" + name + "]"
@@ -120,28 +143,52 @@ func sectionKey(id, name string) string {
 	return name
 }
 
-func importValue(x *syntax, value textValue) jsontext.Value {
-	s := value.String()
-	if n, err := strconv.ParseInt(s, 10, 53); s == "true" || s == "false" || err == nil && strconv.FormatInt(n, 10) == s {
+func importValue(x *format.Dialect, id format.Key, v format.Value) jsontext.Value {
+	if v.Kind == format.List {
+		items := make([]jsontext.Value, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = importValue(x, id, item)
+		}
+		return marshal(items)
+	}
+
+	// Text that looks like a number or a boolean becomes one, unless the format tells them apart.
+	s := v.Text.String()
+	typed := format.Value{Text: v.Text}
+	n, err := strconv.ParseInt(s, 10, 53)
+	if err == nil && strconv.FormatInt(n, 10) == s {
+		typed.Kind = format.Number
+	} else if s == "true" || s == "false" {
+		typed.Kind = format.Boolean
+	}
+	want, _ := x.Encode(id, v)
+	got, _ := x.Encode(id, typed)
+	if typed.Kind != format.String && got.Value == want.Value {
 		return jsontext.Value(s)
 	}
+	return importText(x.References(id), v.Text)
+}
+
+func importText(x *format.References, value format.Text) jsontext.Value {
 	// Inline text will do if typing it finds the same references.
-	typed, escape := x.resolve(inline(s))
-	want, _ := x.write(value)
-	if got, _ := x.write(typed); got == want && escape == "" {
+	s := value.String()
+	typed, escape := x.Resolve(format.Inline(s))
+	want, _ := x.Write(value)
+	got, _ := x.Write(typed)
+	if got == want && escape == "" {
 		return marshal(s)
 	}
-	if len(value.references()) == 0 {
+	if len(value.References()) == 0 {
 		return marshal(map[string]string{"literal": s})
 	}
 	template, values := "", map[string]string{}
-	for _, p := range value.segments {
-		if p.reference != "" || !strings.ContainsAny(p.text, x.mark+`\{`) {
-			template += p.text
+	for _, segment := range value {
+		if segment.Reference != "" || !strings.ContainsAny(segment.Text, x.Mark+`\{`) {
+			template += segment.Text
 			continue
 		}
 		name := "text" + strconv.Itoa(len(values)+1)
-		template, values[name] = template+"{"+name+"}", p.text
+		template, values[name] = template+"{"+name+"}", segment.Text
 	}
 	return marshal(map[string]jsontext.Value{"template": marshal(template), "values": marshal(values)})
 }

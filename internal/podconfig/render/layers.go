@@ -5,12 +5,25 @@ import (
 	"encoding/base64"
 	"slices"
 	"strings"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 )
 
 // layer is a Layer, parsed.
 type layer struct {
 	at   location
 	conf *node
+}
+
+func (l layer) setsAnything() bool { return !l.conf.setsNothing() }
+
+// setsOptions reports whether the layer needs a format, which edits and misc do not.
+func (l layer) setsOptions() bool {
+	conf := l.conf.without(miscKey)
+	if isEdits(conf.get(editsKey)) {
+		conf = conf.without(editsKey)
+	}
+	return !conf.setsNothing()
 }
 
 // source is text that options are laid on: the base, or an override.
@@ -24,7 +37,7 @@ type source struct {
 
 // readLayers returns the layers that say anything, lowest first.
 func (r *rendering) readLayers() []layer {
-	r.file = location{file: "file", root: printable(r.in.Path)}
+	r.file = location{file: "file", root: format.Printable(r.in.Path)}
 	var layers []layer
 	for _, l := range slices.SortedFunc(slices.Values(r.in.Layers), func(a, b Layer) int {
 		return cmp.Or(cmp.Compare(a.Priority, b.Priority), a.Config.Compare(b.Config), cmp.Compare(a.File, b.File))
@@ -36,6 +49,7 @@ func (r *rendering) readLayers() []layer {
 		}
 		if conf != nil && (conf.kind != '{' || len(conf.members) > 0) {
 			conf.addRefs(r.values.refs)
+			r.names.addKeys(conf)
 			layers = append(layers, layer{r.file, conf})
 		}
 	}
@@ -44,7 +58,7 @@ func (r *rendering) readLayers() []layer {
 
 // applyOverride returns the highest override, or else the base, and the layers above it.
 func (r *rendering) applyOverride(layers []layer) (source, []layer) {
-	base := source{content: r.in.Base, at: location{root: "base of " + printable(r.in.Path), warnOnly: true}}
+	base := source{content: r.in.Base, at: location{root: "base of " + format.Printable(r.in.Path), warnOnly: true}}
 	if r.in.BaseSecret {
 		base.secretLabel = "the value"
 	}
@@ -70,15 +84,17 @@ func (r *rendering) applyOverride(layers []layer) (source, []layer) {
 	var above []layer
 	for _, l := range layers {
 		own := l.conf.get("override") != nil
-		delete(l.conf.members, "override")
+		l.conf = l.conf.without("override")
 		switch {
-		case l.conf.setsNothing() || l.at.priority < base.at.priority:
+		case !l.setsAnything() || l.at.priority < base.at.priority:
 		case l.at.priority > base.at.priority:
 			above = append(above, l)
 		case own:
-			r.report.warn(l.at, "override replaces the whole file, so the options beside it are ignored; move them to a PodConfig of higher priority")
+			r.report.warn(l.at, "override replaces the whole file, so the options beside it are ignored; "+
+				"move them to a PodConfig of higher priority")
 		default:
-			r.report.refuse(l.at, "%s overrides the whole file at the same priority (%d); give one of them a higher priority", base.at.config, l.at.priority)
+			r.report.refuse(l.at, "%s overrides the whole file at the same priority (%d); give one of them a higher priority",
+				base.at.config, l.at.priority)
 		}
 	}
 	return base, above
@@ -93,7 +109,8 @@ func (r *rendering) overrideText(at location, n *node) (textValue, bool) {
 		return inline(string(content)), err == nil
 	}
 	if !n.is('"') && textForm(n) == "" {
-		r.report.refuse(at, "is %s; give text, {base64: …}, {secretKeyRef: …}, {configMapKeyRef: …} or {template: …, values: …}", n.kindName())
+		r.report.refuse(at, "is %s; give text, {base64: …}, {secretKeyRef: …}, {configMapKeyRef: …} "+
+			"or {template: …, values: …}", n.kindName())
 		return textValue{}, false
 	}
 	return r.values.text(at, n, unchanged)
@@ -102,7 +119,8 @@ func (r *rendering) overrideText(at location, n *node) (textValue, bool) {
 // isMap refuses a layer that is not a map of what.
 func (r *rendering) isMap(l layer, what string) bool {
 	if !l.conf.is('{') {
-		r.report.refuse(l.at, "is %s; give a map of %s, or the whole file as %s", l.conf.kindName(), what, l.at.key("override"))
+		r.report.refuse(l.at, "is %s; give a map of %s, or the whole file as %s",
+			l.conf.kindName(), what, l.at.key("override"))
 	}
 	return l.conf.is('{')
 }

@@ -22,10 +22,10 @@ func TestLayers(t *testing.T) {
 		{name: "peers agree", in: Input{Layers: peers(`api: {port: 1}`, `api: {port: "1", name: a}`)}, want: "[api]\nport = 1\nname = a\n"},
 		{name: "peers disagree", in: Input{Layers: peers(`api: {port: 1, name: a}`, `api: {port: 2, name: {unset: true}}`)}, findings: found(
 			`refused conf.f.api.name: PodConfigs "a" and "b" disagree on this at the same priority (0); give one of them a higher priority`, `refused conf.f.api.port: PodConfigs`)},
-		{name: "a base as users save it", conf: `api: {port: 2}`, base: "\ufeff[api]\r\nname = é\r\n  x\rport = 1", want: "[api]\nname = é\n  x\nport = 2\n"},
+		{name: "a base as users save it", conf: `api: {port: 2}`, base: "\ufeff[api]\r\nname = é\r\n  x\rport = 1", want: "[api]\r\nname = é\r\n  x\rport = 2\r\n"},
 
 		{name: "override is byte for byte", in: Input{Comments: v1alpha1.CommentsAll, Layers: layers(`api: {name: a}`, override)}, base: "[api]\nmode = fast\n", want: "[api]\r\nport=1"},
-		{name: "options above an override", in: Input{Layers: layers(override, `api: {name: a}`)}, want: "[api]\nport=1\nname = a\n"},
+		{name: "options above an override", in: Input{Layers: layers(override, `api: {name: a}`)}, want: "[api]\r\nport=1\r\nname = a\r\n"},
 		{name: "options beside an override", conf: `{api: {name: a}, ` + override + `}`, want: "[api]\r\nport=1", findings: found(`warned conf.f: override replaces the whole file`)},
 		{name: "options level with an override", in: Input{Layers: peers(`api: {name: a}`, override)}, findings: found(`refused conf.f: PodConfig "b" overrides the whole file`)},
 		{name: "two overrides", in: Input{Layers: peers(`override: ""`, override)}, findings: found(`refused conf.f.override: PodConfigs "a" and "b" disagree`)},

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
@@ -52,22 +53,10 @@ func (r *rendering) field(name string) location {
 var keyEscaper = strings.NewReplacer(`\`, `\\`, `.`, `\.`, `,`, `\,`, `=`, `\=`, `[`, `\[`)
 
 func escapeKey(key string) string {
-	if !isPrintable(key) {
+	if !format.IsPrintable(key) {
 		return strconv.Quote(key)
 	}
 	return keyEscaper.Replace(key)
-}
-
-// printable keeps a name from breaking a line or driving a terminal.
-func printable(name string) string {
-	if !isPrintable(name) {
-		return strconv.Quote(name)
-	}
-	return name
-}
-
-func isPrintable(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsPrint(r) || r == '\ufffd' })
 }
 
 // SetPath returns the path conf.<file>.<keys…> as Helm's --set takes it.

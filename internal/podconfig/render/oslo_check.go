@@ -3,9 +3,11 @@ package render
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 	"github.com/inlay-k8s/inlay/internal/text"
 )
@@ -14,16 +16,36 @@ import (
 func (f *osloFile) checkLines() {
 	for _, excused := range []bool{false, true} {
 		for e := range f.entries() {
-			if e.at.line == 0 || e.at.warnOnly != excused || e.id.Section == "" {
+			if e.at.line == 0 || e.at.warnOnly != excused || e.ID.Section == "" {
 				continue
 			}
-			_, option := f.resolveName(target{e.at, e.id.Section, e.key}, e.secretLabel)
+			_, option := f.resolveName(e.target(), f.hiddenName(e))
 			// The service never converts a line that a later one replaces.
-			if option != nil && (option.Repeats() || f.last(e.id) == e) {
+			if option != nil && (option.Repeats() || f.doc.Last(e.ID) == e.Entry) {
 				f.checkValue(e, option)
 			}
 		}
 	}
+}
+
+// optionName matches what can be told from the rest of a secret that runs over several lines.
+var optionName = regexp.MustCompile(`^[a-z][a-z0-9]*([-_.][a-z0-9]+)*$`)
+
+// hiddenName returns the label of an entry whose names must not be shown. Those of a Secret base are shown
+// where they plainly are names, since whoever mends the base must know them.
+func (f *osloFile) hiddenName(e *entry) string {
+	plain := optionName.MatchString(e.Key) && strings.Trim(e.Values[0], "=") != "" &&
+		(f.model(e.ID.Section) != nil || f.isSectionName(e.ID.Section))
+	if plain && !f.base.override && len(f.doc.Problems) == 0 {
+		return ""
+	}
+	return e.secretLabel
+}
+
+func (f *osloFile) isSectionName(section string) bool {
+	return !slices.ContainsFunc(f.doc.SectionBlocks(section), func(b *format.Block) bool {
+		return !optionName.MatchString(b.Name)
+	})
 }
 
 func (f *osloFile) checkValue(e *entry, option *schema.Option) {
@@ -41,69 +63,70 @@ func (f *osloFile) checkValue(e *entry, option *schema.Option) {
 		}
 		s := value.String()
 		if err := option.Check(s); err != nil {
-			f.report.refuse(e.at, "%s%s %v", subject, value.describe(), err)
+			f.r.report.refuse(e.at, "%s%s %v", subject, value.describe(), err)
 		} else if choice, ok := option.Choice(s); ok && choice != s && !slices.Contains(option.Default, s) {
-			f.report.warn(e.at, "%s%s differs in case from the option's choice, which most options reject; spell it as `inlay explain` does", subject, value.describe())
+			f.r.report.warn(e.at, "%s%s differs in case from the option's choice, which most options reject; "+
+				"spell it as `inlay explain` does", subject, value.describe())
 		}
 	}
 }
 
 // checkMisc reports misc lines that beat what another layer set.
 func (f *osloFile) checkMisc() {
-	previous := map[schema.Key]*entry{}
+	previous := map[format.Key]*entry{}
 	for e := range f.entries() {
-		earlier := previous[e.id]
-		previous[e.id] = e
+		earlier := previous[e.ID]
+		previous[e.ID] = e
 		if !e.misc {
 			continue
 		}
-		f.touched = append(f.touched, target{e.at, e.id.Section, e.key})
-		option := f.option(e.id)
+		f.touched = append(f.touched, e.target())
+		option := f.option(e.ID)
 		switch {
-		case earlier == nil || earlier.at.line > 0 && !earlier.misc || slices.Equal(earlier.values, e.values):
+		case earlier == nil || earlier.at.line > 0 && !earlier.misc || slices.Equal(earlier.Values, e.Values):
 		case option != nil && option.Repeats():
 		case earlier.at.config != e.at.config && earlier.at.priority == e.at.priority:
-			f.report.refuse(e.at, "%s", conflictMessage(earlier.at, e.at))
+			f.r.report.refuse(e.at, "%s", conflictMessage(earlier.at, e.at))
 		case !earlier.misc:
-			f.report.warn(earlier.at, "%s sets this too, and comes later in the file; remove one of them", e.at)
+			f.r.report.warn(earlier.at, "%s sets this too, and comes later in the file; remove one of them", e.at)
 		}
 	}
 }
 
 // referent returns the option that $name means in a section, and whether the service has it.
-func (f *osloFile) referent(section, name string) (schema.Key, bool) {
-	candidates := []schema.Key{{Section: section, Name: name}, {Section: schema.DefaultSection, Name: name}}
+func (f *osloFile) referent(section, name string) (format.Key, bool) {
+	candidates := []format.Key{{Section: section, Name: name}, {Section: format.DefaultSection, Name: name}}
 	if group, option, dotted := strings.Cut(name, "."); dotted {
-		if group == schema.DefaultSection {
-			return schema.Key{}, false
+		if group == format.DefaultSection {
+			return format.Key{}, false
 		}
-		candidates = []schema.Key{{Section: group, Name: option}}
+		candidates = []format.Key{{Section: group, Name: option}}
 	}
 	for _, id := range candidates {
 		if f.option(id) != nil || f.model(id.Section) == nil && f.last(id) != nil {
 			return id, true
 		}
 	}
-	return schema.Key{}, false
+	return format.Key{}, false
 }
 
 // referents returns the options that an option's value, or else its default, refers to.
-func (f *osloFile) referents(id schema.Key) []schema.Key {
+func (f *osloFile) referents(id format.Key) []format.Key {
 	var values []string
 	option := f.option(id)
-	for _, e := range f.options[id] {
+	for _, e := range f.doc.Find(id) {
 		if option == nil || !option.Repeats() {
 			values = nil
 		}
-		values = append(values, e.values...)
+		values = append(values, e.Values...)
 	}
 	if values == nil && option != nil {
 		values = option.Default
 	}
-	var ids []schema.Key
+	var ids []format.Key
 	for _, value := range values {
-		for _, reference := range dollars.read(value).references() {
-			if target, known := f.referent(id.Section, reference.reference); known {
+		for _, reference := range format.Dollars.Read(value).References() {
+			if target, known := f.referent(id.Section, reference.Reference); known {
 				ids = append(ids, target)
 			}
 		}
@@ -112,11 +135,11 @@ func (f *osloFile) referents(id schema.Key) []schema.Key {
 }
 
 func (f *osloFile) checkReferences() {
-	circles := cycles{targets: f.referents, endless: map[schema.Key]bool{}}
+	circles := cycles{targets: f.referents, endless: map[format.Key]bool{}}
 	for e := range f.entries() {
 		for _, value := range f.read(e) {
 			for _, reference := range value.references() {
-				target, known := f.referent(e.id.Section, reference.reference)
+				target, known := f.referent(e.ID.Section, reference.Reference)
 				if !known {
 					f.reportReference(e, value, reference)
 					break
@@ -124,32 +147,33 @@ func (f *osloFile) checkReferences() {
 				if circles.reachedFrom(target) {
 					at := e.at
 					// Without the base, a default on the way may not be what the service sees.
-					at.warnOnly = at.warnOnly || f.incomplete() && target != e.id
-					f.report.refuse(at, endlessReferences)
+					at.warnOnly = at.warnOnly || f.r.incomplete() && target != e.ID
+					f.r.report.refuse(at, endlessReferences)
 				}
 			}
 		}
 	}
 }
 
-func (f *osloFile) reportReference(e *entry, value textValue, reference segment) {
-	name, offer := describeReference(e, reference), offerLiteral(e, dollars, value)
-	if f.in.Schema == nil {
-		f.report.warn(e.at, "%s refers to an option that this file does not set, and fails unless the service has it; %s", name, offer)
+func (f *osloFile) reportReference(e *entry, value textValue, reference format.Segment) {
+	name, offer := describeReference(e, reference), offerLiteral(e, format.Dollars, value)
+	if f.r.in.Schema == nil {
+		f.r.report.warn(e.at, "%s refers to an option that this file does not set, "+
+			"and fails unless the service has it; %s", name, offer)
 		return
 	}
-	if name == reference.text && !f.report.full() {
+	if name == reference.Text && !f.r.report.full() {
 		var names []string
-		for _, section := range []string{e.id.Section, schema.DefaultSection} {
+		for _, section := range []string{e.ID.Section, format.DefaultSection} {
 			if model := f.model(section); model != nil {
 				names = append(names, model.Names()...)
 			}
 		}
-		offer += text.Hint(reference.reference, names)
+		offer += text.Hint(reference.Reference, names)
 	}
 	at := e.at
-	at.warnOnly = at.warnOnly || f.incomplete() && f.model(e.id.Section) == nil
-	f.report.refuse(at, "%s names no option in schema %q; %s", name, f.in.Schema.Name(), offer)
+	at.warnOnly = at.warnOnly || f.r.incomplete() && f.model(e.ID.Section) == nil
+	f.r.report.refuse(at, "%s names no option in schema %q; %s", name, f.r.in.Schema.Name(), offer)
 }
 
 // visibleDropIns returns the drop-ins that have the suffix, in the order that the service reads them.
@@ -161,16 +185,17 @@ func (r *rendering) visibleDropIns(suffix string) []DropIn {
 	return visible
 }
 
-func (f *osloFile) readDropIns() []*document {
-	var documents []*document
-	for _, dropIn := range f.visibleDropIns(".conf") {
-		documents = append(documents, f.parse(source{content: dropIn.Content, at: location{root: printable(dropIn.Path)}}, ""))
+func (f *osloFile) readDropIns() []lineFile {
+	var documents []lineFile
+	for _, dropIn := range f.r.visibleDropIns(".conf") {
+		at := location{root: format.Printable(dropIn.Path)}
+		documents = append(documents, parseLineFile(format.Oslo, source{content: dropIn.Content, at: at}))
 	}
 	return documents
 }
 
 // checkShadows warns of overrides that a later file beats, under any of their names.
-func (f *osloFile) checkShadows(dropIns []*document) {
+func (f *osloFile) checkShadows(dropIns []lineFile) {
 	for _, t := range f.touched {
 		id := f.id(t.section, t.key)
 		effect := "wins"
@@ -179,8 +204,9 @@ func (f *osloFile) checkShadows(dropIns []*document) {
 		}
 		names := append(f.oldNames(id), id)
 		for _, d := range dropIns {
-			if slices.ContainsFunc(names, func(name schema.Key) bool { return d.last(name) != nil }) {
-				f.report.warn(t.at, "%s also sets this, and %s when its directory is read after this file; make the change in that file", d.source.at, effect)
+			if slices.ContainsFunc(names, func(name format.Key) bool { return d.last(name) != nil }) {
+				f.r.report.warn(t.at, "%s also sets this, and %s when its directory is read after this file; "+
+					"make the change in that file", d.base.at, effect)
 			}
 		}
 	}

@@ -2,15 +2,17 @@ package render
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
 const commentWidth = 78
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func commentLevel(in Input) v1alpha1.Comments {
 	if in.Schema == nil {
@@ -22,12 +24,12 @@ func commentLevel(in Input) v1alpha1.Comments {
 // Bytes lays the file out by section, with each option under its help. Moving
 // lines is safe because oslo.config minds their order only within one option.
 func (f *osloFile) Bytes() []byte {
-	if commentLevel(f.in) == v1alpha1.CommentsNone || len(f.faults) > 0 {
-		return f.document.Bytes()
+	if commentLevel(f.r.in) == v1alpha1.CommentsNone || len(f.doc.Problems) > 0 {
+		return f.doc.Bytes()
 	}
-	names := slices.Collect(maps.Keys(f.sections))
-	if f.in.Schema != nil && commentLevel(f.in) == v1alpha1.CommentsAll {
-		for _, section := range f.in.Schema.Sections() {
+	names := f.doc.SectionIDs()
+	if f.r.in.Schema != nil && commentLevel(f.r.in) == v1alpha1.CommentsAll {
+		for _, section := range f.r.in.Schema.Sections() {
 			names = append(names, section.Name)
 		}
 	}
@@ -40,37 +42,37 @@ func (f *osloFile) Bytes() []byte {
 		}
 		out = f.appendSection(out, name)
 	}
-	return appendKept(out, f.comments)
+	return appendKept(out, f.doc.Comments)
 }
 
 func (f *osloFile) appendSection(out []byte, name string) []byte {
-	blocks, model := f.sections[name], f.model(name)
+	blocks, model := f.doc.SectionBlocks(name), f.model(name)
 	header := "[" + name + "]"
 	for _, b := range blocks {
-		out, header = appendKept(out, b.comments), b.header
+		out, header = appendKept(out, b.Comments), b.Header
 	}
 	out = appendLines(out, header)
 
-	placed := map[*entry]bool{}
+	placed := map[*format.Entry]bool{}
 	if model != nil {
 		// A backend takes hundreds of options, which its model section already lists.
-		all := commentLevel(f.in) == v1alpha1.CommentsAll && model.Name == name
+		all := commentLevel(f.r.in) == v1alpha1.CommentsAll && model.Name == name
 		if all {
 			out = appendComment(out, model.Help)
 		}
 		for _, option := range model.Options {
-			entries := f.options[schema.Key{Section: name, Name: option.Name}]
+			entries := f.doc.Find(format.Key{Section: name, Name: option.Name})
 			if !all && len(entries) == 0 {
 				continue
 			}
-			file := f.file.file
+			file := f.r.file.file
 			if len(entries) > 0 {
-				file = f.fileKey(entries[0].at)
+				file = f.fileKey(f.withOrigin(entries[0]).at)
 			}
 			out = appendHelp(append(out, '\n'), option, OptionPath(file, name, option.Name))
 			for _, e := range entries {
-				if !e.misc {
-					out, placed[e] = appendLines(appendKept(out, e.comments), e.lines...), true
+				if !f.withOrigin(e).misc {
+					out, placed[e] = appendLines(appendKept(out, e.Comments), e.Lines...), true
 				}
 			}
 		}
@@ -78,19 +80,28 @@ func (f *osloFile) appendSection(out []byte, name string) []byte {
 
 	previous := ""
 	for _, b := range blocks {
-		for _, e := range b.entries {
-			if placed[e] || len(e.lines) == 0 && !e.misc {
+		for _, line := range b.Entries {
+			e := f.withOrigin(line)
+			if placed[line] || len(e.Lines) == 0 && !e.misc {
 				continue
 			}
-			from := OptionPath(f.fileKey(e.at), name, e.key)
+			from := OptionPath(f.fileKey(e.at), name, e.Key)
 			if e.misc {
 				from = OptionPath(f.fileKey(e.at), name, "misc")
 			}
 			if from != previous {
 				out, previous = appendLines(out, "", "# from "+from), from
 			}
-			out = appendLines(appendKept(out, e.comments), e.lines...)
+			out = appendLines(appendKept(out, e.Comments), e.Lines...)
 		}
+	}
+	return out
+}
+
+// appendLines ends each line with LF, whatever end it had.
+func appendLines(out []byte, lines ...string) []byte {
+	for _, line := range lines {
+		out = append(append(out, format.TrimLineEnd(line)...), '\n')
 	}
 	return out
 }
@@ -98,7 +109,7 @@ func (f *osloFile) appendSection(out []byte, name string) []byte {
 // appendKept carries over the comments that the input had, without its blank lines.
 func appendKept(out []byte, comments []string) []byte {
 	for _, line := range comments {
-		if isComment(line) {
+		if format.TrimSpace(line) != "" {
 			out = appendLines(out, line)
 		}
 	}
@@ -140,7 +151,7 @@ func appendHelp(out []byte, option *schema.Option, path string) []byte {
 // appendComment writes any text as comment lines, and breaks long ones at a space.
 func appendComment(out []byte, comment string) []byte {
 	for line := range strings.Lines(lineEnds.Replace(comment)) {
-		line = strings.TrimRightFunc(line, isSpace)
+		line = strings.TrimRightFunc(line, format.IsSpace)
 		for len(line) > commentWidth {
 			cut := strings.LastIndexByte(line[:commentWidth+1], ' ')
 			if cut < commentWidth/4 {
@@ -148,7 +159,8 @@ func appendComment(out []byte, comment string) []byte {
 			}
 			out, line = appendLines(append(out, "# "...), strings.TrimRight(line[:cut], " ")), line[cut+1:]
 		}
-		if out = append(out, '#'); line != "" {
+		out = append(out, '#')
+		if line != "" {
 			out = append(out, ' ')
 		}
 		out = appendLines(out, line)

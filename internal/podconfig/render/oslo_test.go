@@ -102,7 +102,14 @@ func TestOsloNames(t *testing.T) {
 			`refused files.f.sections.lvm: schema "app" has no section "backend_default"; did you mean "backend_defaults"?`, `refused conf.f.ceph.size: "big" is not a whole number`)},
 		{name: "enabled backends", conf: `{Ceph: {size: big}, lvm: {size: big}, default: {enabled_backends: [Ceph]}}`, base: "[DEFAULT]\nenabled_backends = lvm\n",
 			findings: found(`refused conf.f.Ceph.size: "big"`, `refused conf.f.lvm.size: "big"`)},
-		{name: "a backend that an unknown base may name", conf: `lvm: {size: 1}`, in: Input{Strict: true, BaseUnknown: true}, want: "[lvm]\nsize = 1\n", findings: found(`warned conf.f.lvm.size: section [lvm]`)},
+		{name: "a backend that an unknown base may name", conf: `lvm: {other: 1}`, in: Input{Strict: true, BaseUnknown: true}, want: "[lvm]\nother = 1\n", findings: found(`warned conf.f.lvm.other: section [lvm]`)},
+		{name: "backends that another file enables", base: "[rbd1]\nsize = 1\n", conf: `{rbd1: {sise: 2}, lvm: {size: big}}`,
+			findings: found(`refused conf.f.lvm.size: "big" is not a whole number`,
+				`warned conf.f.rbd1.sise: [rbd1] sise is not in schema "app"; did you mean "size"?`)},
+		{name: "a Secret base's faults name the key", in: Input{BaseSecret: true},
+			base: "[api]\nlong_gone = 1\nc2VjcmV0==\n[gone]\na = 1\n", want: "[api]\nlong_gone = 1\nc2VjcmV0==\n[gone]\na = 1\n",
+			findings: found(`warned base of /etc/f, line 2: [api] long_gone is not in schema`,
+				`warned base of /etc/f, line 3: this key (not shown`, `warned base of /etc/f, line 4: section [gone] is not`)},
 		{name: "drop-ins", conf: `api: {port: 1, alias: [a], name: b}`, want: "[api]\nalias = a\nname = b\nport = 1\n",
 			in: Input{DropIns: []DropIn{
 				{Path: "/etc/f.d/a.conf", Content: []byte("[DEFAULT]\napi_port = 2\n[API]\nalias = b\n"), Secret: true},
@@ -114,7 +121,7 @@ func TestOsloNames(t *testing.T) {
 func TestOsloMisc(t *testing.T) {
 	run(t, v1alpha1.FormatOslo, app, []example{
 		{name: "last in its section", in: Input{Layers: layers(`api: {misc: "# why\r\nalias = a\r\nname = b\r\n  c\r\n# end"}`, `api: {port: 1, misc: "alias = b"}`)}, base: "[api]\nname = a\n\n# next\n[DEFAULT]",
-			want: "[api]\nname = a\nport = 1\n# why\nalias = a\nname = b\n  c\n# end\nalias = b\n\n# next\n[DEFAULT]\n"},
+			want: "[api]\nname = a\nport = 1\n# why\nalias = a\nname = b\n  c\n# end\nalias = b\n\n# next\n[DEFAULT]"},
 		{name: "cannot open a section", conf: `api: {misc: "name = a\n[DEFAULT]\ndebug = true"}`, findings: found(`refused conf.f.api.misc, line 2: opens another section`)},
 		{name: "cannot continue a value", conf: `api: {misc: "  name = a"}`, findings: found(`refused conf.f.api.misc, line 1: is indented`)},
 		{name: "cannot swallow a value", conf: `api: {misc: "name = a\n  port = 1"}`, findings: found(`refused conf.f.api.misc, line 1: would swallow`)},

@@ -1,77 +1,63 @@
 package render
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/inlay-k8s/inlay/internal/podconfig/format"
-
-	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
-
-var pasteDialect = &dialect{
-	scan:      scanINI,
-	sectionID: unchanged,
-	keyID:     unchanged,
-	syntax:    percentSyntax,
-	spell:     spellPaste,
-	unique:    true,
-}
 
 // pasteGiven are the keys that PasteDeploy puts in [DEFAULT].
 var pasteGiven = []string{"here", "__file__"}
 
-func spellPaste(value string) ([]string, error) {
-	if strings.Contains(value, "\n\n") {
-		return nil, errors.New("holds an empty line, which fails where nova also reads this file with oslo.config; remove the line")
-	}
-	return spellINI(value)
-}
-
 // pasteFile is a file for PasteDeploy.
-type pasteFile struct{ iniFile }
+type pasteFile struct{ plainFile }
 
-func mergePaste(r *rendering, base source, layers []layer) format.Document {
-	f := pasteFile{iniFile{r.edit(pasteDialect, base)}}
+func mergePaste(e *editor, layers []layer) format.Document {
+	f := pasteFile{plainFile{e}}
 	f.mergeChecked(layers, f, f.flaws)
 	return f
 }
 
-func (f pasteFile) setOption(t target, v value) {
-	// A composite's keys name pipelines too, as nova's keystone and noauth2 do.
+func (f pasteFile) setOption(t target, v value) { f.setValue(t, v, pasteSeparator(t)) }
+
+func (f pasteFile) editList(t target, edit listEdit) { f.editValue(t, edit, pasteSeparator(t)) }
+
+// pasteSeparator returns what stands between a list's items. A composite's keys name pipelines too.
+func pasteSeparator(t target) string {
 	if t.key == "pipeline" || strings.HasPrefix(t.section, "composite:") {
-		f.setJoined(t, v, " ")
-	} else {
-		f.setJoined(t, v, ",")
+		return " "
 	}
+	return ","
 }
 
 func (f pasteFile) flaws() []flaw {
 	flaws := f.interpolationFlaws(pasteGiven...)
 	defined := map[string]bool{}
-	for section := range f.sections {
+	for _, section := range f.doc.SectionIDs() {
 		if _, name, found := strings.Cut(section, ":"); found {
-			defined[trim(name)] = true
+			defined[format.TrimSpace(name)] = true
 		}
 	}
 	for e := range f.entries() {
-		if !strings.Contains(e.id.Section, ":") {
+		if !strings.Contains(e.ID.Section, ":") {
 			continue
 		}
-		if f.last(f.id(schema.DefaultSection, e.key)) != nil || slices.Contains(pasteGiven, e.key) {
-			flaws = append(flaws, flaw{id: e.id, message: `PasteDeploy ignores a key that [DEFAULT] also has; put "set " before its name`})
+		if f.last(f.id(format.DefaultSection, e.Key)) != nil || slices.Contains(pasteGiven, e.Key) {
+			const hidden = `PasteDeploy ignores a key that [DEFAULT] also has; put "set " before its name`
+			flaws = append(flaws, flaw{id: e.ID, message: hidden})
 		}
 		names, plain := f.plainValue(e)
-		if e.key != "pipeline" || !strings.HasPrefix(e.id.Section, "pipeline:") || !plain {
+		if e.Key != "pipeline" || !strings.HasPrefix(e.ID.Section, "pipeline:") || !plain {
 			continue
 		}
 		for name := range strings.FieldsSeq(names) {
 			// A name with a colon, such as egg:Paste#gzip, is loaded from elsewhere.
 			if !defined[name] && !strings.Contains(name, ":") {
-				flaws = append(flaws, flaw{id: e.id, message: fmt.Sprintf(
-					"%s names no filter or app of this file; add its section, or take it out of the pipeline", describe(name, e.secretLabel))})
+				flaws = append(flaws, flaw{id: e.ID, message: fmt.Sprintf(
+					"%s names no filter or app of this file; add its section, or take it out of the pipeline",
+					describe(name, e.secretLabel))})
 			}
 		}
 	}

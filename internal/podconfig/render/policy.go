@@ -95,7 +95,7 @@ func mergeRule(f *treeFile, at location, old *tree.Node, n *node) *tree.Node {
 // wellFormedRule follows oslo.policy's grammar: checks joined by and, or and not, in balanced brackets.
 func wellFormedRule(rule string) bool {
 	depth, wantCheck := 0, true
-	for word := range strings.FieldsFuncSeq(rule, isSpace) {
+	for word := range strings.FieldsFuncSeq(rule, format.IsSpace) {
 		opened := strings.TrimLeft(word, "(")
 		bare := strings.TrimRight(opened, ")")
 		if opened != word && !wantCheck {
@@ -113,7 +113,7 @@ func wellFormedRule(rule string) bool {
 				return false
 			}
 		default:
-			if !wantCheck || isQuoted(opened) || bare != "@" && bare != "!" && !strings.Contains(bare, ":") {
+			if !wantCheck || format.IsQuoted(opened) || bare != "@" && bare != "!" && !strings.Contains(bare, ":") {
 				return false
 			}
 			wantCheck = false
@@ -136,7 +136,7 @@ func policyShadows(r *rendering) map[string][]string {
 			continue
 		}
 		for _, rule := range rules.Entries {
-			shadows[rule.Key.Text] = append(shadows[rule.Key.Text], printable(dropIn.Path))
+			shadows[rule.Key.Text] = append(shadows[rule.Key.Text], format.Printable(dropIn.Path))
 		}
 	}
 	return shadows

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 	"github.com/inlay-k8s/inlay/test/oslo"
 	"github.com/inlay-k8s/inlay/test/python"
 )
@@ -36,10 +37,11 @@ type trial struct {
 }
 
 // randomString gives text by one of the routes that it can take. refers matches inline text that holds a reference.
-func randomString(random *rand.Rand, values map[Ref][]byte, refers *syntax) trial {
+func randomString(random *rand.Rand, values map[Ref][]byte, refers *format.References) trial {
 	s := randomText(random)
 	ref := Ref{Secret, "s", fmt.Sprint(len(values))}
 	fromSecret := map[string]any{"secretKeyRef": map[string]string{"name": ref.Name, "key": ref.Key}}
+	resolved, _ := refers.Resolve(format.Inline(s))
 	switch route := random.IntN(4); {
 	case route == 0:
 		values[ref] = []byte(s)
@@ -47,7 +49,7 @@ func randomString(random *rand.Rand, values map[Ref][]byte, refers *syntax) tria
 	case route == 1:
 		values[ref] = []byte(s)
 		return trial{map[string]any{"template": `a\{p}$`, "values": map[string]any{"p": fromSecret}}, `a\` + trimNewline(s) + "$"}
-	case route == 2 && (refers == nil || len(textValue{segments: refers.split(s, unchanged)}.references()) == 0):
+	case route == 2 && len(resolved.References()) == 0:
 		return trial{s, trimNewline(s)}
 	}
 	return trial{map[string]string{"literal": s}, trimNewline(s)}
@@ -97,13 +99,13 @@ func TestOsloReadsBackTenThousandValues(t *testing.T) {
 	trials := map[string]trial{}
 	var opts []string
 	for i := range 10_000 {
-		kind, next := "string value", randomString(random, in.Values, dollars)
+		kind, next := "string value", randomString(random, in.Values, format.Dollars)
 		switch i % 10 {
 		case 0, 1:
 			kind = []string{"list value", "multi valued"}[i%2]
 			given, want := []any{}, []any{}
 			for range random.IntN(3) {
-				item := randomString(random, in.Values, dollars)
+				item := randomString(random, in.Values, format.Dollars)
 				given, want = append(given, item.given), append(want, item.want)
 			}
 			next = trial{given, want}
@@ -176,26 +178,26 @@ def f(content):
 
 func TestOtherParsersReadBack(t *testing.T) {
 	flat := func(options map[string]any) any { return options }
-	for name, format := range map[string]struct {
+	for name, test := range map[string]struct {
 		in     Input
-		refers *syntax
+		refers *format.References
 		wrap   func(map[string]any) any
 	}{
 		"ini":         {Input{Format: v1alpha1.FormatINI}, nil, inSection("s")},
-		"paste":       {Input{Format: v1alpha1.FormatPaste, Base: []byte("[app:main]\npaste.app_factory = builtins:dict\n")}, percents, inSection("app:main")},
+		"paste":       {Input{Format: v1alpha1.FormatPaste, Base: []byte("[app:main]\npaste.app_factory = builtins:dict\n")}, format.Percents, inSection("app:main")},
 		"policy":      {Input{Format: v1alpha1.FormatPolicy}, nil, flat},
 		"policy.json": {Input{Format: v1alpha1.FormatPolicy, Path: "policy.json"}, nil, flat},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(3, 4))
-			format.in.Values = map[Ref][]byte{}
+			test.in.Values = map[Ref][]byte{}
 			trials := map[string]trial{}
 			for i := range 1500 {
-				trials[fmt.Sprint("o", i)] = randomString(random, format.in.Values, format.refers)
+				trials[fmt.Sprint("o", i)] = randomString(random, test.in.Values, test.refers)
 			}
-			content, want := sift(t, format.in, trials, format.wrap)
-			compare(t, want, withFile[map[string]any](t, readers[format.in.Format], content)[0])
+			content, want := sift(t, test.in, trials, test.wrap)
+			compare(t, want, withFile[map[string]any](t, readers[test.in.Format], content)[0])
 		})
 	}
 }
@@ -254,7 +256,7 @@ func TestLoggingReadsBack(t *testing.T) {
 	file, want := map[string]any{}, map[string]any{}
 	var names, loggers []string
 	for i := range 500 {
-		name, date, qualname := fmt.Sprint("o", i), randomString(random, in.Values, nil), randomString(random, in.Values, percents)
+		name, date, qualname := fmt.Sprint("o", i), randomString(random, in.Values, nil), randomString(random, in.Values, format.Percents)
 		sections := map[string]any{
 			"formatter_" + name: map[string]any{"datefmt": date.given, "format": "%(message)s"},
 			"handler_" + name:   map[string]any{"class": "NullHandler", "formatter": name, "level": "INFO"},
@@ -332,7 +334,7 @@ func TestParsersAgree(t *testing.T) {
 		}
 		files = append(files, []byte(file))
 	}
-	for format, body := range map[v1alpha1.Format]string{
+	for name, body := range map[v1alpha1.Format]string{
 		v1alpha1.FormatOslo: `
     from oslo_config import cfg
     sections = {}
@@ -351,32 +353,32 @@ func TestParsersAgree(t *testing.T) {
 		oslo.Require(t, "oslo_config")
 		var edited [][]byte
 		for _, file := range files {
-			in := Input{Format: format, Base: file, BaseUnknown: true, Comments: v1alpha1.CommentsSet, Layers: layers(`s: {a: new, b: {unset: true}, z: added}`)}
+			in := Input{Format: name, Base: file, BaseUnknown: true, Comments: v1alpha1.CommentsSet, Layers: layers(`s: {a: new, b: {unset: true}, z: added}`)}
 			if len(edited)%2 == 0 {
 				in.Comments = v1alpha1.CommentsNone
 			}
-			edited = append(edited, mustRender(t, in).Content)
+			edited = append(edited, append([]byte{}, File(in).Content...))
 		}
 		read := withFile[map[string][]string](t, body, append(edited, files...)...)
 		for i, file := range files {
-			want, d := read[len(files)+i], fileFormats[format].syntax.(*dialect).parse(source{content: file}, "")
-			if (want == nil) != (len(d.faults) > 0) {
-				t.Fatalf("%s: %q has the faults %v, but Python reads %q", format, file, d.faults, want)
+			want, d := read[len(files)+i], fileFormats[name].syntax.(*format.Dialect).ParseFile(file)
+			if (want == nil) != (len(d.Problems) > 0) {
+				t.Fatalf("%s: %q has the faults %v, but Python reads %q", name, file, d.Problems, want)
 			}
 			if want == nil {
 				continue
 			}
 			got := map[string][]string{}
-			for e := range d.entries() {
-				got[e.id.Section+"."+e.id.Name] = append(got[e.id.Section+"."+e.id.Name], e.values...)
+			for e := range d.Options() {
+				got[e.ID.Section+"."+e.ID.Name] = append(got[e.ID.Section+"."+e.ID.Name], e.Values...)
 			}
 			if diff := cmp.Diff(want, got); diff != "" {
-				t.Fatalf("%s: %q: %s", format, file, diff)
+				t.Fatalf("%s: %q: %s", name, file, diff)
 			}
 			want["s.a"], want["s.z"] = []string{"new"}, []string{"added"}
 			delete(want, "s.b")
 			if diff := cmp.Diff(want, read[i]); diff != "" {
-				t.Fatalf("%s: %q became %q: %s", format, file, edited[i], diff)
+				t.Fatalf("%s: %q became %q: %s", name, file, edited[i], diff)
 			}
 		}
 	}

@@ -1,10 +1,9 @@
 package render
 
 import (
-	"github.com/inlay-k8s/inlay/internal/podconfig/format"
-
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
@@ -63,6 +62,8 @@ type Result struct {
 
 	// public says that none of the content is from a Secret.
 	public bool
+	// names has the keys that the layers spell out, which a diff may show even if a Secret has them too.
+	names nameSet
 	// document is nil where the file was not assembled option by option.
 	document format.Document
 }
@@ -75,6 +76,9 @@ type rendering struct {
 	in Input
 	// file is the location for faults that no one value causes.
 	file location
+	// format is the one that the file is written in.
+	format v1alpha1.Format
+	names  nameSet
 
 	report    *reporter
 	values    *resolver
@@ -85,6 +89,7 @@ func newRendering(in Input) *rendering {
 	report := &reporter{strict: in.Strict}
 	return &rendering{
 		in:        in,
+		names:     nameSet{},
 		report:    report,
 		values:    &resolver{report: report, data: in.Values, refs: map[Ref]bool{}, missing: in.BaseUnknown},
 		conflicts: &conflicts{report: report, latest: map[string]assignment{}},
@@ -101,8 +106,10 @@ func File(in Input) Result {
 	layers := r.readLayers()
 	name := r.chooseFormat()
 	base, layers := r.applyOverride(layers)
+	name = r.detectFormat(name, base, layers)
+	r.format = name
 
-	result := Result{Content: base.content, Format: name}
+	result := Result{Content: base.content, Format: name, names: r.names}
 	result.public = base.secretLabel == "" && (len(layers) == 0 || len(r.values.refs) == 0)
 	if len(base.content) <= MaxBytes {
 		r.write(&result, base, layers)
@@ -120,8 +127,13 @@ func File(in Input) Result {
 }
 
 func (r *rendering) write(result *Result, base source, layers []layer) {
+	base, layers = r.applyEdits(result.Format, base, layers)
+	result.Content = base.content
+	if len(base.content) > MaxBytes {
+		return
+	}
 	if result.Format == v1alpha1.FormatRaw {
-		mergeRaw(r, base, layers)
+		result.Content = mergeRaw(r, base, layers)
 		return
 	}
 	row, known := fileFormats[result.Format]

@@ -40,11 +40,14 @@ func (r *reporter) add(severity podconfig.Severity, at location, message string)
 	if r.seen[finding] {
 		return
 	}
-	if r.counts[severity]++; r.counts[severity] <= maxFindings {
+	r.counts[severity]++
+	if r.counts[severity] <= maxFindings {
 		r.seen[finding] = true
 		r.findings = append(r.findings, finding)
 	}
 }
+
+func (r *reporter) refused() bool { return r.counts[podconfig.Refusal] > 0 }
 
 // full reports whether findings are now only being counted.
 func (r *reporter) full() bool {
@@ -54,7 +57,10 @@ func (r *reporter) full() bool {
 func (r *reporter) finish(file location) podconfig.Findings {
 	for _, severity := range []podconfig.Severity{podconfig.Refusal, podconfig.Warning} {
 		if more := r.counts[severity] - maxFindings; more > 0 {
-			r.findings = append(r.findings, podconfig.Finding{Severity: severity, Config: file.config, Path: file.String(), Message: fmt.Sprintf("%d more findings are not listed", more)})
+			r.findings = append(r.findings, podconfig.Finding{
+				Severity: severity, Config: file.config, Path: file.String(),
+				Message: fmt.Sprintf("%d more findings are not listed", more),
+			})
 		}
 	}
 	return r.findings

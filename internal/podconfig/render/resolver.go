@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 	"github.com/inlay-k8s/inlay/internal/text"
 )
 
@@ -159,23 +160,26 @@ func (r *resolver) template(at location, n *node, end ending) (textValue, bool) 
 	for _, span := range placeholder.FindAllStringIndex(pattern, -1) {
 		name, before := pattern[span[0]+1:span[1]-1], pattern[:span[0]]
 		value, known := values[name]
-		switch used[name] = true; {
+		used[name] = true
+		switch {
 		case known && strings.HasSuffix(before, "$"):
 			r.report.refuse(at.key("template"), "${%s} would leave a dollar before the value; write {%s}", name, name)
 			ok = false
 		case known:
-			ok = ok && r.charge(len(value.segments[0].text))
+			ok = ok && r.charge(len(value.String()))
 			result.append(inline(pattern[done:span[0]]), value)
 			done = span[1]
 		case !strings.HasSuffix(before, "$") && !strings.HasSuffix(before, "%"):
 			// ${name} and %{name} belong to the file's own reader.
-			r.report.refuse(at.key("template"), "{%s} is not among the values; add it, as %q if it is plain text", name, "{"+name+"}")
+			r.report.refuse(at.key("template"), "{%s} is not among the values; add it, as %q if it is plain text",
+				name, "{"+name+"}")
 			ok = false
 		}
 	}
 	for _, name := range names {
 		if !used[name] {
-			r.report.refuse(at.key("values").key(name), "is not used; put {%s} in the template, or remove it", printable(name))
+			r.report.refuse(at.key("values").key(name), "is not used; put {%s} in the template, or remove it",
+				format.Printable(name))
 			ok = false
 		}
 	}
@@ -204,7 +208,8 @@ func (r *resolver) onlyFields(at location, n *node, fields ...string) bool {
 	ok := true
 	for _, key := range n.keys() {
 		if !slices.Contains(fields, key) {
-			r.report.refuse(at.key(key), "does not belong here; the fields are %s%s", andList(fields), text.Hint(key, fields))
+			r.report.refuse(at.key(key), "does not belong here; the fields are %s%s",
+				andList(fields), text.Hint(key, fields))
 			ok = false
 		}
 	}

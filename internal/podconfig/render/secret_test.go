@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -9,10 +10,7 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 )
 
-var formats = []v1alpha1.Format{
-	v1alpha1.FormatOslo, v1alpha1.FormatINI, v1alpha1.FormatPaste, v1alpha1.FormatLogging,
-	v1alpha1.FormatPolicy, v1alpha1.FormatYAML, v1alpha1.FormatJSON, v1alpha1.FormatRaw,
-}
+var formats = append(slices.Sorted(maps.Keys(fileFormats)), v1alpha1.FormatRaw)
 
 const canary = "canary"
 
@@ -21,7 +19,7 @@ func TestNoSecretIsShown(t *testing.T) {
 	t.Parallel()
 	values := []string{"CANARY", "pa$CANARY", "${CANARY.x}", "%(CANARY)s", "5%CANARY", "CANARY\r", "CANARY\n\nx", " CANARY, x", "CANARY\xff",
 		"*CANARY", "!CANARY x", "!!int CANARY", "[CANARY", "\"CANARY\\q\"", "'CANARY", "%CANARY", "x\nCANARY\nCANARY="}
-	// These make the canary a name in a well-formed file. A diff shows names, but a finding has no need to.
+	// These make the canary a name in a well-formed file.
 	names := []string{"x\nCANARY=", "{CANARY: 1, CANARY: 2}", "x\n[CANARY]\nk = v"}
 	files := []string{
 		"[api]\nport = @\nmode = @\nname = @\nlabels = @\nunknown = @\n[DEFAULT]\nenabled_backends = @\napi_port = @\n",
@@ -40,13 +38,10 @@ func TestNoSecretIsShown(t *testing.T) {
 	edits := layers(`{}`, `api: {name: x, port: {unset: true}, list: {unset: true}, misc: "mode = safe"}`, `rule: "@"`, `override: x`, `override: `+fromSecret)
 
 	findings, changes := 0, 0
-	check := func(in Input, before Result, diff bool) {
+	check := func(in Input, before Result) {
 		result := File(in)
 		diffs := [][]Change{Diff(before, result), Diff(result, before), Diff(Result{Format: v1alpha1.FormatRaw}, Stored(in.Base, true)), Diff(result, Result{Format: v1alpha1.FormatRaw})}
 		findings, changes = findings+len(result.Findings), changes+len(diffs[0])
-		if !diff {
-			diffs = nil
-		}
 		if said := fmt.Sprint(result.Findings, diffs); strings.Contains(strings.ToLower(said), canary) {
 			t.Fatalf("%s: %s\nbase %q\nconf %s\nvalues %q", in.Format, said, in.Base, in.Layers[0].Conf, in.Values)
 		}
@@ -60,7 +55,7 @@ func TestNoSecretIsShown(t *testing.T) {
 			in.Base, in.BaseSecret, in.Values = nil, false, secret(value)
 			for _, layer := range secretLayers {
 				in.Layers = []Layer{layer}
-				check(in, Stored(nil, false), !slices.Contains(names, value))
+				check(in, Stored(nil, false))
 			}
 			for _, file := range files {
 				content := strings.ReplaceAll(file, "@", value)
@@ -68,7 +63,7 @@ func TestNoSecretIsShown(t *testing.T) {
 				in.DropIns = []DropIn{{Path: "/d/a.conf", Content: in.Base, Secret: true}}
 				for _, layer := range edits {
 					in.Layers = []Layer{layer}
-					check(in, Stored(in.Base, true), !slices.Contains(names, value) && (format != v1alpha1.FormatINI || !strings.Contains(value, "\nCANARY")))
+					check(in, Stored(in.Base, true))
 				}
 			}
 		}

@@ -2,15 +2,17 @@ package render
 
 import (
 	"strings"
-	"unicode"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 )
 
-// valueKind is what kind of value an option of a sectioned file was given.
+// valueKind is what kind of value an option of a line-based file was given.
 type valueKind int
 
 const (
 	kindText valueKind = iota
 	kindBoolean
+	kindInteger
 	kindFraction
 	kindList
 	kindCSV         // {type: csv, values: […]}
@@ -18,7 +20,7 @@ const (
 	kindMap
 )
 
-// value is what a layer gives to one option of a sectioned file.
+// value is what a layer gives to one option of a line-based file.
 type value struct {
 	kind valueKind
 	at   location
@@ -31,12 +33,22 @@ type value struct {
 
 func (v value) isScalar() bool { return v.kind <= kindFraction }
 
+// allText joins the value's text and that of its items.
+func (v value) allText() textValue {
+	var all textValue
+	all.append(v.text)
+	for _, item := range v.items {
+		all.append(item.allText())
+	}
+	return all
+}
+
 // value reads n. It reports false if it has refused n, or n reads something that is not at hand.
 func (r *resolver) value(at location, n *node) (value, bool) {
 	switch {
 	case n.is('['):
 		return r.list(at, kindList, n.items)
-	case n.get("type").is('"') && n.get("values") != nil:
+	case isTypedList(n):
 		return r.typedList(at, n)
 	case n.is('{') && textForm(n) == "":
 		return r.dict(at, n)
@@ -48,6 +60,8 @@ func (r *resolver) value(at location, n *node) (value, bool) {
 		v.kind = kindBoolean
 	case n.is('0') && strings.Contains(t.String(), "."):
 		v.kind = kindFraction
+	case n.is('0'):
+		v.kind = kindInteger
 	}
 	return v, ok
 }
@@ -61,12 +75,15 @@ func (r *resolver) list(at location, kind valueKind, items []*node) (value, bool
 	return v, ok
 }
 
+func isTypedList(n *node) bool { return n.get("type").is('"') && n.get("values") != nil }
+
 // typedList reads openstack-helm's spelling of a list.
 func (r *resolver) typedList(at location, n *node) (value, bool) {
 	ok := r.onlyFields(at, n, "type", "values")
 	kind, known := map[string]valueKind{"csv": kindCSV, "multistring": kindMultistring}[n.get("type").text]
 	if !known {
-		r.report.refuse(at.key("type"), "%s is not a type of list; use multistring or csv", describe(n.get("type").text, ""))
+		r.report.refuse(at.key("type"), "%s is not a type of list; use multistring or csv",
+			describe(n.get("type").text, ""))
 		return value{}, false
 	}
 	values := n.get("values")
@@ -109,19 +126,26 @@ func (r *resolver) scalar(v value) (textValue, bool) {
 	return textValue{}, false
 }
 
-// lines returns one text for each item of a list that is written one item a line.
-func (r *resolver) lines(v value, line func(value) (textValue, bool)) ([]textValue, bool) {
+// lines returns one value for each item of a list that is written one item a line.
+func (r *resolver) lines(v value, line func(value) (textValue, bool)) ([]value, bool) {
 	if len(v.items) == 0 {
 		r.report.refuse(v.at, "no lines read back as an empty list here; use {unset: true} to get the default")
 		return nil, false
 	}
-	lines, ok := make([]textValue, len(v.items)), true
+	return r.each(v, line)
+}
+
+// each returns a list's items, with the text that convert gives them.
+func (r *resolver) each(v value, convert func(value) (textValue, bool)) ([]value, bool) {
+	items, ok := make([]value, len(v.items)), true
 	for i, item := range v.items {
-		var read bool
-		lines[i], read = line(item)
-		ok = ok && read
+		t, read := convert(item)
+		items[i], ok = value{at: item.at, text: t}, ok && read
+		if item.isScalar() {
+			items[i].kind = item.kind
+		}
 	}
-	return lines, ok
+	return items, ok
 }
 
 // joined writes a list on one line, with a comma or a space between its items.
@@ -132,11 +156,12 @@ func (r *resolver) joined(v value, separator string) (textValue, bool) {
 		fault := ""
 		switch s := t.String(); {
 		case !read:
-		case separator == " " && (s == "" || strings.ContainsFunc(s, isSpace)):
+		case separator == " " && (s == "" || strings.ContainsFunc(s, format.IsSpace)):
 			fault = "is empty or holds white space, so it would not be one item; give each name as its own item"
 		case strings.Contains(s, separator):
-			fault = "holds a comma, so it would be read as two items; for an option that takes one item a line, use {type: multistring, values: […]}"
-		case trim(s) != s:
+			fault = "holds a comma, so it would be read as two items; " +
+				"for an option that takes one item a line, use {type: multistring, values: […]}"
+		case format.TrimSpace(s) != s:
 			fault = "starts or ends with white space, which a list drops; remove it"
 		case s == "" && i == len(items)-1:
 			fault = "is an empty last item, which a list drops; remove it"
@@ -148,8 +173,3 @@ func (r *resolver) joined(v value, separator string) (textValue, bool) {
 	}
 	return join(items, separator), ok
 }
-
-// isSpace is Python's idea of white space.
-func isSpace(r rune) bool { return unicode.IsSpace(r) || r >= 0x1c && r <= 0x1f }
-
-func trim(s string) string { return strings.TrimFunc(s, isSpace) }

@@ -141,7 +141,7 @@ func (g generated) sections() (sections []*Section, count int) {
 		group, name := g.Options[header], SectionName(header)
 		for _, opt := range group.Opts {
 			// Namespaces overlap, so an option can be listed twice.
-			key := Key{name, opt.Dest}
+			key := Key{Section: name, Name: opt.Dest}
 			if seen[key] {
 				continue
 			}
@@ -199,8 +199,9 @@ func (g generatedOption) option(section string) *Option {
 		}
 	}
 	for _, old := range g.DeprecatedOpts {
-		key := Key{SectionName(cmp.Or(old.Group, section)), strings.ReplaceAll(cmp.Or(old.Name, g.Dest), "-", "_")}
-		if key != (Key{section, g.Dest}) && !slices.Contains(option.OldNames, key) {
+		key := Key{Section: SectionName(cmp.Or(old.Group, section))}
+		key.Name = strings.ReplaceAll(cmp.Or(old.Name, g.Dest), "-", "_")
+		if key != (Key{Section: section, Name: g.Dest}) && !slices.Contains(option.OldNames, key) {
 			option.OldNames = append(option.OldNames, key)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 )
 
 // DefaultSection is the only spelling that reaches oslo.config's default group.
@@ -32,13 +34,7 @@ type Section struct {
 }
 
 // Key names an option.
-type Key struct {
-	Section string `json:"section"`
-	Name    string `json:"name"`
-}
-
-// String gives the key as "[section] name".
-func (k Key) String() string { return "[" + k.Section + "] " + k.Name }
+type Key = format.Key
 
 // Option is one setting.
 type Option struct {
@@ -144,7 +140,7 @@ func index(name string, sections []*Section) *Schema {
 		for _, option := range section.Options {
 			section.byName[option.Name], option.section = option, section.Name
 			for _, old := range option.OldNames {
-				s.renamed[old] = append(s.renamed[old], Key{section.Name, option.Name})
+				s.renamed[old] = append(s.renamed[old], Key{Section: section.Name, Name: option.Name})
 			}
 		}
 	}

@@ -43,14 +43,14 @@ func load(t testing.TB, output []byte) *Schema {
 func TestImportKeepsWhatAFileNeeds(t *testing.T) {
 	s := load(t, []byte(small))
 	want := []*Option{
-		{Name: "my_ip", Type: String, Default: []string{"<host_ipv4>"}, OldNames: []Key{{"net", "own_ip"}}},
+		{Name: "my_ip", Type: String, Default: []string{"<host_ipv4>"}, OldNames: []Key{{Section: "net", Name: "own_ip"}}},
 		{Name: "size", Type: Integer, Default: []string{"10000000"}, Min: "1"},
 		{Name: "model", Type: String, Choices: []Choice{{"a", "The first."}}},
 	}
 	if diff := cmp.Diff(want, s.Section("default").Options, cmpopts.IgnoreUnexported(Option{})); diff != "" {
 		t.Error(diff)
 	}
-	if diff := cmp.Diff([]Key{{"DEFAULT", "my_ip"}}, s.Renamed(Key{"net", "own_ip"})); diff != "" {
+	if diff := cmp.Diff([]Key{{Section: "DEFAULT", Name: "my_ip"}}, s.Renamed(Key{Section: "net", Name: "own_ip"})); diff != "" {
 		t.Error(diff)
 	}
 	if s.Section("auth").Option("password") == nil || s.Section("DEFAULT").Option("password") != nil {

@@ -58,13 +58,16 @@ func (s *Section) pluginOptions() map[string]*Option {
 // BackendsOption is the option of DEFAULT that names the sections that cinder and glance make at run time.
 const BackendsOption = "enabled_backends"
 
+// BackendDefaults is the section whose options each of cinder's backends takes, and falls back to.
+const BackendDefaults = "backend_defaults"
+
 // Backends reads a value of BackendsOption. It returns, for each section that the
 // value names, the section whose options it takes.
 func (s *Schema) Backends(value string) map[string]*Section {
 	backends := map[string]*Section{}
 	for item := range strings.SplitSeq(value, ",") {
 		name, store, isStore := strings.Cut(item, ":")
-		candidates := []string{"backend_defaults"}
+		candidates := []string{BackendDefaults}
 		if isStore {
 			candidates = []string{"glance_store", "glance.store." + strings.TrimSpace(store) + ".store"}
 		}
@@ -92,7 +95,7 @@ func (s *Section) BackendOption(name string) *Option {
 	switch option := s.Option(name); {
 	case option != nil:
 		return option
-	case s.Name == "backend_defaults":
+	case s.Name == BackendDefaults:
 		return cinderBackendOptions[name]
 	case s.Name == "glance_store" || strings.HasPrefix(s.Name, "glance.store."):
 		return glanceStoreOptions[name]
