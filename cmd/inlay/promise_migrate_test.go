@@ -45,11 +45,11 @@ func commands(t *testing.T, text string) []string {
 	t.Helper()
 	var pipelines []string
 	for workflow, pipeline := range decodePromise(t, text).Spec.Pipelines() {
-		line := workflow.Action()
+		words := []string{workflow.Action()}
 		for _, c := range pipeline.Spec.Containers {
-			line += " " + strings.TrimSuffix(path.Base(c.Command[0]), "-dependencies")
+			words = append(words, strings.TrimSuffix(path.Base(c.Command[0]), "-dependencies"))
 		}
-		pipelines = append(pipelines, line)
+		pipelines = append(pipelines, strings.Join(words, " "))
 	}
 	return pipelines
 }

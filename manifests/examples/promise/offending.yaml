@@ -22,4 +22,4 @@ spec:
                 image: localhost/cache-pipeline:v1
                 command: [sh, -c]
                 args:
-                  - sed s/cache-system/team-cache/ /kratix/output/static/dependencies.yaml > /kratix/output/renamed.yaml
+                  - sed -i s/cache-system/team-cache/ /kratix/output/static/dependencies.yaml
