@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -18,18 +17,21 @@ import (
 	"github.com/inlay-k8s/inlay/test/programs"
 )
 
-// bench holds what the rows share. Programs are built, and servers started, when a row first needs them.
+// bench holds what the sections share. Programs are built, and servers started, when a section first needs them.
 type bench struct {
-	data, profiles string
-	rounds         int
-	turn           time.Duration
+	profiles string
+	rounds   int
+	turn     time.Duration
+	// These set the size of the inputs.
+	burstPods, configCount, baseCount, podCount, secretCount int
 
-	report   report
-	dir      string
-	built    map[string]string
-	cleanUps []func() error
-	nova     *nova
+	report report
+	dir    string
+	built  map[string]string
+	sample *sample
 
+	// These last for one section.
+	stops    []func() error
 	server   *apiserver.Server
 	inlay    *apiserver.Inlay
 	pprofURL string
@@ -39,34 +41,30 @@ type bench struct {
 	}
 }
 
-func (b *bench) open(ctx context.Context) (err error) {
+func (b *bench) prepare(ctx context.Context) (err error) {
 	// That is how releases are built.
 	if err := os.Setenv("CGO_ENABLED", "0"); err != nil {
 		return err
 	}
-	if b.dir, err = os.MkdirTemp("", "inlay-bench-"); err != nil {
-		return err
-	}
 	b.built = map[string]string{}
-	b.cleanUps = append(b.cleanUps, func() error { return os.RemoveAll(b.dir) })
-	if b.nova, err = b.readNova(ctx); err != nil {
-		return errors.Join(err, b.close())
-	}
-	return nil
+	b.sample, err = b.generateSample(ctx, ".", 1)
+	return err
 }
 
-func (b *bench) close() error {
+func (b *bench) stopServers() error {
 	var errs []error
-	for _, cleanUp := range slices.Backward(b.cleanUps) {
-		errs = append(errs, cleanUp())
+	for _, stop := range slices.Backward(b.stops) {
+		errs = append(errs, stop())
 	}
-	return errors.Join(errs...)
+	b.stops, b.server, b.inlay = nil, nil, nil
+	return errors.Join(append(errs, os.RemoveAll(filepath.Join(b.dir, auditLog)))...)
 }
 
 // program returns the path of one of the checkout's main packages, built.
 func (b *bench) program(ctx context.Context, pkg string) (path string, err error) {
 	if b.built[pkg] == "" {
-		if path, err = programs.Build(ctx, pkg, b.dir); err != nil {
+		path, err = programs.Build(ctx, pkg, b.dir)
+		if err != nil {
 			return "", err
 		}
 		b.built[pkg] = path
@@ -101,7 +99,8 @@ func (b *bench) cluster(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	b.server, b.cleanUps = server, append(b.cleanUps, server.Stop)
+	b.server = server
+	b.stops = append(b.stops, server.Stop)
 	server.Binary = func() (string, error) { return b.program(ctx, "./cmd/inlay") }
 
 	var options apiserver.Options
@@ -110,13 +109,15 @@ func (b *bench) cluster(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		b.pprofURL, options.Flags = "http://"+address.String()+"/debug/pprof/", []string{"--pprof-address", address.String()}
+		b.pprofURL = "http://" + address.String() + "/debug/pprof/"
+		options.Flags = []string{"--pprof-address", address.String()}
 	}
-	if b.inlay, err = server.Install(ctx, options); err != nil {
+	b.inlay, err = server.Install(ctx, options)
+	if err != nil {
 		return err
 	}
-	b.cleanUps = append(b.cleanUps, b.inlay.Replicas[0].Stop)
-	return errors.Join(server.Apply(ctx, "", b.nova.schema), b.startBaseline(ctx))
+	b.stops = append(b.stops, b.inlay.Replicas[0].Stop)
+	return errors.Join(server.Apply(ctx, "", b.sample.schema), b.startBaseline(ctx))
 }
 
 func (b *bench) startBaseline(ctx context.Context) error {
@@ -129,7 +130,8 @@ func (b *bench) startBaseline(ctx context.Context) error {
 		return err
 	}
 	b.baseline.url = "https://" + address.String()
-	b.baseline.pid, err = b.background(program, "--port", strconv.Itoa(address.Port), "--cert-dir", b.inlay.CertDir, "--patch", fixedPatch)
+	b.baseline.pid, err = b.background(program,
+		"--port", strconv.Itoa(address.Port), "--cert-dir", b.inlay.CertDir, "--patch", fixedPatch)
 	if err != nil {
 		return err
 	}
@@ -157,27 +159,11 @@ func freeAddress() (*net.TCPAddr, error) {
 	return listener.Addr().(*net.TCPAddr), listener.Close()
 }
 
-// restart starts Inlay afresh, so that a row's memory is its own.
 func (b *bench) restart(ctx context.Context) error {
 	if err := b.inlay.Replicas[0].Stop(); err != nil {
 		return err
 	}
 	return b.inlay.Replicas[0].Start(ctx)
-}
-
-// settle waits until Inlay has nothing left to do.
-func (b *bench) settle(ctx context.Context) error {
-	return kube.Poll(ctx, func() error {
-		before, beforeErr := usageOf(b.inlay.Replicas[0].PID())
-		if err := sleep(ctx, 1500*time.Millisecond); err != nil {
-			return err
-		}
-		after, err := usageOf(b.inlay.Replicas[0].PID())
-		if busy := after.cpu - before.cpu; busy > 25*time.Millisecond {
-			return fmt.Errorf("inlay serve is still busy, for %s in 1.5 s", busy)
-		}
-		return errors.Join(beforeErr, err)
-	})
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

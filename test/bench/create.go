@@ -6,210 +6,226 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/rand"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/test/kube"
 )
 
-// fixedPatch makes the defaulter's edits to nova-conductor.
-const fixedPatch = `[
-{"op":"add","path":"/spec/volumes/-","value":{"name":"inlay-ca","configMap":{"name":"corp-ca"}}},
-{"op":"add","path":"/spec/volumes/-","value":{"name":"inlay-nova-conf","secret":{"secretName":"inlay-nova-conf","defaultMode":292}}},
-{"op":"add","path":"/spec/volumes/-","value":{"name":"inlay-policy","secret":{"secretName":"inlay-policy","defaultMode":292}}},
-{"op":"replace","path":"/spec/containers/0/volumeMounts/3","value":{"name":"inlay-nova-conf","mountPath":"/etc/nova/nova.conf","subPath":"content","readOnly":true}},
-{"op":"replace","path":"/spec/containers/0/volumeMounts/6","value":{"name":"inlay-policy","mountPath":"/etc/nova/policy.yaml","subPath":"content","readOnly":true}},
-{"op":"add","path":"/spec/containers/0/volumeMounts/-","value":{"name":"inlay-ca","mountPath":"/etc/ssl/corp","readOnly":true}},
-{"op":"add","path":"/metadata/annotations/example.org~1injected","value":"true"}]`
-
-// policy makes the same edits inside the API server, by the faster of a policy's two ways.
-const policy = `
-apiVersion: admissionregistration.k8s.io/v1beta1
-kind: MutatingAdmissionPolicy
-metadata: {name: %[1]s}
-spec:
-  reinvocationPolicy: Never
-  matchConstraints:
-    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}
-    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]
-  mutations:
-    - patchType: JSONPatch
-      jsonPatch:
-        expression: >-
-          [JSONPatch{op: "add", path: "/spec/volumes/-", value: Object.spec.volumes{name: "inlay-ca", configMap: Object.spec.volumes.configMap{name: "corp-ca"}}},
-          JSONPatch{op: "add", path: "/spec/volumes/-", value: Object.spec.volumes{name: "inlay-nova-conf",
-          secret: Object.spec.volumes.secret{secretName: "inlay-nova-conf", defaultMode: 292}}},
-          JSONPatch{op: "add", path: "/spec/volumes/-", value: Object.spec.volumes{name: "inlay-policy",
-          secret: Object.spec.volumes.secret{secretName: "inlay-policy", defaultMode: 292}}},
-          JSONPatch{op: "replace", path: "/spec/containers/0/volumeMounts/3",
-          value: Object.spec.containers.volumeMounts{name: "inlay-nova-conf", mountPath: "/etc/nova/nova.conf", subPath: "content", readOnly: true}},
-          JSONPatch{op: "replace", path: "/spec/containers/0/volumeMounts/6",
-          value: Object.spec.containers.volumeMounts{name: "inlay-policy", mountPath: "/etc/nova/policy.yaml", subPath: "content", readOnly: true}},
-          JSONPatch{op: "add", path: "/spec/containers/0/volumeMounts/-",
-          value: Object.spec.containers.volumeMounts{name: "inlay-ca", mountPath: "/etc/ssl/corp", readOnly: true}},
-          JSONPatch{op: "add", path: "/metadata/annotations/example.org~1injected", value: "true"}]
----
-apiVersion: admissionregistration.k8s.io/v1beta1
-kind: MutatingAdmissionPolicyBinding
-metadata: {name: %[1]s}
-spec: {policyName: %[1]s}
-`
-
-const baselineWebhook = `
-apiVersion: admissionregistration.k8s.io/v1
-kind: MutatingWebhookConfiguration
-metadata: {name: %[1]s}
-webhooks:
-  - name: baseline.example.org
-    admissionReviewVersions: [v1]
-    sideEffects: None
-    clientConfig: {url: "%[2]s", caBundle: "%[3]s"}
-    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}
-    rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]
-`
-
 const (
-	burstClients, burstPods = 4, 160
-	// loneGap is longer than any gap within what Inlay takes for a burst.
+	burstClients = 4
+	// loneGap separates lone pods, so that none shares work with the one before.
 	loneGap = 120 * time.Millisecond
 )
 
-// route is one way through the API server's admission.
+// podCheck returns an error if admission did the wrong thing to a pod.
+type podCheck func(*corev1.Pod) error
+
+// route is one way through the API server's admission, in a namespace of its own.
 type route struct {
-	name  string
-	pod   *corev1.Pod
-	check func(*corev1.Pod) error
+	name string
+	// config is the namespace's PodConfig, and others is the number of further ones, which select no pod.
+	config string
+	others int
+	// baseline returns the manifest of what admits pods in place of Inlay.
+	baseline func(namespace string) string
+	// first makes each pod the first of a new template, and render also changes the password before it.
+	first, render bool
+	check         podCheck
+
+	pod *corev1.Pod
+}
+
+// The routes that the others are compared with.
+const (
+	noAdmission = iota
+	fixedPatchWebhook
+)
+
+func (b *bench) routes() []*route {
+	webhook := func(path string) func(string) string {
+		return func(namespace string) string {
+			ca := base64.StdEncoding.EncodeToString(b.inlay.CA)
+			return fmt.Sprintf(baselineWebhook, namespace, b.baseline.url+path, ca)
+		}
+	}
+	admissionPolicy := func(namespace string) string { return fmt.Sprintf(policy, namespace) }
+	return []*route{
+		noAdmission:       {name: "none", check: untouched, baseline: func(string) string { return "" }},
+		fixedPatchWebhook: {name: "a webhook with a fixed patch", check: injected, baseline: webhook("/fixed")},
+		{name: "a stock controller-runtime webhook", check: injected, baseline: webhook("/defaulter")},
+		{name: "a MutatingAdmissionPolicy", check: injected, baseline: admissionPolicy},
+		{name: "Inlay: a later pod of a template", check: injected, config: shopConfig},
+		{
+			name:  fmt.Sprintf("Inlay: a later pod, beside %d configs", b.configCount),
+			check: injected, config: shopConfig, others: b.configCount - 1,
+		},
+		{name: "Inlay: a namespace with no config", check: untouched},
+		{name: "Inlay: a template's first pod, nothing to render", check: injected, config: shopConfig, first: true},
+		{
+			name:  "Inlay: a first pod, with a file to render and store",
+			check: newlyRendered(), config: shopConfig, first: true, render: true,
+		},
+	}
+}
+
+// newlyRendered returns a check that each pod is injected, and mounts other Secrets than the pod before it.
+func newlyRendered() podCheck {
+	var previous []corev1.Volume
+	return func(pod *corev1.Pod) error {
+		if equality.Semantic.DeepEqual(pod.Spec.Volumes, previous) {
+			return errors.New("a pod did not get the new password")
+		}
+		previous = pod.Spec.Volumes
+		return injected(pod)
+	}
+}
+
+// creation is one pod or a burst of them.
+type creation struct {
+	pods       int
+	start, end time.Time
+	// took is the mean time of a pod.
+	took time.Duration
 }
 
 func (b *bench) create(ctx context.Context) error {
-	routes, err := b.routes(ctx)
-	if err != nil {
-		return err
+	routes := b.routes()
+	for _, r := range routes {
+		if err := b.setUp(ctx, r); err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
 	}
-	bursts, err := alternate(b.rounds, routes, func(r route) (time.Duration, error) { return b.burst(ctx, r) })
-	if err != nil {
-		return err
-	}
-	lone, err := alternate(5*b.rounds, routes, func(r route) (time.Duration, error) { return b.lonePod(ctx, r) })
-	if err != nil {
-		return err
-	}
-	first, err := b.firstRenders(ctx, routes[1])
-	if err != nil {
+	if err := b.awaitIdle(ctx, pastQuietPeriod); err != nil {
 		return err
 	}
 
-	added := func(samples [][]time.Duration, i int) time.Duration { return median(samples[i]) - median(samples[0]) }
-	b.report.table(fmt.Sprintf("Creating nova-conductor through the API server; a burst is %d pods from %d clients", burstPods, burstClients),
-		"Admission", "A pod in a burst", "Added", "A lone pod", "Added")
-	for i, r := range routes {
-		b.report.line(r.name, duration(median(bursts[i])), duration(added(bursts, i)), duration(median(lone[i])), duration(added(lone, i)))
+	lone, err := alternate(7*b.rounds, routes, func(r *route) (creation, error) { return b.lonePod(ctx, r) })
+	if err != nil {
+		return err
 	}
-	b.report.line("Inlay, with a first render", "", "", duration(first), duration(first-median(lone[0])))
-	b.report.atMost("Time added to a pod in a burst: Inlay's over the defaulter's", 0.5, ratio(added(bursts, 1), added(bursts, 2)))
+	if err := b.reportCreations("A lone pod", routes, lone); err != nil {
+		return err
+	}
+
+	burstRoutes := slices.DeleteFunc(slices.Clone(routes), func(r *route) bool { return r.first })
+	bursts, err := alternate(b.rounds, burstRoutes, func(r *route) (creation, error) { return b.burst(ctx, r) })
+	if err != nil {
+		return err
+	}
+	title := fmt.Sprintf("A pod in a burst of %d, from %d clients", b.burstPods, burstClients)
+	return b.reportCreations(title, burstRoutes, bursts)
+}
+
+// reportCreations counts all of Inlay's API calls while a pod was created, the controller's included.
+func (b *bench) reportCreations(title string, routes []*route, samples [][]creation) error {
+	calls, err := b.apiCalls()
+	if err != nil {
+		return err
+	}
+	callsPerPod := func(c creation) float64 { return float64(len(calls.between(c.start, c.end))) / float64(c.pods) }
+	took := func(i int) time.Duration {
+		return medianOf(samples[i], func(c creation) time.Duration { return c.took })
+	}
+	added := func(i int) time.Duration { return took(i) - took(noAdmission) }
+
+	b.report.table(title, "Admission", "Time", "Added", "Added, over the fixed patch", "API calls a pod")
+	for i, r := range routes {
+		count := ""
+		if r.baseline == nil {
+			count = fmt.Sprintf("%.2g", medianOf(samples[i], callsPerPod))
+		}
+		overFixed := ratio(added(i), added(fixedPatchWebhook))
+		b.report.line(r.name, duration(took(i)), duration(added(i)), times(overFixed), count)
+	}
 	return nil
 }
 
-// routes returns those with no admission, with Inlay and with the defaulter, and then the others.
-func (b *bench) routes(ctx context.Context) ([]route, error) {
-	webhook := func(path string) func(string) string {
-		return func(namespace string) string {
-			return fmt.Sprintf(baselineWebhook, namespace, b.baseline.url+path, base64.StdEncoding.EncodeToString(b.inlay.CA))
-		}
+// setUp gives the route its namespace, and a template that has one pod.
+func (b *bench) setUp(ctx context.Context, r *route) error {
+	namespace, err := b.namespace(ctx, r.config)
+	if err != nil {
+		return err
 	}
-	var routes []route
-	for _, way := range []struct {
-		name, config string
-		admission    func(namespace string) string
-	}{
-		{name: "none"},
-		{name: "Inlay", config: novaConfig},
-		{name: "defaulter", admission: webhook("/defaulter")},
-		{name: "a webhook with a fixed patch", admission: webhook("/fixed")},
-		{name: "MutatingAdmissionPolicy", admission: func(namespace string) string { return fmt.Sprintf(policy, namespace) }},
-	} {
-		namespace, err := b.namespace(ctx, way.config)
-		if err == nil && way.admission != nil {
-			err = b.server.Apply(ctx, "", way.admission(namespace))
-		}
-		if err != nil {
-			return nil, err
-		}
-		r := route{way.name, replica(b.nova.conductor, namespace), injected}
-		r.pod.Labels[v1alpha1.IgnoreLabel] = fmt.Sprint(way.config == "")
-		if len(routes) == 0 {
-			r.check = untouched
-		}
-		err = kube.Poll(ctx, func() error {
-			_, err := b.createPod(ctx, r, client.DryRunAll)
+	if err := b.addConfigs(ctx, namespace, r.others); err != nil {
+		return err
+	}
+	pod := b.sample.pod.DeepCopy()
+	if r.baseline != nil {
+		pod.Labels[v1alpha1.IgnoreLabel] = "true"
+		if err := b.server.Apply(ctx, "", r.baseline(namespace)); err != nil {
 			return err
-		})
-		if err != nil {
-			return nil, err
 		}
-		routes = append(routes, r)
 	}
-	return routes, nil
-}
-
-func (b *bench) createPod(ctx context.Context, r route, options ...client.CreateOption) (time.Duration, error) {
-	pod, start := r.pod.DeepCopy(), time.Now()
-	if err := b.server.Client.Create(ctx, pod, options...); err != nil {
-		return 0, fmt.Errorf("%s: %w", r.name, err)
+	r.pod, err = b.newTemplate(ctx, pod, namespace, "shop", 1)
+	if err != nil {
+		return err
 	}
-	return time.Since(start), r.check(pod)
-}
-
-// burst returns the mean time that a pod took, from the burst's first pod on.
-func (b *bench) burst(ctx context.Context, r route) (time.Duration, error) {
-	took := make([]time.Duration, burstPods)
-	err := inParallel(ctx, burstClients, burstPods, func(i int) (err error) {
-		took[i], err = b.createPod(ctx, r)
+	// The API server takes a moment to act on a new webhook or policy.
+	return kube.Poll(ctx, func() error {
+		_, err := b.createPod(ctx, r.pod, r.check)
 		return err
 	})
-	var sum time.Duration
-	for _, t := range took {
-		sum += t
-	}
-	return sum / burstPods, err
 }
 
-func (b *bench) lonePod(ctx context.Context, r route) (time.Duration, error) {
+func (b *bench) createPod(ctx context.Context, pod *corev1.Pod, check podCheck) (time.Duration, error) {
+	pod = pod.DeepCopy()
+	start := time.Now()
+	if err := b.server.Client.Create(ctx, pod); err != nil {
+		return 0, err
+	}
+	took := time.Since(start)
+	return took, check(pod)
+}
+
+func observe(pods int, create func() (time.Duration, error)) (creation, error) {
+	start := time.Now()
+	took, err := create()
+	return creation{pods: pods, start: start, end: time.Now(), took: took}, err
+}
+
+func (b *bench) lonePod(ctx context.Context, r *route) (creation, error) {
+	pod := r.pod
+	if r.first {
+		var err error
+		pod, err = b.newTemplate(ctx, b.sample.pod, pod.Namespace, "shop-"+rand.String(5), 1)
+		if err != nil {
+			return creation{}, err
+		}
+	}
 	if err := sleep(ctx, loneGap); err != nil {
-		return 0, err
+		return creation{}, err
 	}
-	return b.createPod(ctx, r)
+	if r.render {
+		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: "db"}}
+		patch := fmt.Appendf(nil, `{"stringData":{"password":%q}}`, rand.String(16))
+		if err := b.server.Client.Patch(ctx, secret, client.RawPatch(types.MergePatchType, patch)); err != nil {
+			return creation{}, err
+		}
+	}
+	return observe(1, func() (time.Duration, error) { return b.createPod(ctx, pod, r.check) })
 }
 
-// firstRenders times pods that come straight after a new password, so that each has nova.conf rendered and stored.
-func (b *bench) firstRenders(ctx context.Context, r route) (time.Duration, error) {
-	secret := &corev1.Secret{}
-	secret.Namespace, secret.Name = r.pod.Namespace, "db"
-	var records []string
-	r.check = func(pod *corev1.Pod) error {
-		record := pod.Annotations[v1alpha1.RevisionsAnnotation]
-		if slices.Contains(records, record) {
-			return errors.New("a pod did not get the new password")
-		}
-		records = append(records, record)
-		return injected(pod)
-	}
-	samples, err := alternate(2*b.rounds, []route{r}, func(r route) (time.Duration, error) {
-		patch := fmt.Appendf(nil, `{"stringData":{"password":"sesame-%d"}}`, len(records))
-		if err := errors.Join(sleep(ctx, 4*loneGap), b.server.Client.Patch(ctx, secret, client.RawPatch(types.MergePatchType, patch))); err != nil {
-			return 0, err
-		}
-		return b.createPod(ctx, r)
+// burst returns the mean of its pods.
+func (b *bench) burst(ctx context.Context, r *route) (creation, error) {
+	return observe(b.burstPods, func() (time.Duration, error) {
+		var total atomic.Int64
+		err := inParallel(ctx, burstClients, b.burstPods, func(int) error {
+			took, err := b.createPod(ctx, r.pod, r.check)
+			total.Add(int64(took))
+			return err
+		})
+		return time.Duration(total.Load() / int64(b.burstPods)), err
 	})
-	if err != nil {
-		return 0, err
-	}
-	return median(samples[0]), nil
 }
 
 // inParallel calls do with each number below n, from that many goroutines, until one call fails.

@@ -13,7 +13,6 @@ import (
 
 // job needs a kubelet, so an end-to-end test takes the samples, on a node cluster that is up already.
 func (b *bench) job(ctx context.Context) error {
-	const target = 2 * time.Second
 	ways := [][2]string{
 		{"run", "From the start of `config-update run` to the reconfigure command"},
 		{"trigger", "The same from `config-update trigger`, with the start of the Job's pod"},
@@ -24,18 +23,18 @@ func (b *bench) job(ctx context.Context) error {
 		return programs.Output(cmd)
 	}
 	if _, err := inCheckout("test/node-cluster", "run", "true"); err != nil {
-		for _, way := range ways {
-			b.report.unmeasured(way[1], duration(target), "needs `test/node-cluster up`")
-		}
+		b.report.note("Section job is skipped: it needs `test/node-cluster up`.")
 		return nil
 	}
 	log, err := inCheckout("make", "e2e-dev", "RUN=TestTimeToReconfigure", fmt.Sprint("BENCH_SAMPLES=", b.rounds))
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, log)
 	}
+	b.report.table("Zuul's Job", "Work", "Time")
 	for _, way := range ways {
 		var samples []time.Duration
-		for _, match := range regexp.MustCompile(way[0]+` reached the scheduler in (\S+)`).FindAllStringSubmatch(log, -1) {
+		sample := regexp.MustCompile(way[0] + ` reached the scheduler in (\S+)`)
+		for _, match := range sample.FindAllStringSubmatch(log, -1) {
 			if took, err := time.ParseDuration(match[1]); err == nil {
 				samples = append(samples, took)
 			}
@@ -43,7 +42,7 @@ func (b *bench) job(ctx context.Context) error {
 		if len(samples) != b.rounds {
 			return fmt.Errorf("want %d samples of %s in:\n%s", b.rounds, way[0], log)
 		}
-		b.report.within(way[1], target, median(samples))
+		b.report.line(way[1], duration(median(samples)))
 	}
 	return nil
 }

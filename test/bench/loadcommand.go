@@ -2,8 +2,10 @@ package main
 
 import (
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -53,13 +55,14 @@ func (l *loadCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	config := &tls.Config{ServerName: l.serverName}
 	if l.caFile != "" {
-		if config.RootCAs, err = cert.NewPool(l.caFile); err != nil {
+		config.RootCAs, err = cert.NewPool(l.caFile)
+		if err != nil {
 			return err
 		}
 	}
 	target, err := load.NewTarget(args[0], config, pod, func(admitted *corev1.Pod) error {
 		if !l.unchanged && len(admitted.Spec.Volumes) <= len(pod.Spec.Volumes) {
-			return errors.New("the reply adds no volume; check that the webhook selects the pod, or give --allow-unchanged")
+			return errors.New("the reply adds no volume; make the webhook select the pod, or give --allow-unchanged")
 		}
 		return nil
 	})
@@ -82,10 +85,23 @@ func (l *loadCommand) run(cmd *cobra.Command, args []string) error {
 		if err != nil {
 			return err
 		}
-		header, cells = append([]string{"Resident"}, speedHeader...), append([]string{memory(u.resident)}, s.cells()...)
+		header = append([]string{"Resident"}, speedHeader...)
+		cells = append([]string{mebibytes(u.resident)}, s.cells()...)
 	}
 	r := report{out: cmd.OutOrStdout()}
 	r.table(fmt.Sprintf("%d clients, reviews of %d bytes", l.clients, target.ReviewSize()), header...)
 	r.line(cells...)
 	return nil
+}
+
+func readPod(path string) (*corev1.Pod, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	pod := new(corev1.Pod)
+	if err := json.Unmarshal(text, pod); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return pod, nil
 }

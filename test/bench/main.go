@@ -1,5 +1,3 @@
-// Bench measures Inlay beside its baselines, on Linux, and prints the figures as Markdown.
-// A wrong reply or result is an error. A missed target is only reported.
 package main
 
 import (
@@ -7,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -15,91 +12,109 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
-	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
-type row struct {
+// A section prints one or two tables. Each gets an API server and an Inlay of its own.
+type section struct {
 	name, about string
 	run         func(*bench, context.Context) error
 }
 
-// The later rows leave more behind, and the last ones time nothing.
-var rows = []row{
-	{"render", "inlay render against oslo-config-validator", (*bench).render},
+var sections = []section{
+	{"create", "the time and API calls added to creating a pod", (*bench).create},
+	{"reviews", "CPU, latency and memory of reviews, beside a stock webhook", (*bench).reviews},
+	{"controller", "the controller's API calls for events that do not concern it", (*bench).controller},
+	{"memory", "memory in a large cluster", (*bench).memory},
+	{"configs", "reviews and writes beside many PodConfigs", (*bench).configs},
+	{"promise", "reviews of a large Promise and of a large image", (*bench).promise},
+	{"render", "inlay render beside oslo-config-validator, if that is installed", (*bench).render},
 	{"commands", "the offline commands, on usual inputs and on ten times those", (*bench).commands},
-	{"reviews", "CPU, latency, rate and memory against the defaulter and the floor", (*bench).reviews},
-	{"create", "the time added to creating a pod, also by a MutatingAdmissionPolicy", (*bench).create},
-	{"promise", "a large Promise, and a large image at first and again", (*bench).promise},
-	{"rollout", "from a PodConfig's edit to the start of the rollout", (*bench).rollout},
-	{"cluster", "the commands that read a cluster, on a usual one and on ten times that", (*bench).clusterCommands},
-	{"configs", "1,000 PodConfigs in the namespace against one", (*bench).configs},
-	{"job", "from the start of Zuul's Job to the reconfigure command, if test/node-cluster is up", (*bench).job},
-	{"idle", "writes to the API server when nothing changes", (*bench).idle},
-	{"scale", "memory with 10,000 injected pods and 15,000 Secrets", (*bench).scale},
-	{"agent", "the agent's memory at rest", (*bench).agent},
+	{"cluster", "the commands that read a cluster, likewise", (*bench).clusterCommands},
+	{"job", "Zuul's Job up to the reconfigure command, if test/node-cluster is up", (*bench).job},
 }
+
+var defaultSections = []string{"create", "reviews", "controller", "memory"}
 
 func main() {
 	b := new(bench)
 	var list strings.Builder
-	for _, r := range rows {
-		fmt.Fprintf(&list, "\n  %-9s %s", r.name, r.about)
+	for _, s := range sections {
+		fmt.Fprintf(&list, "\n  %-10s %s", s.name, s.about)
 	}
 	root := &cobra.Command{
-		Use:     "bench [ROW]...",
+		Use:     "bench [all | SECTION...]",
 		Short:   "Measure Inlay beside its baselines",
-		Long:    "Bench runs the named rows, or all of them:\n" + list.String(),
+		Long:    "Bench runs the named sections, or else the first four:\n" + list.String(),
 		Example: "  make bench\n  make bench ARGS='reviews --profiles /tmp'",
 		Args:    cobra.ArbitraryArgs,
-		RunE: func(cmd *cobra.Command, names []string) error {
-			b.report.out = cmd.OutOrStdout()
-			return b.run(cmd, names)
-		},
+		RunE:    b.run,
 	}
-	root.Flags().StringVar(&b.data, "data", filepath.Join(shareddata.Root(), "..", "shared", "data"), "`directory` of the real pods, config files and schemas")
-	root.Flags().IntVar(&b.rounds, "rounds", 5, "turns that each contestant gets; figures are medians")
-	root.Flags().DurationVar(&b.turn, "turn", 700*time.Millisecond, "length of a turn under load")
-	root.Flags().StringVar(&b.profiles, "profiles", "", "`directory` for profiles of inlay serve, taken after the turns")
+	flags := root.Flags()
+	flags.IntVar(&b.burstPods, "burst", 160, "pods in a burst, in section create")
+	flags.IntVar(&b.configCount, "configs", 1000, "PodConfigs in one namespace, in sections create and configs")
+	flags.IntVar(&b.baseCount, "bases", 200, "workloads that each have a base of their own, in section controller")
+	flags.IntVar(&b.podCount, "pods", 10000, "pods in section memory, in steps of 100")
+	flags.IntVar(&b.secretCount, "secrets", 15000, "Secrets in section memory")
+	flags.IntVar(&b.rounds, "rounds", 3, "turns that each of the things compared gets; figures are medians")
+	flags.DurationVar(&b.turn, "turn", time.Second, "length of a turn under load")
+	flags.StringVar(&b.profiles, "profiles", "", "`directory` for profiles of inlay serve, taken after the turns")
 	root.AddCommand(newLoadCommand())
 	cli.Main(root)
 }
 
-func (b *bench) run(cmd *cobra.Command, names []string) (err error) {
+func selectSections(names []string) ([]section, error) {
+	if slices.Contains(names, "all") {
+		return sections, nil
+	}
+	if len(names) == 0 {
+		names = defaultSections
+	}
+	var selected []section
 	for _, name := range names {
-		if !slices.ContainsFunc(rows, func(r row) bool { return r.name == name }) {
-			return cli.Usagef("there is no row %q", name)
+		i := slices.IndexFunc(sections, func(s section) bool { return s.name == name })
+		if i < 0 {
+			return nil, cli.Usagef("there is no section %q", name)
 		}
+		selected = append(selected, sections[i])
 	}
-	if b.rounds < 1 {
-		return cli.Usagef("--rounds must be 1 or more")
-	}
-	if err := b.open(cmd.Context()); err != nil {
+	return selected, nil
+}
+
+func (b *bench) run(cmd *cobra.Command, names []string) error {
+	ctx := cmd.Context()
+	selected, err := selectSections(names)
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, b.close()) }()
-
+	if min(b.rounds, b.burstPods, b.configCount, b.baseCount) < 1 || b.podCount < 100 {
+		return cli.Usagef("--rounds, --burst, --configs and --bases must be 1 or more, and --pods 100 or more")
+	}
 	machine, err := describeMachine()
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(b.report.out, machine)
-	var failed []string
-	for _, r := range rows {
-		if len(names) > 0 && !slices.Contains(names, r.name) || cmd.Context().Err() != nil {
-			continue
-		}
+	b.report.out = cmd.OutOrStdout()
+	b.report.note(machine)
+
+	b.dir, err = os.MkdirTemp("", "inlay-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	if err := b.prepare(ctx); err != nil {
+		return err
+	}
+
+	var errs []error
+	for _, s := range selected {
 		start := time.Now()
-		if err := r.run(b, cmd.Context()); err != nil {
-			cli.Stderr(cmd).Error(fmt.Errorf("%s: %w", r.name, err))
-			failed = append(failed, r.name)
+		if err := errors.Join(s.run(b, ctx), b.stopServers()); err != nil {
+			errs = append(errs, fmt.Errorf("section %s: %w", s.name, err))
 		}
-		load, _ := os.ReadFile("/proc/loadavg") // It only helps to judge the figures.
-		average, _, _ := strings.Cut(string(load), " ")
-		cli.Stderr(cmd).Printf("%s took %s; load average %s\n", r.name, time.Since(start).Round(time.Second), average)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		cli.Stderr(cmd).Printf("Section %s took %s.\n", s.name, time.Since(start).Round(time.Second))
 	}
-	b.report.summarize()
-	if len(failed) > 0 {
-		return errors.New("these rows failed: " + strings.Join(failed, ", "))
-	}
-	return cmd.Context().Err()
+	return errors.Join(errs...)
 }

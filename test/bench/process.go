@@ -27,7 +27,8 @@ func describeMachine() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%d cores of %s, %s/%s, %s", runtime.NumCPU(), cpus[0].ModelName, runtime.GOOS, runtime.GOARCH, runtime.Version()), nil
+	return fmt.Sprintf("%d cores of %s, %s/%s, %s",
+		runtime.NumCPU(), cpus[0].ModelName, runtime.GOOS, runtime.GOARCH, runtime.Version()), nil
 }
 
 // usage is what a running process has used. Sizes are in bytes.
@@ -44,10 +45,13 @@ func usageOf(pid int) (usage, error) {
 	}
 	stat, statErr := process.Stat()
 	status, err := process.NewStatus()
-	return usage{time.Duration(stat.CPUTime() * float64(time.Second)), int64(status.VmRSS), int64(status.RssAnon), int64(status.VmHWM)}, errors.Join(statErr, err)
+	return usage{
+		cpu:      time.Duration(stat.CPUTime() * float64(time.Second)),
+		resident: int64(status.VmRSS), own: int64(status.RssAnon), peak: int64(status.VmHWM),
+	}, errors.Join(statErr, err)
 }
 
-// background starts a program that runs until the benchmark ends, and returns its process id.
+// background starts a program that runs until the section ends, and returns its process id.
 func (b *bench) background(program string, args ...string) (int, error) {
 	tethered, err := programs.Tether(program, b.dir)
 	if err != nil {
@@ -58,7 +62,7 @@ func (b *bench) background(program string, args ...string) (int, error) {
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}
-	b.cleanUps = append(b.cleanUps, func() error {
+	b.stops = append(b.stops, func() error {
 		err := cmd.Process.Kill()
 		_ = cmd.Wait() // It tells only of the kill.
 		return err
@@ -96,7 +100,8 @@ func (b *bench) execute(ctx context.Context, c command) (cost, error) {
 	err = errors.Join(cmd.Run(), writer.Close())
 	if cmd.ProcessState.ExitCode() != c.exit || !bytes.Contains(output.Bytes(), []byte(c.want)) {
 		line := filepath.Base(c.args[0]) + " " + strings.Join(c.args[1:], " ")
-		return cost{}, errors.Join(fmt.Errorf("%.200s: want exit code %d and %q, got:\n%.1000s", line, c.exit, c.want, &output), err)
+		wrong := fmt.Errorf("%.200s: want exit code %d and %q, got:\n%.1000s", line, c.exit, c.want, &output)
+		return cost{}, errors.Join(wrong, err)
 	}
 	return readCost(reader)
 }
@@ -107,8 +112,8 @@ func readCost(r io.Reader) (c cost, err error) {
 	return c, err
 }
 
-// race runs the commands in turns, and returns the median cost of each.
-func (b *bench) race(ctx context.Context, rounds int, commands ...command) ([]cost, error) {
+// timeCommands runs the commands in turns, and returns the median cost of each.
+func (b *bench) timeCommands(ctx context.Context, rounds int, commands ...command) ([]cost, error) {
 	samples, err := alternate(rounds, commands, func(c command) (cost, error) { return b.execute(ctx, c) })
 	var costs []cost
 	for _, s := range samples {

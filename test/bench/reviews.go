@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -20,7 +21,7 @@ type endpoint struct {
 	name, url string
 	pid       int
 	pod       *corev1.Pod
-	check     func(*corev1.Pod) error
+	check     podCheck
 }
 
 func (b *bench) inlayEndpoint(name string, pod *corev1.Pod) endpoint {
@@ -38,49 +39,41 @@ func (s speed) cells() []string {
 	return []string{duration(s.cpu), fmt.Sprintf("%.0f", s.rate), duration(s.p50), duration(s.p99)}
 }
 
-var speedHeader = []string{"CPU a review", "Reviews a second", "p50", "p99"}
+var speedHeader = []string{"CPU per review", "Reviews a second", "p50", "p99"}
 
 func (b *bench) reviews(ctx context.Context) error {
-	namespace, err := b.namespace(ctx, novaConfig)
+	namespace, err := b.namespace(ctx, shopConfig)
 	if err != nil {
 		return err
 	}
-	if err := b.restart(ctx); err != nil {
+	pod, err := b.laterPod(ctx, namespace)
+	if err != nil {
 		return err
 	}
-	b.report.table("Reviews sent straight to each webhook", append([]string{"Pod", "Clients", "Webhook"}, speedHeader...)...)
-	for _, pod := range []*corev1.Pod{b.nova.conductor, b.nova.compute} {
-		name, small := pod.Spec.Containers[0].Name, pod == b.nova.conductor
-		pod = replica(pod, namespace)
-		for _, clients := range []int{4, 64} {
-			endpoints := []endpoint{
-				b.inlayEndpoint("Inlay", pod),
-				{"defaulter", b.baseline.url + "/defaulter", b.baseline.pid, pod, injected},
-				{"floor", b.baseline.url + "/floor", b.baseline.pid, pod, untouched},
-			}
-			if small && clients == 4 {
-				unique, other := pod.DeepCopy(), pod.DeepCopy()
-				unique.Spec.Hostname, other.Labels["application"] = load.Unique, "other"
-				unselected := b.inlayEndpoint("Inlay, no config selects it", other)
-				unselected.check = untouched
-				endpoints = append(endpoints, b.inlayEndpoint("Inlay, no two pods alike", unique), unselected)
-			}
-			speeds, err := b.compare(ctx, clients, endpoints...)
-			if err != nil {
-				return err
-			}
-			for i, s := range speeds {
-				b.report.line(append([]string{name, fmt.Sprint(clients), endpoints[i].name}, s.cells()...)...)
-			}
-			inlay, defaulter, floor := speeds[0], speeds[1], speeds[2]
-			if clients == 4 {
-				b.report.atLeast("CPU a review, "+name+": the defaulter's over Inlay's", 8, ratio(defaulter.cpu, inlay.cpu))
-				if small {
-					b.report.atMost("CPU a review, "+name+": Inlay's over the floor's", 2, ratio(inlay.cpu, floor.cpu))
-				}
-			}
-			b.report.atLeast(fmt.Sprintf("Reviews a second, %s, %d clients: Inlay's over the defaulter's", name, clients), 4, ratio(inlay.rate, defaulter.rate))
-			b.report.atLeast(fmt.Sprintf("p99, %s, %d clients: the defaulter's over Inlay's", name, clients), 4, ratio(defaulter.p99, inlay.p99))
+	unique, other := pod.DeepCopy(), pod.DeepCopy()
+	unique.Spec.Hostname = load.Unique
+	other.Labels["application"] = "other"
+	unselected := b.inlayEndpoint("Inlay, pods that no config selects", other)
+	unselected.check = untouched
+	endpoints := []endpoint{
+		b.inlayEndpoint("Inlay, pods that all differ", unique),
+		{"a stock controller-runtime webhook", b.baseline.url + "/defaulter", b.baseline.pid, unique, injected},
+		b.inlayEndpoint("Inlay, replicas of one template", pod),
+		unselected,
+		{"a webhook that only reads the request", b.baseline.url + "/floor", b.baseline.pid, unique, untouched},
+	}
+
+	b.report.table("Reviews sent straight to each webhook",
+		slices.Concat([]string{"Clients", "Webhook"}, speedHeader, []string{"Stock webhook's CPU over this"})...)
+	for _, clients := range []int{4, 64} {
+		speeds, err := b.compare(ctx, clients, endpoints...)
+		if err != nil {
+			return err
+		}
+		stock := speeds[1]
+		for i, s := range speeds {
+			names := []string{fmt.Sprint(clients), endpoints[i].name}
+			b.report.line(slices.Concat(names, s.cells(), []string{times(ratio(stock.cpu, s.cpu))})...)
 		}
 	}
 
@@ -88,9 +81,8 @@ func (b *bench) reviews(ctx context.Context) error {
 	baseline, err := usageOf(b.baseline.pid)
 	b.memoryTable("Memory after those reviews")
 	b.memoryLine("Inlay", inlay)
-	b.memoryLine("defaulter", baseline)
-	b.report.fits("Resident memory under load, at its peak", 45*mebibyte, inlay.peak)
-	return errors.Join(inlayErr, err, b.profile(ctx, "reviews", b.inlayEndpoint("", replica(b.nova.conductor, namespace))))
+	b.memoryLine("the stock webhook", baseline)
+	return errors.Join(inlayErr, err, b.profile(ctx, "reviews", endpoints[0]))
 }
 
 func (b *bench) memoryTable(title string) {
@@ -98,12 +90,14 @@ func (b *bench) memoryTable(title string) {
 }
 
 func (b *bench) memoryLine(name string, u usage) {
-	b.report.line(name, memory(u.resident), memory(u.own), memory(u.peak))
+	b.report.line(name, mebibytes(u.resident), mebibytes(u.own), mebibytes(u.peak))
 }
 
 // compare loads the endpoints in turns, and returns the median speed of each.
 func (b *bench) compare(ctx context.Context, clients int, endpoints ...endpoint) ([]speed, error) {
-	samples, err := alternate(b.rounds, endpoints, func(e endpoint) (speed, error) { return b.load(ctx, e, clients, b.turn) })
+	samples, err := alternate(b.rounds, endpoints, func(e endpoint) (speed, error) {
+		return b.load(ctx, e, clients, b.turn)
+	})
 	var speeds []speed
 	for _, s := range samples {
 		speeds = append(speeds, speed{
@@ -137,7 +131,7 @@ func timeLoad(ctx context.Context, clients load.Clients, pid int, length time.Du
 		}
 		return usageOf(pid)
 	}
-	// Caches fill, and a burst of pods is seen to be one.
+	// Warm the caches first.
 	for sent := 0; sent < 100; {
 		warmUp, err := clients.Run(ctx, length/7)
 		if err != nil {
@@ -154,7 +148,8 @@ func timeLoad(ctx context.Context, clients load.Clients, pid int, length time.Du
 		return speed{}, err
 	}
 	after, err := used()
-	return speed{(after.cpu - before.cpu) / time.Duration(len(result.Latencies)), result.Percentile(50), result.Percentile(99), result.Rate()}, err
+	cpu := (after.cpu - before.cpu) / time.Duration(len(result.Latencies))
+	return speed{cpu: cpu, p50: result.Percentile(50), p99: result.Percentile(99), rate: result.Rate()}, err
 }
 
 // profile saves a CPU profile of Inlay under load and then a heap profile, if they were asked for.

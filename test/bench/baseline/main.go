@@ -43,7 +43,8 @@ func main() {
 	})
 	server.Register("/defaulter", admission.WithDefaulter(scheme.Scheme, defaulter{}))
 	server.Register("/floor", admit(""))
-	server.Register("/fixed", admit(`,"patchType":"JSONPatch","patch":"`+base64.StdEncoding.EncodeToString([]byte(*patch))+`"`))
+	encoded := base64.StdEncoding.EncodeToString([]byte(*patch))
+	server.Register("/fixed", admit(`,"patchType":"JSONPatch","patch":"`+encoded+`"`))
 	if err := server.Start(signals.SetupSignalHandler()); err != nil {
 		log.Fatal(err)
 	}
@@ -63,7 +64,8 @@ func admit(members string) http.HandlerFunc {
 		}
 		_, uid, _ := bytes.Cut(body.Bytes(), []byte(`"uid":"`))
 		uid, _, _ = bytes.Cut(uid, []byte(`"`))
-		reply := `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":{"uid":"` + string(uid) + `","allowed":true` + members + `}}`
+		reply := `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview",` +
+			`"response":{"uid":"` + string(uid) + `","allowed":true` + members + `}}`
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Content-Length", strconv.Itoa(len(reply)))
 		_, _ = io.WriteString(w, reply) // A client that has gone reports that itself.
@@ -74,19 +76,22 @@ type defaulter struct{}
 
 func (defaulter) Default(_ context.Context, pod *corev1.Pod) error {
 	secret := func(name string) corev1.Volume {
-		return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name, DefaultMode: new(int32(0o444))}}}
+		source := &corev1.SecretVolumeSource{SecretName: name, DefaultMode: new(int32(0o444))}
+		return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: source}}
 	}
-	ca := corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: "corp-ca"}}}
-	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: "inlay-ca", VolumeSource: ca}, secret("inlay-nova-conf"), secret("inlay-policy"))
+	ca := corev1.Volume{Name: "inlay-ca"}
+	ca.ConfigMap = &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: "corp-ca"}}
+	pod.Spec.Volumes = append(pod.Spec.Volumes, ca, secret("inlay-shop-conf"), secret("inlay-policy"))
 
 	for i := range pod.Spec.Containers {
 		mounts := &pod.Spec.Containers[i].VolumeMounts
 		for _, mount := range []corev1.VolumeMount{
 			{Name: "inlay-ca", MountPath: "/etc/ssl/corp", ReadOnly: true},
-			{Name: "inlay-nova-conf", MountPath: "/etc/nova/nova.conf", SubPath: "content", ReadOnly: true},
-			{Name: "inlay-policy", MountPath: "/etc/nova/policy.yaml", SubPath: "content", ReadOnly: true},
+			{Name: "inlay-shop-conf", MountPath: "/etc/shop/shop.conf", SubPath: "content", ReadOnly: true},
+			{Name: "inlay-policy", MountPath: "/etc/shop/policy.yaml", SubPath: "content", ReadOnly: true},
 		} {
-			if at := slices.IndexFunc(*mounts, func(m corev1.VolumeMount) bool { return m.MountPath == mount.MountPath }); at >= 0 {
+			at := slices.IndexFunc(*mounts, func(m corev1.VolumeMount) bool { return m.MountPath == mount.MountPath })
+			if at >= 0 {
 				(*mounts)[at] = mount
 			} else {
 				*mounts = append(*mounts, mount)

@@ -43,8 +43,10 @@ type client struct {
 func (c *client) send(ctx context.Context) (time.Duration, error) {
 	uid := c.reviews.next()
 	c.request.Reset()
-	fmt.Fprintf(&c.request, "POST %s HTTP/1.1\r\nHost: %s\r\nUser-Agent: kube-apiserver-admission\r\nContent-Length: %d\r\n"+
-		"Accept: application/json, */*\r\nContent-Type: application/json\r\nAccept-Encoding: identity\r\n\r\n", c.url.RequestURI(), c.url.Host, len(c.reviews.body))
+	fmt.Fprintf(&c.request, "POST %s HTTP/1.1\r\nHost: %s\r\nUser-Agent: kube-apiserver-admission\r\n"+
+		"Content-Length: %d\r\nContent-Type: application/json\r\n"+
+		"Accept: application/json, */*\r\nAccept-Encoding: identity\r\n\r\n",
+		c.url.RequestURI(), c.url.Host, len(c.reviews.body))
 	c.request.Write(c.reviews.body)
 
 	start := time.Now()
@@ -75,7 +77,8 @@ func (c *client) exchange(ctx context.Context) error {
 	}
 	defer response.Body.Close()
 	c.reply.Reset()
-	switch _, err := c.reply.ReadFrom(response.Body); {
+	_, err = c.reply.ReadFrom(response.Body)
+	switch {
 	case err != nil:
 		return err
 	case response.StatusCode != http.StatusOK:
@@ -102,7 +105,8 @@ func (c *client) connect(ctx context.Context) (err error) {
 
 func (c *client) close() error {
 	conn := c.conn
-	if c.conn = nil; conn == nil {
+	c.conn = nil
+	if conn == nil {
 		return nil
 	}
 	return conn.Close()
@@ -117,7 +121,8 @@ func (c *client) checkReply(uid string) error {
 			Patch   []byte        `json:"patch"`
 		} `json:"response"`
 	}
-	switch err := json.Unmarshal(c.reply.Bytes(), &review); {
+	err := json.Unmarshal(c.reply.Bytes(), &review)
+	switch {
 	case err != nil:
 		return fmt.Errorf("decoding the reply: %w", err)
 	case review.Response.UID != uid:
@@ -149,7 +154,8 @@ func (c *client) apply(patch []byte) (*corev1.Pod, error) {
 		if err != nil {
 			return nil, err
 		}
-		if text, err = operations.Apply(text); err != nil {
+		text, err = operations.Apply(text)
+		if err != nil {
 			return nil, err
 		}
 	}

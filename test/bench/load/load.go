@@ -21,8 +21,8 @@ type Target struct {
 	reviews *reviews
 }
 
-// NewTarget prepares to send reviews of pod to an http or https URL. Check judges the pod as a reply leaves it.
-func NewTarget(address string, config *tls.Config, pod *corev1.Pod, check func(admitted *corev1.Pod) error) (*Target, error) {
+// NewTarget prepares to send reviews of pod to an http or https URL. Check validates the pod as a reply leaves it.
+func NewTarget(address string, config *tls.Config, pod *corev1.Pod, check func(*corev1.Pod) error) (*Target, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, fmt.Errorf("%q is not an http or https URL", address)

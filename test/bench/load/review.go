@@ -47,7 +47,8 @@ func newReviews(pod *corev1.Pod) (*reviews, error) {
 
 	uid := uuid.NewUUID()
 	r := new(reviews)
-	if r.body, err = json.Marshal(review(uid, pod)); err != nil {
+	r.body, err = json.Marshal(review(uid, pod))
+	if err != nil {
 		return nil, err
 	}
 	r.uid = bytes.Index(r.body, []byte(uid))
@@ -63,7 +64,8 @@ func newReviews(pod *corev1.Pod) (*reviews, error) {
 
 // review is what the API server sends when a ReplicaSet creates the pod.
 func review(uid types.UID, pod *corev1.Pod) *admissionv1.AdmissionReview {
-	kind, resource := metav1.GroupVersionKind{Version: "v1", Kind: "Pod"}, metav1.GroupVersionResource{Version: "v1", Resource: "pods"}
+	kind := metav1.GroupVersionKind{Version: "v1", Kind: "Pod"}
+	resource := metav1.GroupVersionResource{Version: "v1", Resource: "pods"}
 	return &admissionv1.AdmissionReview{
 		TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"},
 		Request: &admissionv1.AdmissionRequest{
@@ -73,7 +75,9 @@ func review(uid types.UID, pod *corev1.Pod) *admissionv1.AdmissionReview {
 				Username: "system:serviceaccount:kube-system:replicaset-controller",
 				UID:      string(uuid.NewUUID()),
 				Groups:   []string{"system:serviceaccounts", "system:serviceaccounts:kube-system", "system:authenticated"},
-				Extra:    map[string]authenticationv1.ExtraValue{"authentication.kubernetes.io/credential-id": {"JTI=" + string(uuid.NewUUID())}},
+				Extra: map[string]authenticationv1.ExtraValue{
+					"authentication.kubernetes.io/credential-id": {"JTI=" + string(uuid.NewUUID())},
+				},
 			},
 			Object:  runtime.RawExtension{Object: pod},
 			Options: runtime.RawExtension{Raw: []byte(`{"kind":"CreateOptions","apiVersion":"meta.k8s.io/v1"}`)},
@@ -84,11 +88,17 @@ func review(uid types.UID, pod *corev1.Pod) *admissionv1.AdmissionReview {
 // managedFields lists what the pod's creator set, which leaves out what the API server's own plugins add.
 func managedFields(pod *corev1.Pod) (*metav1.FieldsV1, error) {
 	created := pod.DeepCopy()
-	created.Spec.Tolerations = slices.DeleteFunc(created.Spec.Tolerations, func(t corev1.Toleration) bool { return t.TolerationSeconds != nil })
-	created.Spec.Volumes = slices.DeleteFunc(created.Spec.Volumes, func(v corev1.Volume) bool { return strings.HasPrefix(v.Name, tokenVolume) })
+	created.Spec.Tolerations = slices.DeleteFunc(created.Spec.Tolerations, func(t corev1.Toleration) bool {
+		return t.TolerationSeconds != nil
+	})
+	created.Spec.Volumes = slices.DeleteFunc(created.Spec.Volumes, func(v corev1.Volume) bool {
+		return strings.HasPrefix(v.Name, tokenVolume)
+	})
 	for _, containers := range [][]corev1.Container{created.Spec.InitContainers, created.Spec.Containers} {
 		for i := range containers {
-			containers[i].VolumeMounts = slices.DeleteFunc(containers[i].VolumeMounts, func(m corev1.VolumeMount) bool { return strings.HasPrefix(m.Name, tokenVolume) })
+			containers[i].VolumeMounts = slices.DeleteFunc(containers[i].VolumeMounts, func(m corev1.VolumeMount) bool {
+				return strings.HasPrefix(m.Name, tokenVolume)
+			})
 		}
 	}
 

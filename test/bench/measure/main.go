@@ -22,6 +22,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(127)
 	}
-	fmt.Fprintln(os.NewFile(3, "cost"), int64(elapsed), int64(state.UserTime()+state.SystemTime()), state.SysUsage().(*syscall.Rusage).Maxrss)
+	cpu := state.UserTime() + state.SystemTime()
+	fmt.Fprintln(os.NewFile(3, "cost"), int64(elapsed), int64(cpu), state.SysUsage().(*syscall.Rusage).Maxrss)
 	os.Exit(state.ExitCode())
 }
