@@ -24,14 +24,14 @@ const (
 func (in installation) requestFromCertManager(ctx context.Context, o Options, overwrite bool) error {
 	issuer := func(name string, config cmv1.IssuerConfig) error {
 		var obj cmv1.Issuer
-		return in.put(ctx, name, &obj, func() error {
+		return in.createOrUpdate(ctx, name, &obj, func() error {
 			obj.Spec.IssuerConfig = config
 			return nil
 		})
 	}
 	certificate := func(name string, spec cmv1.CertificateSpec) error {
 		var obj cmv1.Certificate
-		return in.put(ctx, name, &obj, func() error {
+		return in.createOrUpdate(ctx, name, &obj, func() error {
 			if overwrite || obj.ResourceVersion == "" {
 				obj.Spec = spec
 			}
@@ -39,7 +39,7 @@ func (in installation) requestFromCertManager(ctx context.Context, o Options, ov
 		})
 	}
 
-	signer := cmmeta.IssuerReference{Name: o.issuerName, Kind: o.issuerKind, Group: o.issuerAPI}
+	signer := cmmeta.IssuerReference{Name: o.issuerName, Kind: o.issuerKind, Group: o.issuerGroup}
 	if o.issuerName == "" {
 		signer = ownIssuer(caName)
 		if err := issuer(selfSignedName, cmv1.IssuerConfig{SelfSigned: &cmv1.SelfSignedIssuer{}}); err != nil {
@@ -68,8 +68,10 @@ func caSpec() cmv1.CertificateSpec {
 		CommonName: caName,
 		SecretName: caName,
 		Duration:   &metav1.Duration{Duration: caLifetime},
-		PrivateKey: &cmv1.CertificatePrivateKey{Algorithm: cmv1.ECDSAKeyAlgorithm, RotationPolicy: cmv1.RotationPolicyNever},
-		IssuerRef:  ownIssuer(selfSignedName),
+		PrivateKey: &cmv1.CertificatePrivateKey{
+			Algorithm: cmv1.ECDSAKeyAlgorithm, RotationPolicy: cmv1.RotationPolicyNever,
+		},
+		IssuerRef: ownIssuer(selfSignedName),
 	}
 }
 

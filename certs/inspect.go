@@ -16,9 +16,9 @@ import (
 )
 
 // ErrNotInstalled means that the cluster has no webhook configuration of Inlay's.
-var ErrNotInstalled = errors.New("there is no ValidatingWebhookConfiguration " + installName + ": Inlay is not installed")
+var ErrNotInstalled = errors.New("there is no ValidatingWebhookConfiguration inlay: Inlay is not installed")
 
-// Report says how the serving certificate is. It is healthy when it has no problems.
+// Report describes the serving certificate, which is healthy if there are no problems.
 type Report struct {
 	// Namespace is Inlay's own. It is empty, like the rest, when the webhooks are called by URL:
 	// Inlay then runs outside the cluster with a certificate from files.
@@ -38,7 +38,8 @@ func Inspect(ctx context.Context, config *rest.Config) (Report, error) {
 	}
 	var webhooks []*admissionv1.WebhookClientConfig
 	for _, configuration := range webhookConfigurations() {
-		if err := c.Get(ctx, client.ObjectKey{Name: installName}, configuration); client.IgnoreNotFound(err) != nil {
+		err := c.Get(ctx, client.ObjectKey{Name: installName}, configuration)
+		if client.IgnoreNotFound(err) != nil {
 			return Report{}, err
 		}
 		webhooks = append(webhooks, clientConfigs(configuration)...)
@@ -54,30 +55,34 @@ func Inspect(ctx context.Context, config *rest.Config) (Report, error) {
 
 func (in installation) inspect(ctx context.Context, webhooks []*admissionv1.WebhookClientConfig) (Report, error) {
 	report := Report{Namespace: in.namespace}
-	var record corev1.ConfigMap
-	if err := in.get(ctx, recordName, &record); apierrors.IsNotFound(err) {
+	var configMap corev1.ConfigMap
+	err := in.get(ctx, modeConfigMap, &configMap)
+	if apierrors.IsNotFound(err) {
 		report.Problems = []string{"no replica has started yet; see kubectl -n " + in.namespace + " describe pods"}
 		return report, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return report, err
 	}
-	chosen := choiceIn(&record)
-	report.Mode, report.Secret = chosen.mode, chosen.secret
+	active := modeFromConfigMap(&configMap)
+	report.Mode, report.Secret = active.mode, active.secret
 
-	if chosen.mode == CertManager {
+	if active.mode == CertManager {
 		report.Problems = in.whyNotIssued(ctx, installName)
 	}
-	id, err := in.readIdentity(ctx, chosen.secret)
+	pair, err := in.readKeyPair(ctx, active.secret)
 	if apierrors.IsForbidden(err) {
 		return report, err
-	} else if err != nil {
+	}
+	if err != nil {
 		report.Problems = append(report.Problems, err.Error())
 		return report, nil
 	}
-	report.Expires = id.chain[0].NotAfter
+	report.Expires = pair.chain[0].NotAfter
 	for _, webhook := range webhooks {
-		if err := id.verify(trustedBy(webhook), in.dnsName()); err != nil {
-			report.Problems = append(report.Problems, "a webhook's caBundle does not trust the certificate; a running replica would mend that")
+		if err := pair.verify(parseCABundle(webhook), in.dnsName()); err != nil {
+			report.Problems = append(report.Problems,
+				"a webhook's caBundle does not trust the certificate; a running replica would mend that")
 			break
 		}
 	}

@@ -24,7 +24,8 @@ type installation struct {
 
 func newClient(config *rest.Config) (client.Client, error) {
 	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), admissionv1.AddToScheme(scheme), cmv1.AddToScheme(scheme)); err != nil {
+	err := errors.Join(corev1.AddToScheme(scheme), admissionv1.AddToScheme(scheme), cmv1.AddToScheme(scheme))
+	if err != nil {
 		return nil, err
 	}
 	return client.New(config, client.Options{Scheme: scheme, FieldOwner: "inlay"})
@@ -39,9 +40,9 @@ func (in installation) get(ctx context.Context, name string, obj client.Object) 
 	return in.client.Get(ctx, client.ObjectKey{Namespace: in.namespace, Name: name}, obj)
 }
 
-// put reads the named object into obj, calls change, and writes only if that made a difference.
+// createOrUpdate reads the named object into obj, calls change, and writes only if that made a difference.
 // The chart's Service owns the object, so an uninstall takes it away.
-func (in installation) put(ctx context.Context, name string, obj client.Object, change func() error) error {
+func (in installation) createOrUpdate(ctx context.Context, name string, obj client.Object, change func() error) error {
 	var service corev1.Service
 	if err := in.get(ctx, installName, &service); err != nil {
 		return err
@@ -49,52 +50,55 @@ func (in installation) put(ctx context.Context, name string, obj client.Object, 
 	obj.SetNamespace(in.namespace)
 	obj.SetName(name)
 	_, err := controllerutil.CreateOrUpdate(ctx, in.client, obj, func() error {
-		obj.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: "v1", Kind: "Service", Name: service.Name, UID: service.UID}})
+		owner := metav1.OwnerReference{APIVersion: "v1", Kind: "Service", Name: service.Name, UID: service.UID}
+		obj.SetOwnerReferences([]metav1.OwnerReference{owner})
 		return change()
 	})
 	return err
 }
 
-// choice is the mode in force and the Secret that holds its certificate.
-type choice struct {
+// activeMode is the mode in force and the Secret that holds its certificate.
+type activeMode struct {
 	mode   Mode
 	secret string
 }
 
-func choiceIn(record *corev1.ConfigMap) choice {
-	return choice{mode: Mode(record.Data["mode"]), secret: record.Data["secret"]}
+func modeFromConfigMap(configMap *corev1.ConfigMap) activeMode {
+	return activeMode{mode: Mode(configMap.Data["mode"]), secret: configMap.Data["secret"]}
 }
 
-func (c choice) writeTo(record *corev1.ConfigMap) {
-	record.Data = map[string]string{"version": "1", "mode": string(c.mode), "secret": c.secret}
+func (c activeMode) writeTo(configMap *corev1.ConfigMap) {
+	configMap.Data = map[string]string{"version": "1", "mode": string(c.mode), "secret": c.secret}
 }
 
-// choose settles the mode and records it. Replicas that race end with the same answer,
-// because the loser's write fails and it reads the record on its next try.
-func (in installation) choose(ctx context.Context, o Options) (choice, error) {
-	var record corev1.ConfigMap
-	err := in.put(ctx, recordName, &record, func() (err error) {
+// resolveMode settles the mode and records it. Replicas that race end with the same answer,
+// because the loser's write fails and it reads the ConfigMap on its next try.
+func (in installation) resolveMode(ctx context.Context, o Options) (activeMode, error) {
+	var configMap corev1.ConfigMap
+	err := in.createOrUpdate(ctx, modeConfigMap, &configMap, func() (err error) {
 		mode := o.mode
 		if mode == Auto {
-			if mode, err = in.automaticMode(choiceIn(&record).mode); err != nil {
+			mode, err = in.automaticMode(modeFromConfigMap(&configMap).mode)
+			if err != nil {
 				return err
 			}
 		}
 		secrets := map[Mode]string{CertManager: certManagerSecret, SelfManaged: selfManagedSecret, Secret: o.secret}
-		choice{mode, secrets[mode]}.writeTo(&record)
+		activeMode{mode, secrets[mode]}.writeTo(&configMap)
 		return nil
 	})
 	if err != nil {
-		return choice{}, fmt.Errorf("recording the certificate mode: %w", err)
+		return activeMode{}, fmt.Errorf("recording the certificate mode: %w", err)
 	}
-	return choiceIn(&record), nil
+	return modeFromConfigMap(&configMap), nil
 }
 
 func (in installation) automaticMode(recorded Mode) (Mode, error) {
 	if recorded == CertManager || recorded == SelfManaged {
 		return recorded, nil
 	}
-	_, err := in.client.RESTMapper().RESTMapping(cmv1.SchemeGroupVersion.WithKind(cmv1.CertificateKind).GroupKind(), "v1")
+	certificates := cmv1.SchemeGroupVersion.WithKind(cmv1.CertificateKind).GroupKind()
+	_, err := in.client.RESTMapper().RESTMapping(certificates, "v1")
 	if meta.IsNoMatchError(err) {
 		return SelfManaged, nil
 	}

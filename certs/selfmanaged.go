@@ -21,13 +21,13 @@ const (
 	backdate = time.Hour
 )
 
-// issueOwn keeps a CA and a leaf in the self-managed Secret.
+// issueSelfManaged keeps a CA and a leaf in the self-managed Secret.
 //
 // It uses cert-controller to issue and check them, but not its controller: that needs the Secret
 // mounted, which delays readiness by a kubelet sync, and replaces the trusted CA with no overlap.
-func (in installation) issueOwn(ctx context.Context) error {
+func (in installation) issueSelfManaged(ctx context.Context) error {
 	var secret corev1.Secret
-	return in.put(ctx, selfManagedSecret, &secret, func() (err error) {
+	return in.createOrUpdate(ctx, selfManagedSecret, &secret, func() (err error) {
 		secret.Data, err = renew(secret.Data, in.dnsName(), time.Now())
 		return err
 	})
@@ -39,25 +39,30 @@ func renew(data map[string][]byte, dnsName string, now time.Time) (map[string][]
 		CAName: caName, CAOrganization: "Inlay", DNSName: dnsName,
 		ExtKeyUsages: &[]x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}
-	ca := lastingCA(data, now)
+	ca := reusableCA(data, now)
 	if ca == nil {
 		var err error
-		if ca, err = issuer.CreateCACert(now.Add(-backdate), now.Add(caLifetime)); err != nil {
+		ca, err = issuer.CreateCACert(now.Add(-backdate), now.Add(caLifetime))
+		if err != nil {
 			return nil, err
 		}
 	}
 	cert, key := data[corev1.TLSCertKey], data[corev1.TLSPrivateKeyKey]
-	if valid, _ := rotator.ValidCert(ca.CertPEM, cert, key, dnsName, issuer.ExtKeyUsages, now.Add(renewBefore)); !valid {
+	valid, _ := rotator.ValidCert(ca.CertPEM, cert, key, dnsName, issuer.ExtKeyUsages, now.Add(renewBefore))
+	if !valid {
 		var err error
-		if cert, key, err = issuer.CreateCertPEM(ca, now.Add(-backdate), now.Add(leafLifetime)); err != nil {
+		cert, key, err = issuer.CreateCertPEM(ca, now.Add(-backdate), now.Add(leafLifetime))
+		if err != nil {
 			return nil, err
 		}
 	}
-	return map[string][]byte{caCertKey: ca.CertPEM, caKeyKey: ca.KeyPEM, corev1.TLSCertKey: cert, corev1.TLSPrivateKeyKey: key}, nil
+	return map[string][]byte{
+		caCertKey: ca.CertPEM, caKeyKey: ca.KeyPEM, corev1.TLSCertKey: cert, corev1.TLSPrivateKeyKey: key,
+	}, nil
 }
 
-// lastingCA returns the stored CA if it is whole and would outlive a leaf issued now.
-func lastingCA(data map[string][]byte, now time.Time) *rotator.KeyPairArtifacts {
+// reusableCA returns the stored CA if it is whole and would outlive a leaf issued now.
+func reusableCA(data map[string][]byte, now time.Time) *rotator.KeyPairArtifacts {
 	pair, err := tls.X509KeyPair(data[caCertKey], data[caKeyKey])
 	key, isRSA := pair.PrivateKey.(*rsa.PrivateKey)
 	if err != nil || !isRSA || !pair.Leaf.IsCA || pair.Leaf.NotAfter.Before(now.Add(leafLifetime)) {

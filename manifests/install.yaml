@@ -3479,7 +3479,7 @@ webhooks:
   - name: configs.inlay.dev
     admissionReviewVersions: [v1]
     clientConfig:
-      service: {name: inlay, namespace: "inlay-system", path: /validate-configs, port: 443}
+      service: {name: inlay, namespace: "inlay-system", port: 443}
     failurePolicy: Fail
     timeoutSeconds: 10
     sideEffects: None
@@ -3492,7 +3492,7 @@ webhooks:
   - name: promises.inlay.dev
     admissionReviewVersions: [v1]
     clientConfig:
-      service: {name: inlay, namespace: "inlay-system", path: /validate-promises, port: 443}
+      service: {name: inlay, namespace: "inlay-system", port: 443}
     failurePolicy: Fail
     timeoutSeconds: 10
     sideEffects: NoneOnDryRun

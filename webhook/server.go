@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
+	"github.com/inlay-k8s/inlay/certs"
 	"github.com/inlay-k8s/inlay/internal/panics"
 )
 
@@ -27,12 +29,15 @@ const (
 	idleTimeout = 2 * time.Minute
 )
 
+// validatingPrefix starts the path at which a validating webhook is registered. Callers add a secret to that path.
+const validatingPrefix = "/validate-"
+
 // Server is controller-runtime's webhook server, with limits on its connections, for which that has no settings.
 type Server struct {
 	webhook.Server
-	// TLS must be given its certificate before the server starts.
 	TLS *tls.Config
 
+	allowsPath        func(string) bool
 	port              int
 	started, draining atomic.Bool
 }
@@ -45,6 +50,12 @@ func NewServer(port int) *Server {
 		TLS:    &tls.Config{NextProtos: []string{"http/1.1"}},
 		port:   port,
 	}
+}
+
+// UseCredentials must be called before the server starts.
+func (s *Server) UseCredentials(credentials certs.Credentials) {
+	s.TLS.GetCertificate = credentials.GetCertificate
+	s.allowsPath = credentials.AllowsPath
 }
 
 // RequireClientCertificates makes the server refuse callers that have no certificate from a CA in the PEM file.
@@ -93,10 +104,19 @@ func (s *Server) serve(ctx context.Context, listener net.Listener) error {
 	return server.Shutdown(ctx)
 }
 
-// route answers a handler's panic with an HTTP error and not a refusal, so that the webhook's failurePolicy decides.
+// route checks the secret in a validating webhook's path, and calls the handler. A handler's panic
+// is answered with an HTTP error and not a refusal, so that the webhook's failurePolicy decides.
 func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 	if s.draining.Load() {
 		w.Header().Set("Connection", "close")
+	}
+	if rest, validating := strings.CutPrefix(r.URL.Path, validatingPrefix); validating {
+		if !s.allowsPath(r.URL.Path) {
+			http.Error(w, "this is not the path in the ValidatingWebhookConfiguration", http.StatusForbidden)
+			return
+		}
+		subject, _, _ := strings.Cut(rest, "/")
+		r.URL.Path = validatingPrefix + subject
 	}
 	handle := panics.AsError(func() error {
 		s.WebhookMux().ServeHTTP(w, r)

@@ -136,6 +136,24 @@ func TestAPanicFailsOneRequest(t *testing.T) {
 	})
 }
 
+func TestValidatingWebhooksAnswerOnlyAtTheirSecretPath(t *testing.T) {
+	serving(t, func(t *testing.T, s *Server, listener pipes, _ func()) {
+		s.allowsPath = func(path string) bool { return path == "/validate-configs/secret" }
+		s.Register("/validate-configs", http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+		for path, want := range map[string]int{
+			"/validate-configs/secret?timeout=10s": http.StatusOK,
+			"/validate-configs":                    http.StatusForbidden,
+			"/validate-configs/other":              http.StatusForbidden,
+			"/%76alidate-configs":                  http.StatusForbidden,
+			"/slow/../validate-configs":            http.StatusTemporaryRedirect,
+		} {
+			if status := askOn(t, listener.dial(t), path, "").status; status != want {
+				t.Errorf("%s: got status %d, want %d", path, status, want)
+			}
+		}
+	})
+}
+
 func TestClientCertificates(t *testing.T) {
 	trusted, caFile := clientCertificate(t)
 	other, _ := clientCertificate(t)

@@ -149,10 +149,11 @@ func (s *server) newManager(ctx context.Context, webhooks *webhook.Server) (mana
 			return nil, err
 		}
 	}
-	webhooks.TLS.GetCertificate, err = s.certs.Setup(mgr, s.scope.Own)
+	credentials, err := s.certs.Setup(mgr, s.scope.Own)
 	if err != nil {
 		return nil, err
 	}
+	webhooks.UseCredentials(credentials)
 	if s.guardPromises {
 		if err := webhook.SetupPromises(mgr, s.promises); err != nil {
 			return nil, err

@@ -124,7 +124,12 @@ func (in *Inlay) install(ctx context.Context, options Options) error {
 	for _, configuration := range webhooks {
 		for _, webhook := range configuration.Object["webhooks"].([]any) {
 			webhook := webhook.(map[string]any)
-			path, _, _ := unstructured.NestedString(webhook, "clientConfig", "service", "path")
+			path, found, _ := unstructured.NestedString(webhook, "clientConfig", "service", "path")
+			if !found {
+				// With --cert-dir the replicas fill in no path, and ask for no secret in it.
+				subject, _, _ := strings.Cut(webhook["name"].(string), ".")
+				path = "/validate-" + subject
+			}
 			webhook["clientConfig"] = map[string]any{"url": in.URL + path, "caBundle": base64.StdEncoding.EncodeToString(in.CA)}
 		}
 		if err := in.apply(ctx, configuration); err != nil {

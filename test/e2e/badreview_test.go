@@ -88,12 +88,16 @@ func TestFaultBadReviews(t *testing.T) {
 	_, err = io.WriteString(slowHeaders, "POST /mutate-pods HTTP/1.1\r\nHost: in")
 	must.Do(t, err)
 
+	must.Do(t, whole("no secret in the path", "{}", 403).send(address, "/validate-configs", config))
+	paths := strings.Fields("/mutate-pods " + kubectl(t, "get", "validatingwebhookconfiguration/inlay",
+		"--output", "jsonpath={.webhooks[*].clientConfig.service.path}"))
+
 	var sent int
 	var peak float64
 	wantNoRequestLost(t, func() {
 		var group errgroup.Group
 		for _, review := range reviews {
-			for _, path := range slices.Repeat([]string{"/mutate-pods", "/validate-configs", "/validate-promises"}, 5) {
+			for _, path := range slices.Repeat(paths, 5) {
 				sent++
 				group.Go(func() error { return review.send(address, path, config) })
 			}

@@ -1,8 +1,11 @@
-{{- /* No caBundle is rendered: the running replicas write it, and no upgrade or sync takes it away. */}}
+{{- /*
+No caBundle is rendered, and no path for a validating webhook, whose path holds a secret.
+The running replicas write both, and no upgrade or sync takes them away.
+*/}}
 {{- define "inlay.webhook" -}}
 admissionReviewVersions: [v1]
 clientConfig:
-  service: {name: inlay, namespace: {{ .root.Release.Namespace | quote }}, path: {{ .path }}, port: 443}
+  service: {name: inlay, namespace: {{ .root.Release.Namespace | quote }}{{ with .path }}, path: {{ . }}{{ end }}, port: 443}
 {{- end }}
 
 {{- /* AKS would add to each namespaceSelector, and Helm 4's next upgrade would conflict with that. */}}
@@ -58,7 +61,7 @@ metadata:
 webhooks:
   {{- if include "inlay.injects" . }}
   - name: configs.inlay.dev
-    {{- include "inlay.webhook" (dict "root" . "path" "/validate-configs") | nindent 4 }}
+    {{- include "inlay.webhook" (dict "root" .) | nindent 4 }}
     failurePolicy: Fail
     timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
     sideEffects: None
@@ -71,7 +74,7 @@ webhooks:
   {{- end }}
   {{- if .Values.promises.enabled }}
   - name: promises.inlay.dev
-    {{- include "inlay.webhook" (dict "root" . "path" "/validate-promises") | nindent 4 }}
+    {{- include "inlay.webhook" (dict "root" .) | nindent 4 }}
     failurePolicy: {{ ternary "Ignore" "Fail" (eq .Values.promises.mode "Warn") }}
     timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
     sideEffects: NoneOnDryRun

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/test/apiserver"
@@ -36,21 +38,21 @@ func (f fixture) install(t *testing.T, set ...string) {
 	}
 }
 
-// start runs a keeper with the chart's rights until the test ends.
-func (f fixture) start(t *testing.T, args ...string) *keeper {
+// start runs a reconciler with the chart's rights until the test ends.
+func (f fixture) start(t *testing.T, args ...string) *reconciler {
 	t.Helper()
 	account, err := f.ServiceAccount()
 	must.Do(t, err)
-	k, err := newKeeper(account.Config, testr.New(t), parse(t, args...), kube.InlayNamespace)
+	r, err := newReconciler(account.Config, testr.New(t), parse(t, args...), kube.InlayNamespace)
 	must.Do(t, err)
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
 	running.Go(func() {
-		if err := k.Start(t.Context()); err != nil && !errors.Is(err, context.Canceled) {
+		if err := r.Start(t.Context()); err != nil && !errors.Is(err, context.Canceled) {
 			t.Error(err)
 		}
 	})
-	return k
+	return r
 }
 
 func (f fixture) webhooks(t *testing.T) *admissionv1.ValidatingWebhookConfiguration {
@@ -60,20 +62,37 @@ func (f fixture) webhooks(t *testing.T) *admissionv1.ValidatingWebhookConfigurat
 	return &configuration
 }
 
-func (f fixture) dropBundle(t *testing.T) {
+// remove deletes a field from the first webhook's clientConfig.
+func (f fixture) remove(t *testing.T, field string) {
 	t.Helper()
-	drop := client.RawPatch(types.JSONPatchType, []byte(`[{"op": "remove", "path": "/webhooks/0/clientConfig/caBundle"}]`))
-	must.Do(t, f.Client.Patch(t.Context(), f.webhooks(t), drop))
+	patch := `[{"op": "remove", "path": "/webhooks/0/clientConfig/` + field + `"}]`
+	must.Do(t, f.Client.Patch(t.Context(), f.webhooks(t), client.RawPatch(types.JSONPatchType, []byte(patch))))
 }
 
-func (f fixture) awaitTrust(t *testing.T, k *keeper) {
+func (f fixture) awaitTrust(t *testing.T, r *reconciler) {
 	t.Helper()
 	kube.Eventually(t, func() error {
-		if err := k.ready(nil); err != nil {
+		if err := r.ready(nil); err != nil {
 			return err
 		}
-		return k.serving.Load().verify(trustedBy(&f.webhooks(t).Webhooks[0].ClientConfig), testName)
+		return r.serving.Load().verify(parseCABundle(&f.webhooks(t).Webhooks[0].ClientConfig), testName)
 	})
+}
+
+// awaitSecretPath waits until the configs' webhook has a random path that every replica allows, and returns it.
+func (f fixture) awaitSecretPath(t *testing.T, reconcilers []*reconciler) (path string) {
+	t.Helper()
+	kube.Eventually(t, func() error {
+		path = ptr.Deref(f.webhooks(t).Webhooks[0].ClientConfig.Service.Path, "")
+		if slices.ContainsFunc(reconcilers, func(r *reconciler) bool { return !r.AllowsPath(path) }) {
+			return fmt.Errorf("a replica does not allow path %q", path)
+		}
+		return nil
+	})
+	if !regexp.MustCompile(`^/validate-configs/[a-z2-7]{26}$`).MatchString(path) {
+		t.Errorf("the path is %q", path)
+	}
+	return path
 }
 
 func (f fixture) awaitProblem(t *testing.T, want string) {
@@ -87,7 +106,7 @@ func (f fixture) awaitProblem(t *testing.T, want string) {
 	})
 }
 
-func TestKeeper(t *testing.T) {
+func TestReconciler(t *testing.T) {
 	server, err := apiserver.Start(t.Context())
 	must.Do(t, err)
 	t.Cleanup(func() { must.Do(t, server.Stop()) })
@@ -96,7 +115,7 @@ func TestKeeper(t *testing.T) {
 		t.Errorf("got %v before the install, want %v", err, ErrNotInstalled)
 	}
 	must.Do(t, f.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: kube.InlayNamespace}}))
-	// With a list of namespaces, the keeper has only the rights that are meant for it.
+	// With a list of namespaces, the reconciler has only the rights that are meant for it.
 	f.install(t, "namespaces={default}")
 	f.awaitProblem(t, "no replica has started yet")
 
@@ -105,12 +124,12 @@ func TestKeeper(t *testing.T) {
 }
 
 func (f fixture) testRace(t *testing.T) {
-	keepers := []*keeper{f.start(t), f.start(t), f.start(t)}
-	for _, k := range keepers {
-		f.awaitTrust(t, k)
+	reconcilers := []*reconciler{f.start(t), f.start(t), f.start(t)}
+	for _, r := range reconcilers {
+		f.awaitTrust(t, r)
 	}
-	leaf := keepers[0].serving.Load().chain[0]
-	if slices.ContainsFunc(keepers, func(k *keeper) bool { return !k.serving.Load().chain[0].Equal(leaf) }) {
+	leaf := reconcilers[0].serving.Load().chain[0]
+	if slices.ContainsFunc(reconcilers, func(r *reconciler) bool { return !r.serving.Load().chain[0].Equal(leaf) }) {
 		t.Error("the replicas serve different certificates")
 	}
 	report, err := Inspect(t.Context(), f.Config)
@@ -119,8 +138,17 @@ func (f fixture) testRace(t *testing.T) {
 		t.Error(diff)
 	}
 
-	f.dropBundle(t)
-	f.awaitTrust(t, keepers[0])
+	f.remove(t, "caBundle")
+	f.awaitTrust(t, reconcilers[0])
+
+	first := f.awaitSecretPath(t, reconcilers)
+	f.remove(t, "service/path")
+	f.awaitSecretPath(t, reconcilers)
+	for _, path := range []string{first, "/validate-configs", "/validate-configs/", ""} {
+		if reconcilers[0].AllowsPath(path) {
+			t.Errorf("path %q is allowed", path)
+		}
+	}
 
 	before := f.webhooks(t).ResourceVersion
 	f.install(t, "namespaces={default}")
@@ -131,43 +159,43 @@ func (f fixture) testRace(t *testing.T) {
 
 func (f fixture) testOwnSecret(t *testing.T) {
 	f.install(t, "namespaces={default}", "certificates.mode=Secret", "certificates.secretName=mine")
-	k := f.start(t, "--cert-mode=Secret", "--cert-secret=mine")
+	r := f.start(t, "--cert-mode=Secret", "--cert-secret=mine")
 	f.awaitProblem(t, `secrets "mine" not found`)
 
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: kube.InlayNamespace, Name: "mine"}, Data: issued(t, nil, "other.example.org", time.Now())}
 	must.Do(t, f.Client.Create(t.Context(), secret))
 	f.awaitProblem(t, "valid for other.example.org, not "+testName)
-	if k.ready(nil) == nil {
+	if r.ready(nil) == nil {
 		t.Error("the replica is ready with a certificate for another name")
 	}
 
 	secret.Data = issued(t, nil, testName, time.Now())
 	delete(secret.Data, caCertKey)
 	must.Do(t, f.Client.Update(t.Context(), secret))
-	f.awaitTrust(t, k)
-	first := k.serving.Load()
+	f.awaitTrust(t, r)
+	first := r.serving.Load()
 
 	// A damaged Secret leaves the last good certificate in service, and trusted.
 	secret.Data[corev1.TLSPrivateKeyKey] = []byte("damaged")
 	must.Do(t, f.Client.Update(t.Context(), secret))
 	f.awaitProblem(t, "needs a matching tls.crt and tls.key")
-	f.dropBundle(t)
-	f.awaitTrust(t, k)
+	f.remove(t, "caBundle")
+	f.awaitTrust(t, r)
 
 	// Under a new CA, whichever certificate is being served is trusted.
 	secret.Data = issued(t, nil, testName, time.Now())
 	must.Do(t, f.Client.Update(t.Context(), secret))
 	kube.Eventually(t, func() error {
-		id := k.serving.Load()
-		must.Do(t, id.verify(trustedBy(&f.webhooks(t).Webhooks[0].ClientConfig), testName))
-		if id.chain[0].Equal(first.chain[0]) {
+		pair := r.serving.Load()
+		must.Do(t, pair.verify(parseCABundle(&f.webhooks(t).Webhooks[0].ClientConfig), testName))
+		if pair.chain[0].Equal(first.chain[0]) {
 			return errors.New("the old certificate is still served")
 		}
 		return nil
 	})
-	must.Do(t, first.verify(trustedBy(&f.webhooks(t).Webhooks[0].ClientConfig), testName))
+	must.Do(t, first.verify(parseCABundle(&f.webhooks(t).Webhooks[0].ClientConfig), testName))
 
-	must.Do(t, k.load(t.Context(), true))
+	must.Do(t, r.load(t.Context(), true))
 	if got := f.webhooks(t).Webhooks[0].ClientConfig.CABundle; !bytes.Equal(got, secret.Data[caCertKey]) {
 		t.Errorf("after pruning, caBundle is not just the new CA:\n%s", got)
 	}
