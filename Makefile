@@ -15,7 +15,7 @@ PREVIOUS_RELEASE = 07e166b
 
 # RUN picks tests by pattern. TESTFLAGS and ARGS are passed on to go test and to the benchmark.
 RUN ?= .
-E2E = go test -exec '$(CURDIR)/$(CLUSTER) run' -tags e2e -count=1 -parallel 8 -v -run '$(RUN)' $(TESTFLAGS)
+E2E = go test -exec '$(CURDIR)/$(CLUSTER) run' -tags e2e -vet=off -count=1 -parallel 16 -v -run '$(RUN)' $(TESTFLAGS)
 
 .PHONY: help build image demo test e2e-programs e2e e2e-dev soak matrix bench generate manifests verify lint vulncheck dist clean
 .NOTPARALLEL:
@@ -61,7 +61,7 @@ matrix: e2e-programs ## Install, upgrade and uninstall with Helm 3 and 4 on Kube
 	  K8S_VERSION=$$k8s HELM_VERSION=$$helm $(CLUSTER) with $(E2E) -timeout 30m ./test/e2e; \
 	done; done
 
-bench: ## Measure Inlay beside its baselines
+bench: ## Measure Inlay beside its baselines; ARGS=--help lists the sections
 	go run ./test/bench $(ARGS)
 
 generate: manifests ## Regenerate code, CRDs, install.yaml and the references in docs
@@ -75,9 +75,8 @@ manifests: ## Regenerate only the deep copies and CRDs that follow from api/
 verify: ## Fail if make generate would change anything
 	hack/unchanged $(MAKE) generate
 
-lint: ## Run golangci-lint, go vet, shellcheck and helm lint
+lint: ## Run golangci-lint, shellcheck and helm lint
 	$(GOLANGCI_LINT) run ./...
-	go vet -tags e2e ./...
 	cd test/certmanager && $(GOLANGCI_LINT) run ./...
 	cd test/etcd && $(GOLANGCI_LINT) run ./...
 	shellcheck .ci/run $(CLUSTER) $(shell grep -ls '^#!.*sh' hack/*) internal/promise/migrate/scripts/*

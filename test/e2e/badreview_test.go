@@ -43,7 +43,9 @@ func (r badReview) send(address, path string, config *tls.Config) error {
 	}
 	go func() {
 		// The server may answer and close before it has read all of this.
-		_, _ = fmt.Fprintf(conn, "POST %s?timeout=2s HTTP/1.1\r\nHost: inlay\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n", path, r.length)
+		_, _ = fmt.Fprintf(conn,
+			"POST %s?timeout=2s HTTP/1.1\r\nHost: inlay\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n",
+			path, r.length)
 		_, _ = io.WriteString(conn, r.body)
 		if r.hangUp {
 			_ = conn.CloseWrite()

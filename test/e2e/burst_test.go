@@ -78,7 +78,8 @@ func TestFaultBurstFromAServiceAccount(t *testing.T) {
 func runnerClient(t *testing.T, namespace string) kubernetes.Interface {
 	t.Helper()
 	kubectl(t, "create", "clusterrole", namespace, "--verb", "create", "--resource", "pods")
-	kubectl(t, "create", "clusterrolebinding", namespace, "--clusterrole", namespace, "--serviceaccount", namespace+":default")
+	kubectl(t, "create", "clusterrolebinding", namespace, "--clusterrole", namespace,
+		"--serviceaccount", namespace+":default")
 	t.Cleanup(func() {
 		_, err := cluster.Kubectl(context.WithoutCancel(t.Context()), "delete", "clusterrole,clusterrolebinding", namespace)
 		must.Do(t, err)

@@ -67,6 +67,7 @@ func removeCertManager(ctx context.Context) error {
 }
 
 func certManagerCRDs(ctx context.Context) (string, error) {
-	module, err := programs.Output(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "github.com/cert-manager/cert-manager"))
+	module, err := programs.Output(
+		exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "github.com/cert-manager/cert-manager"))
 	return filepath.Join(strings.TrimSpace(module), "deploy", "crds"), err
 }

@@ -40,7 +40,8 @@ func helm(t *testing.T, args ...string) string {
 // execIn returns the standard output of a command that must succeed in a container.
 func execIn(t *testing.T, pod *corev1.Pod, container string, command ...string) string {
 	t.Helper()
-	return kubectl(t, append([]string{"exec", "--namespace", pod.Namespace, pod.Name, "--container", container, "--"}, command...)...)
+	args := []string{"exec", "--namespace", pod.Namespace, pod.Name, "--container", container, "--"}
+	return kubectl(t, append(args, command...)...)
 }
 
 // awaitPods waits until the selector has exactly count pods that are not being deleted, all ready, and returns them.
@@ -48,7 +49,8 @@ func awaitPods(t *testing.T, namespace, selector string, count int) []corev1.Pod
 	t.Helper()
 	var pods []corev1.Pod
 	kube.Eventually(t, func() error {
-		list, err := cluster.Clientset.CoreV1().Pods(namespace).List(context.WithoutCancel(t.Context()), metav1.ListOptions{LabelSelector: selector})
+		options := metav1.ListOptions{LabelSelector: selector}
+		list, err := cluster.Clientset.CoreV1().Pods(namespace).List(context.WithoutCancel(t.Context()), options)
 		if err != nil {
 			return err
 		}

@@ -36,13 +36,17 @@ func wantNoRequestLost(t *testing.T, fault func()) {
 }
 
 func TestFaultRollingUpgrade(t *testing.T) {
+	if !*soak {
+		t.Skip("TestFaultCAReplaced makes two rolling upgrades under the same load")
+	}
 	wantNoRequestLost(t, func() { must.Do(t, installInlay(t.Context(), "podAnnotations.roll=r"+rand.Text())) })
 }
 
 func TestFaultReplicaDeleted(t *testing.T) {
 	wantNoRequestLost(t, func() {
 		// The older replica holds the API server's connections.
-		oldest := slices.MinFunc(awaitReplicas(t), func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+		oldest := slices.MinFunc(awaitReplicas(t),
+			func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 		kubectl(t, "delete", "pod", oldest.Name, "--namespace", oldest.Namespace)
 		awaitReplicas(t)
 	})
@@ -52,19 +56,20 @@ func TestFaultLeafRenewed(t *testing.T) {
 	wantNoRequestLost(t, func() {
 		awaitNewCertificate(t, func() {
 			// This is what cmctl renew does.
-			kubectl(t, "patch", "certificate", "inlay", "--namespace", kube.InlayNamespace, "--subresource", "status", "--type", "json",
-				"--patch", `[{"op": "add", "path": "/status/conditions/-", "value": {"type": "Issuing", "status": "True", "reason": "ManuallyTriggered"}}]`)
+			kubectl(t, "patch", "certificate", "inlay", "--namespace", kube.InlayNamespace, "--subresource", "status",
+				"--type", "json", "--patch", `[{"op": "add", "path": "/status/conditions/-",
+				"value": {"type": "Issuing", "status": "True", "reason": "ManuallyTriggered"}}]`)
 		})
 	})
 }
 
-// A change of mode replaces the CA while replicas of both kinds serve.
+// A change of mode replaces the CA while replicas of both kinds serve. It ends in the mode that it began with.
 func TestFaultCAReplaced(t *testing.T) {
-	restoreInlay(t)
 	wantNoRequestLost(t, func() {
 		must.Do(t, installInlay(t.Context(), "certificates.mode=SelfManaged"))
 		wantCertificate(t, certs.SelfManaged)
-		awaitNewCertificate(t, func() { kubectl(t, "delete", "secret", "inlay-self-managed-tls", "--namespace", kube.InlayNamespace) })
+		awaitNewCertificate(t,
+			func() { kubectl(t, "delete", "secret", "inlay-self-managed-tls", "--namespace", kube.InlayNamespace) })
 		must.Do(t, installInlay(t.Context(), "certificates.mode=CertManager"))
 		wantCertificate(t, certs.CertManager)
 	})
@@ -98,7 +103,8 @@ func servedCertificate(t *testing.T, replica *corev1.Pod) *x509.Certificate {
 // apiServerTLS trusts what the API server trusts.
 func apiServerTLS(t *testing.T) *tls.Config {
 	t.Helper()
-	configuration, err := cluster.Clientset.AdmissionregistrationV1().MutatingWebhookConfigurations().Get(t.Context(), "inlay", metav1.GetOptions{})
+	configurations := cluster.Clientset.AdmissionregistrationV1().MutatingWebhookConfigurations()
+	configuration, err := configurations.Get(t.Context(), "inlay", metav1.GetOptions{})
 	must.Do(t, err)
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(configuration.Webhooks[0].ClientConfig.CABundle)
@@ -113,12 +119,14 @@ func metricsURL(replica *corev1.Pod) string {
 func kill(t *testing.T, replicas []corev1.Pod, meanwhile func()) {
 	t.Helper()
 	for _, replica := range replicas {
-		must.Do(t, nodeCluster(t.Context(), "kill", strings.TrimPrefix(replica.Status.ContainerStatuses[0].ContainerID, "containerd://")))
+		id := strings.TrimPrefix(replica.Status.ContainerStatuses[0].ContainerID, "containerd://")
+		must.Do(t, nodeCluster(t.Context(), "kill", id))
 	}
 	meanwhile()
 	for _, replica := range replicas {
+		restarts := replica.Status.ContainerStatuses[0].RestartCount + 1
 		kubectl(t, "wait", "pod/"+replica.Name, "--namespace", replica.Namespace, "--timeout", "6m",
-			"--for", fmt.Sprintf("jsonpath={.status.containerStatuses[0].restartCount}=%d", replica.Status.ContainerStatuses[0].RestartCount+1))
+			"--for", fmt.Sprintf("jsonpath={.status.containerStatuses[0].restartCount}=%d", restarts))
 	}
 	awaitReplicas(t)
 }
@@ -128,7 +136,9 @@ func leader(t *testing.T, namespace string) (found corev1.Pod) {
 	t.Helper()
 	kube.Eventually(t, func() error {
 		for _, found = range awaitReplicas(t) {
-			if stale, _ := kube.Metric(t.Context(), metricsURL(&found), "inlay_pods", `namespace="`+namespace+`"`, `state="stale"`); stale > 0 {
+			stale, _ := kube.Metric(t.Context(), metricsURL(&found), "inlay_pods", `namespace="`+namespace+`"`,
+				`state="stale"`)
+			if stale > 0 {
 				return nil
 			}
 		}
@@ -143,7 +153,8 @@ func TestFaultLeaderKilled(t *testing.T) {
 	applyGreeter(t, ns, 1, "grep -q hello "+greetingPath+" || test -e /tmp/go")
 	awaitGreeters(t, ns, 1, "hello")
 	applyGreeting(t, ns, "goodbye")
-	kubectl(t, "wait", "deployment/greeter", "--namespace", ns, "--timeout", "2m", "--for", "jsonpath={.status.replicas}=2")
+	kubectl(t, "wait", "deployment/greeter", "--namespace", ns, "--timeout", "2m",
+		"--for", "jsonpath={.status.replicas}=2")
 
 	pods := startLoad(t, greetedNamespace(t))
 	pods.repeat(t, func() {
@@ -153,11 +164,13 @@ func TestFaultLeaderKilled(t *testing.T) {
 	pods.wantAllInjected(t)
 
 	for pod := range strings.FieldsSeq(kubectl(t, "get", "pods", "--namespace", ns, "--output", "name")) {
-		_, _ = cluster.Kubectl(t.Context(), "exec", pod, "--namespace", ns, "--", "touch", "/tmp/go") // The old pod may be gone by its turn.
+		// The old pod may be gone by its turn.
+		_, _ = cluster.Kubectl(t.Context(), "exec", pod, "--namespace", ns, "--", "touch", "/tmp/go")
 	}
 	awaitGreeters(t, ns, 1, "goodbye")
 	awaitConfigCurrent(t, ns, 1)
-	if got := kubectl(t, "get", "deployment/greeter", "--namespace", ns, "--output", "jsonpath={.metadata.generation}"); got != "2" {
+	got := kubectl(t, "get", "deployment/greeter", "--namespace", ns, "--output", "jsonpath={.metadata.generation}")
+	if got != "2" {
 		t.Errorf("the Deployment is at generation %s, want 2: created, and restarted once", got)
 	}
 }

@@ -30,7 +30,8 @@ func release(t *testing.T, command string, args ...string) string {
 func wantCertificate(t *testing.T, mode certs.Mode) (report certs.Report) {
 	t.Helper()
 	kube.Eventually(t, func() (err error) {
-		if report, err = certs.Inspect(t.Context(), cluster.Config); err == nil && len(report.Problems) > 0 {
+		report, err = certs.Inspect(t.Context(), cluster.Config)
+		if err == nil && len(report.Problems) > 0 {
 			err = fmt.Errorf("the certificate has problems: %q", report.Problems)
 		}
 		return err
@@ -43,7 +44,8 @@ func wantCertificate(t *testing.T, mode certs.Mode) (report certs.Report) {
 
 func wantHelmTestToPass(t *testing.T) {
 	t.Helper()
-	if out := release(t, "test", "--logs"); !strings.Contains(out, "A pod came back injected.\nA bad config was refused.") {
+	out := release(t, "test", "--logs")
+	if !strings.Contains(out, "A pod came back injected.\nA bad config was refused.") {
 		t.Errorf("helm test printed:\n%s", out)
 	}
 }
@@ -60,7 +62,18 @@ func awaitService(t *testing.T, namespace string) {
 	})
 }
 
-func TestInstallWithCertManager(t *testing.T) {
+// TestInstall goes from each way of installing straight to the next, because putting the usual release back
+// in between would cost a rollout each time.
+func TestInstall(t *testing.T) {
+	restoreInlay(t)
+	t.Run("with cert-manager", testInstallWithCertManager)
+	t.Run("lifecycle", testInstallLifecycle)
+	t.Run("with the user's issuer", testInstallWithOwnIssuer)
+	t.Run("narrowed, on the host's network", testInstallNarrowedOnHostNetwork)
+	t.Run("without Helm", testInstallWithoutHelm)
+}
+
+func testInstallWithCertManager(t *testing.T) {
 	report := wantCertificate(t, certs.CertManager)
 	replicas := awaitReplicas(t)
 	if len(replicas) != 2 {
@@ -68,7 +81,8 @@ func TestInstallWithCertManager(t *testing.T) {
 	}
 	for _, replica := range replicas {
 		leaf := servedCertificate(t, &replica)
-		if leaf.PublicKeyAlgorithm != x509.ECDSA || leaf.Issuer.CommonName != "inlay-ca" || !leaf.NotAfter.Equal(report.Expires) {
+		if leaf.PublicKeyAlgorithm != x509.ECDSA || leaf.Issuer.CommonName != "inlay-ca" ||
+			!leaf.NotAfter.Equal(report.Expires) {
 			t.Errorf("%s serves a %s leaf of %s until %s", replica.Name, leaf.PublicKeyAlgorithm, leaf.Issuer, leaf.NotAfter)
 		}
 		expiry, err := kube.Metric(t.Context(), metricsURL(&replica), "inlay_certificate_expiry_timestamp_seconds")
@@ -78,9 +92,10 @@ func TestInstallWithCertManager(t *testing.T) {
 	}
 }
 
-func TestInstallWithOwnIssuer(t *testing.T) {
-	upgradeInlay(t, "certificates.mode=CertManager", "certificates.issuer.name=corp", "certificates.issuer.kind=ClusterIssuer",
-		"certificates.privateKey.algorithm=RSA", "certificates.privateKey.size=3072")
+func testInstallWithOwnIssuer(t *testing.T) {
+	must.Do(t, installInlay(t.Context(), "certificates.mode=CertManager",
+		"certificates.issuer.name=corp", "certificates.issuer.kind=ClusterIssuer",
+		"certificates.privateKey.algorithm=RSA", "certificates.privateKey.size=3072"))
 	kube.Eventually(t, func() error {
 		report, err := certs.Inspect(t.Context(), cluster.Config)
 		problems := strings.Join(report.Problems, "\n")
@@ -104,25 +119,26 @@ func TestInstallWithOwnIssuer(t *testing.T) {
 	}
 }
 
-func TestInstallNarrowedOnHostNetwork(t *testing.T) {
-	ns := namespace(t)
-	upgradeInlay(t, "namespaces={"+ns+"}", "hostNetwork=true", "replicas=1", "webhook.port=10260", "networkPolicy.enabled=true")
+func testInstallNarrowedOnHostNetwork(t *testing.T) {
+	// The release has a Role there, so the namespace must outlast this test.
+	const ns = "kube-public"
+	must.Do(t, installInlay(t.Context(),
+		"namespaces={"+ns+"}", "hostNetwork=true", "replicas=1", "webhook.port=10260", "networkPolicy.enabled=true"))
 	if replica := awaitReplicas(t)[0]; replica.Status.PodIP != nodeIP {
 		t.Errorf("the replica has address %s, want the node's", replica.Status.PodIP)
 	}
 	wantHelmTestToPass(t)
 	for namespace, want := range map[string]string{ns: "yes\n", "default": "no\n"} {
-		got, _ := cluster.Kubectl(t.Context(), "auth", "can-i", "get", "secrets", "--namespace", namespace, "--as", "system:serviceaccount:"+kube.InlayNamespace+":inlay")
+		got, _ := cluster.Kubectl(t.Context(), "auth", "can-i", "get", "secrets", "--namespace", namespace,
+			"--as", "system:serviceaccount:"+kube.InlayNamespace+":inlay")
 		if got != want {
 			t.Errorf("may Inlay read Secrets in %s? Got %q, want %q", namespace, got, want)
 		}
 	}
 }
 
-// TestInstallLifecycle is one story, because each step costs a rollout.
-func TestInstallLifecycle(t *testing.T) {
+func testInstallLifecycle(t *testing.T) {
 	t.Log(strings.TrimSpace(helm(t, "version", "--short")), strings.Fields(kubectl(t, "get", "nodes", "--no-headers"))[4])
-	restoreInlay(t)
 	t.Cleanup(func() { must.Do(t, installCertManager(context.WithoutCancel(t.Context()))) })
 	ns, doomed := greetedNamespace(t), greetedNamespace(t)
 	applyGreeter(t, ns, 1, "true")
@@ -149,15 +165,16 @@ func TestInstallLifecycle(t *testing.T) {
 
 	t.Log("An upgrade brings new CRDs, and keeps the mode although cert-manager has come.")
 	must.Do(t, installCertManager(t.Context()))
-	bundle := []string{"get", "validatingwebhookconfiguration/inlay", "--output", "jsonpath={.webhooks[*].clientConfig.caBundle}"}
-	trusted := kubectl(t, bundle...)
+	clientConfigs := []string{"get", "validatingwebhookconfiguration/inlay", "-o", "jsonpath={.webhooks[*].clientConfig}"}
+	trusted := kubectl(t, clientConfigs...)
 	release(t, "upgrade", chartWithShortName(t, "upgraded"), "--wait", "--set", "webhook.shutdownDelaySeconds=1")
 	awaitReplicas(t)
 	wantCertificate(t, certs.SelfManaged)
-	if kubectl(t, bundle...) != trusted {
-		t.Error("the upgrade changed caBundle")
+	if kubectl(t, clientConfigs...) != trusted {
+		t.Error("the upgrade changed caBundle or a secret path")
 	}
-	if got := kubectl(t, "get", "crd/podconfigs.inlay.dev", "--output", "jsonpath={.spec.names.shortNames[0]}"); got != "upgraded" {
+	got := kubectl(t, "get", "crd/podconfigs.inlay.dev", "--output", "jsonpath={.spec.names.shortNames[0]}")
+	if got != "upgraded" {
 		t.Errorf("the CRD's short name is %q after the upgrade", got)
 	}
 
@@ -170,7 +187,9 @@ func TestInstallLifecycle(t *testing.T) {
 	// The new leader has been through its namespaces once it has labelled a later one.
 	greetedNamespace(t)
 	awaitConfigCurrent(t, ns, 1)
-	if now := awaitGreeters(t, ns, 1, "hello")[0]; now.UID != running.UID || now.Status.ContainerStatuses[0].RestartCount != 0 {
+	now := awaitGreeters(t, ns, 1, "hello")[0]
+	if now.UID != running.UID ||
+		now.Status.ContainerStatuses[0].RestartCount != 0 {
 		t.Errorf("pod %s was replaced or restarted", running.Name)
 	}
 }
@@ -188,9 +207,11 @@ func uninstall(t *testing.T) {
 func awaitNothingLeft(t *testing.T) {
 	t.Helper()
 	kube.Eventually(t, func() error {
-		out, err := cluster.Kubectl(context.WithoutCancel(t.Context()), "get", "--namespace", kube.InlayNamespace, "--output", "name",
-			"mutatingwebhookconfigurations,validatingwebhookconfigurations,clusterroles,clusterrolebindings,priorityclasses,"+
-				"flowschemas,prioritylevelconfigurations,roles,deployments,services,configmaps,secrets,certificates,issuers")
+		const kinds = "mutatingwebhookconfigurations,validatingwebhookconfigurations,clusterroles,clusterrolebindings," +
+			"priorityclasses,flowschemas,prioritylevelconfigurations,roles,deployments,services,configmaps,secrets," +
+			"certificates,issuers"
+		out, err := cluster.Kubectl(context.WithoutCancel(t.Context()),
+			"get", kinds, "--namespace", kube.InlayNamespace, "--output", "name")
 		var left []string
 		for name := range strings.FieldsSeq(out) {
 			if strings.Contains(name, "/inlay") && name != "secret/inlay-ca" && name != "secret/inlay-tls" {
@@ -212,13 +233,12 @@ func chartWithShortName(t *testing.T, name string) string {
 	path := filepath.Join(chart, "files", "crds", "inlay.dev_podconfigs.yaml")
 	crd, err := os.ReadFile(path)
 	must.Do(t, err)
-	must.Do(t, os.WriteFile(path, []byte(strings.Replace(string(crd), "    singular:", "    shortNames: ["+name+"]\n    singular:", 1)), 0o600))
+	edited := strings.Replace(string(crd), "    singular:", "    shortNames: ["+name+"]\n    singular:", 1)
+	must.Do(t, os.WriteFile(path, []byte(edited), 0o600))
 	return chart
 }
 
-func TestInstallWithoutHelm(t *testing.T) {
-	restoreInlay(t)
-	ns := greetedNamespace(t)
+func testInstallWithoutHelm(t *testing.T) {
 	uninstall(t)
 
 	manifests := inCheckout("manifests/install.yaml")
@@ -234,5 +254,5 @@ func TestInstallWithoutHelm(t *testing.T) {
 	kubectl(t, "apply", "--filename", manifests)
 	awaitReplicas(t)
 	wantCertificate(t, certs.CertManager)
-	awaitService(t, ns)
+	awaitService(t, greetedNamespace(t))
 }

@@ -50,7 +50,8 @@ spec:
 
 func awaitEnforced(t *testing.T, namespace string) {
 	t.Helper()
-	kubectl(t, "wait", "namespace", namespace, "--timeout", "2m", "--for", `jsonpath={.metadata.labels.inlay\.dev/enforced}=true`)
+	kubectl(t, "wait", "namespace", namespace, "--timeout", "2m",
+		"--for", `jsonpath={.metadata.labels.inlay\.dev/enforced}=true`)
 }
 
 // applyGreeter runs pods labelled app=greeter that are ready while the shell command succeeds.
@@ -90,13 +91,17 @@ func awaitGreeters(t *testing.T, namespace string, replicas int, text string) []
 func idlePod(namespace string) *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "idle-", Labels: map[string]string{"app": "idle"}},
-		Spec:       corev1.PodSpec{SchedulerName: "none", Containers: []corev1.Container{{Name: "main", Image: busyboxImage}}},
+		Spec: corev1.PodSpec{
+			SchedulerName: "none",
+			Containers:    []corev1.Container{{Name: "main", Image: busyboxImage}},
+		},
 	}
 }
 
 func hasGreeting(pod *corev1.Pod) bool {
 	return pod.Annotations[v1alpha1.RevisionsAnnotation] != "" &&
-		slices.ContainsFunc(pod.Spec.Containers[0].VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == greetingPath })
+		slices.ContainsFunc(pod.Spec.Containers[0].VolumeMounts,
+			func(m corev1.VolumeMount) bool { return m.MountPath == greetingPath })
 }
 
 // load creates pods at a steady rate, and never tries one again.
@@ -138,7 +143,8 @@ func startLoad(t *testing.T, namespace string) *load {
 }
 
 func (l *load) create(ctx context.Context) {
-	if _, err := cluster.Clientset.CoreV1().Pods(l.namespace).Create(ctx, idlePod(l.namespace), metav1.CreateOptions{}); err != nil {
+	_, err := cluster.Clientset.CoreV1().Pods(l.namespace).Create(ctx, idlePod(l.namespace), metav1.CreateOptions{})
+	if err != nil {
 		l.failed.Add(1)
 		l.firstError.CompareAndSwap(nil, &err)
 		return

@@ -1,7 +1,5 @@
 //go:build e2e
 
-// Package e2e tests the installed chart on a real node. Run it with make e2e or make e2e-dev:
-// the tests must be inside the cluster's network, where they reach pods and Services directly.
 package e2e
 
 import (
@@ -34,8 +32,6 @@ const (
 	busyboxImage = "localhost/busybox:local"
 )
 
-// All tests share one cluster and one release. Those that disturb the release or the cluster
-// must not call t.Parallel; the rest should.
 var cluster *kube.Cluster
 
 func TestMain(m *testing.M) {
@@ -49,7 +45,8 @@ func run(m *testing.M) (err error) {
 	if os.Getenv("NODE_CLUSTER") == "" {
 		return errors.New("these tests run only inside the node cluster: use make e2e or make e2e-dev")
 	}
-	if cluster, err = kube.Connect(os.Getenv("KUBECONFIG")); err != nil {
+	cluster, err = kube.Connect(os.Getenv("KUBECONFIG"))
+	if err != nil {
 		return err
 	}
 	defer stopCertManager()
@@ -92,12 +89,14 @@ func loadInlayImage(ctx context.Context) error {
 	return os.WriteFile(loaded, []byte(imageStamp), 0o600)
 }
 
-// installInlay installs or upgrades the release with the default values and those in set. Only a soak has the full shutdown delay.
+// installInlay installs or upgrades the release with the default values and those in set.
+// Only a soak has the full shutdown delay.
 // The Promise guard may read only a registry that a test starts on the node's address.
 func installInlay(ctx context.Context, set ...string) error {
 	args := []string{
-		"upgrade", "--install", "inlay", inCheckout("charts/inlay"), "--namespace", kube.InlayNamespace, "--create-namespace",
-		"--reset-values", "--wait", "--timeout", "3m", "--set", "promises.registries={" + nodeIP + "},podAnnotations.image=" + imageStamp,
+		"upgrade", "--install", "inlay", inCheckout("charts/inlay"), "--namespace", kube.InlayNamespace,
+		"--create-namespace", "--reset-values", "--wait", "--timeout", "3m",
+		"--set", "promises.registries={" + nodeIP + "},podAnnotations.image=" + imageStamp,
 	}
 	if !*soak {
 		args = append(args, "--set", "webhook.shutdownDelaySeconds=4")
@@ -111,17 +110,12 @@ func installInlay(ctx context.Context, set ...string) error {
 	return awaitRollout(ctx)
 }
 
-// upgradeInlay runs the release with other values until the test ends.
-func upgradeInlay(t *testing.T, set ...string) {
-	t.Helper()
-	restoreInlay(t)
-	must.Do(t, installInlay(t.Context(), set...))
-}
-
 // awaitRollout also waits out the old replicas' shutdown delay, in which the API server may still reach them,
 // and waits for the Service to lead to a new one.
 func awaitRollout(ctx context.Context) error {
-	if _, err := cluster.Kubectl(ctx, "rollout", "status", "deployment/inlay", "--namespace", kube.InlayNamespace, "--timeout", "2m"); err != nil {
+	_, err := cluster.Kubectl(ctx, "rollout", "status", "deployment/inlay", "--namespace", kube.InlayNamespace,
+		"--timeout", "2m")
+	if err != nil {
 		return err
 	}
 	return kube.Poll(ctx, func() error {
@@ -135,7 +129,8 @@ func awaitRollout(ctx context.Context) error {
 			return err
 		}
 		const bad = "apiVersion: inlay.dev/v1alpha1\nkind: ConfigSchema\nmetadata: {name: probe}\nspec: {data: AA==}"
-		if err := cluster.Apply(ctx, "", bad, client.DryRunAll); err == nil || !strings.Contains(err.Error(), "denied the request") {
+		err = cluster.Apply(ctx, "", bad, client.DryRunAll)
+		if err == nil || !strings.Contains(err.Error(), "denied the request") {
 			return fmt.Errorf("no replica refused a bad schema: %w", err)
 		}
 		return nil
@@ -185,11 +180,14 @@ func describe(ctx context.Context, namespace string) string {
 			out += err.Error()
 		}
 		lines := strings.Split(out, "\n")
-		fmt.Fprintf(&report, "\n$ kubectl -n %s %s\n%s", namespace, strings.Join(args, " "), strings.Join(lines[max(0, len(lines)-40):], "\n"))
+		fmt.Fprintf(&report, "\n$ kubectl -n %s %s\n%s", namespace, strings.Join(args, " "),
+			strings.Join(lines[max(0, len(lines)-40):], "\n"))
 	}
 	show("get", "pods,deployments,statefulsets,daemonsets,jobs,podconfigs,zuultenantconfigs")
-	show("get", "events", "--field-selector", "type=Warning,reason!=MissingClusterDNS", "--sort-by", ".metadata.creationTimestamp")
-	pods, _ := cluster.Kubectl(ctx, "get", "pods", "--namespace", namespace, "--field-selector", "spec.nodeName=node", "--output", "name")
+	show("get", "events", "--field-selector", "type=Warning,reason!=MissingClusterDNS",
+		"--sort-by", ".metadata.creationTimestamp")
+	pods, _ := cluster.Kubectl(ctx, "get", "pods", "--namespace", namespace, "--field-selector", "spec.nodeName=node",
+		"--output", "name")
 	for pod := range strings.FieldsSeq(pods) {
 		show("logs", pod, "--all-containers", "--prefix", "--ignore-errors", "--tail", "12")
 	}

@@ -33,6 +33,7 @@ func withKratix(t *testing.T) kube.Space {
 }
 
 func TestPromiseGuard(t *testing.T) {
+	t.Parallel()
 	s := withKratix(t)
 	registry := kratix.StartRegistry(t, nodeIP)
 	reference := registry.Push(t, "reader", kratix.Image(t, v1.Config{Cmd: []string{"sh", "-c", "./execute-pipeline"}},
@@ -44,6 +45,7 @@ func TestPromiseGuard(t *testing.T) {
 }
 
 func TestPromiseMigratedGivesItsOldReaderTheSameDependencies(t *testing.T) {
+	t.Parallel()
 	s := withKratix(t)
 	// A real Promise's dependencies, under a pipeline that edits them in place as another user.
 	var promise, sample struct {

@@ -31,7 +31,8 @@ func TestUpgradeFromPreviousRelease(t *testing.T) {
 	installPreviousRelease(t)
 	s := space(t)
 	schedulers := newSite(t, sfOperator, loadImage(t, "./test/zuul/zuul-scheduler", "zuul-scheduler"), 2)
-	schedulers.installChart(t, inCheckout(previousRelease+"charts/inlay-zuul"), "job.runOnChange=true", "image.tag=previous")
+	schedulers.installChart(t, inCheckout(previousRelease+"charts/inlay-zuul"), "job.runOnChange=true",
+		"image.tag=previous")
 	schedulers.deploy(t, "", "")
 	startUpgradeWorkloads(s)
 	schedulers.pods(t)
@@ -42,7 +43,8 @@ func TestUpgradeFromPreviousRelease(t *testing.T) {
 	pods := podIdentities(t, s.Name)
 	schedulerPods := schedulers.identities(t)
 	contents := injectedContents(s)
-	s.Holds(contents["api"], "osapi_compute_workers = 4", "nova:sesame@", "from = base", "42424 440", "MODE=fast", "our CA")
+	s.Holds(contents["api"], "osapi_compute_workers = 4", "nova:sesame@", "from = base", "42424 440", "MODE=fast",
+		"our CA")
 	s.Holds(contents["db"], "replicas: 3", `"level": "debug"`, "os_compute_api:servers:create")
 	s.Holds(contents["node"], "processes = 4", "created = true", "any text")
 	s.Holds(contents["manual"], "round = 1")
@@ -121,7 +123,8 @@ func startUpgradeWorkloads(s kube.Space) {
 func editRound(s kube.Space, config string, round int) {
 	s.T.Helper()
 	patch := fmt.Sprintf(`{"spec": {"conf": {"app": {"default": {"round": %d}}}}}`, round)
-	_, err := s.Kubectl(s.T.Context(), "patch", "podconfig", config, "--namespace", s.Name, "--type", "merge", "--patch", patch)
+	_, err := s.Kubectl(s.T.Context(), "patch", "podconfig", config, "--namespace", s.Name, "--type", "merge",
+		"--patch", patch)
 	s.Must(err)
 }
 
@@ -131,7 +134,8 @@ func podIdentities(t *testing.T, namespace string) []string {
 	const columns = "custom-columns=:.metadata.name,:.metadata.uid,:.metadata.generation,:.status.containerStatuses[*].restartCount"
 	var lines []string
 	kube.Eventually(t, func() error {
-		out := kubectl(t, "get", "pods,deployments,statefulsets,daemonsets", "--namespace", namespace, "--no-headers", "--output", columns)
+		out := kubectl(t, "get", "pods,deployments,statefulsets,daemonsets", "--namespace", namespace, "--no-headers",
+			"--output", columns)
 		lines = strings.Split(strings.TrimSpace(out), "\n")
 		if want := 2 * (len(upgradeWorkloads) + 1); len(lines) != want {
 			return fmt.Errorf("want %d pods and workloads, got:\n%s", want, out)
