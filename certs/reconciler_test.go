@@ -134,7 +134,10 @@ func (f fixture) testRace(t *testing.T) {
 	}
 	report, err := Inspect(t.Context(), f.Config)
 	must.Do(t, err)
-	if diff := cmp.Diff(Report{Namespace: kube.InlayNamespace, Mode: SelfManaged, Secret: selfManagedSecret, Expires: leaf.NotAfter}, report); diff != "" {
+	diff := cmp.Diff(
+		Report{Namespace: kube.InlayNamespace, Mode: SelfManaged, Secret: selfManagedSecret, Expires: leaf.NotAfter},
+		report)
+	if diff != "" {
 		t.Error(diff)
 	}
 
@@ -162,7 +165,10 @@ func (f fixture) testOwnSecret(t *testing.T) {
 	r := f.start(t, "--cert-mode=Secret", "--cert-secret=mine")
 	f.awaitProblem(t, `secrets "mine" not found`)
 
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: kube.InlayNamespace, Name: "mine"}, Data: issued(t, nil, "other.example.org", time.Now())}
+	secret := &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: kube.InlayNamespace, Name: "mine"},
+		Data:       issued(t, nil, "other.example.org", time.Now()),
+	}
 	must.Do(t, f.Client.Create(t.Context(), secret))
 	f.awaitProblem(t, "valid for other.example.org, not "+testName)
 	if r.ready(nil) == nil {

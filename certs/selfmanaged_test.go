@@ -47,7 +47,9 @@ func TestRenew(t *testing.T) {
 			if newCA != c.newCA || newLeaf != c.newLeaf {
 				t.Errorf("new CA %t, new leaf %t; want %t, %t", newCA, newLeaf, c.newCA, c.newLeaf)
 			}
-			if _, err := rotator.ValidCert(got["ca.crt"], got["tls.crt"], got["tls.key"], testName, &[]x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}, at); err != nil {
+			_, err := rotator.ValidCert(got["ca.crt"], got["tls.crt"], got["tls.key"], testName,
+				&[]x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}, at)
+			if err != nil {
 				t.Error(err)
 			}
 		})

@@ -28,7 +28,11 @@ func reply(w http.ResponseWriter, uid jsontext.Value, v verdict) {
 	}{"admission.k8s.io/v1", "AdmissionReview", response{UID: uid, Allowed: v.refusal == "", Warnings: fitWarnings(v.warnings)}}
 	switch {
 	case v.refusal != "":
-		review.Response.Status = &metav1.Status{Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: v.refusal}
+		review.Response.Status = &metav1.Status{
+			Code:    http.StatusForbidden,
+			Reason:  metav1.StatusReasonForbidden,
+			Message: v.refusal,
+		}
 	case len(v.patch) > 0:
 		review.Response.PatchType, review.Response.Patch = admissionv1.PatchTypeJSONPatch, v.patch
 	}

@@ -192,7 +192,8 @@ func clientCertificate(t *testing.T) (tls.Certificate, string) {
 
 func TestHugeHeadersAreRefused(t *testing.T) {
 	serving(t, func(t *testing.T, _ *Server, listener pipes, _ func()) {
-		if status := listener.ask(t, "A: "+strings.Repeat("a", 2*maxHeaders)+"\r\n").status; status != http.StatusRequestHeaderFieldsTooLarge {
+		status := listener.ask(t, "A: "+strings.Repeat("a", 2*maxHeaders)+"\r\n").status
+		if status != http.StatusRequestHeaderFieldsTooLarge {
 			t.Errorf("status %d", status)
 		}
 	})

@@ -26,7 +26,8 @@ func fitWarnings(warnings []string) []string {
 		warning = text.Clip(warning, maxOneWarning)
 		size += len(warning)
 		if size > maxWarningBytes {
-			return append(fitted, fmt.Sprintf("and %d more that did not fit; fix the warnings above to see them", len(warnings)-i))
+			return append(fitted,
+				fmt.Sprintf("and %d more that did not fit; fix the warnings above to see them", len(warnings)-i))
 		}
 		fitted = append(fitted, warning)
 	}

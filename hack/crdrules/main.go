@@ -1,4 +1,3 @@
-// Command crdrules writes the rules of package crd from the CRDs.
 package main
 
 //go:generate go run . ../../manifests/crds ../../internal/cli/crd/rules.json
@@ -17,8 +16,8 @@ import (
 	"github.com/inlay-k8s/inlay/internal/cli/manifest"
 )
 
-// passedOver are the keywords that refuse nothing which the Go types take.
-var passedOver = []string{
+// ignoredKeywords need no check, because decoding into the Go types is at least as strict.
+var ignoredKeywords = []string{
 	"description", "type", "format", "default", "anyOf",
 	"x-kubernetes-int-or-string", "x-kubernetes-map-type", "x-kubernetes-preserve-unknown-fields",
 }
@@ -79,14 +78,15 @@ func readRule(schema []byte, rule *crd.Rule) error {
 		return err
 	}
 	maps.DeleteFunc(keywords, func(name string, value jsontext.Value) bool {
-		return slices.Contains(passedOver, name) || name == "x-kubernetes-list-type" && string(value) == `"atomic"`
+		return slices.Contains(ignoredKeywords, name) || name == "x-kubernetes-list-type" && string(value) == `"atomic"`
 	})
 	kept, err := json.Marshal(keywords)
 	if err != nil {
 		return err
 	}
 	type flat crd.Rule // Only the rules below this one come back here.
-	err = json.Unmarshal(kept, (*flat)(rule), json.RejectUnknownMembers(true), json.WithUnmarshalers(json.UnmarshalFunc(readRule)))
+	err = json.Unmarshal(kept, (*flat)(rule), json.RejectUnknownMembers(true),
+		json.WithUnmarshalers(json.UnmarshalFunc(readRule)))
 	maps.DeleteFunc(rule.Properties, func(_ string, field *crd.Rule) bool {
 		data, _ := json.Marshal(field) // It was JSON a moment ago.
 		return string(data) == "{}"

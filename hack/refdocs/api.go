@@ -43,8 +43,12 @@ func api(root string) (string, error) {
 		}
 		for _, version := range crd.Spec.Versions {
 			top := version.Schema.OpenAPIV3Schema
-			scope := map[apiextensions.ResourceScope]string{apiextensions.ClusterScoped: "cluster-scoped", apiextensions.NamespaceScoped: "namespaced"}
-			fmt.Fprintf(&page, "\n## %s\n\n`%s/%s`, %s. %s\n", crd.Spec.Names.Kind, crd.Spec.Group, version.Name, scope[crd.Spec.Scope], cell(top.Description))
+			scope := map[apiextensions.ResourceScope]string{
+				apiextensions.ClusterScoped:   "cluster-scoped",
+				apiextensions.NamespaceScoped: "namespaced",
+			}
+			fmt.Fprintf(&page, "\n## %s\n\n`%s/%s`, %s. %s\n", crd.Spec.Names.Kind, crd.Spec.Group, version.Name,
+				scope[crd.Spec.Scope], cell(top.Description))
 			for _, part := range []string{"spec", "status"} {
 				if schema, ok := top.Properties[part]; ok {
 					fmt.Fprintf(&page, "\n| Field of `%s` | Type | Meaning |\n|---|---|---|\n", part)

@@ -29,7 +29,8 @@ shell completion with ` + "`completion bash`, `zsh`, `fish` or `powershell`" + `
 |---|---|
 `
 
-var heading = regexp.MustCompile(`(?m)^(Usage|Aliases|Examples|Available Commands|Flags|Global Flags):\n|^Use ".* --help" for more.*`)
+var heading = regexp.MustCompile(
+	`(?m)^(Usage|Aliases|Examples|Available Commands|Flags|Global Flags):\n|^Use ".* --help" for more.*`)
 
 type commandsPage struct {
 	bin         string
@@ -80,8 +81,9 @@ func (p *commandsPage) add(words []string, summary string) error {
 		return fmt.Errorf("%s --help has no examples", name)
 	}
 	fmt.Fprintf(&p.index, "| [`%s`](#%s) | %s |\n", name, strings.Join(words, "-"), cell(summary))
-	fmt.Fprintf(&p.body, "\n## %s\n\n```text\n%s\n```\n\n%s\n\n```text\n%s\n```\n\n```sh\n%s\n```\n",
-		name, parts["Usage"], escape(parts[""]), strings.TrimRight(parts["Flags"]+"\n"+parts["Global Flags"], "\n"), parts["Examples"])
+	fmt.Fprintf(&p.body, "\n## %s\n\n```text\n%s\n```\n\n%s\n\n```text\n%s\n```\n\n```sh\n%s\n```\n", name,
+		parts["Usage"], escape(parts[""]), strings.TrimRight(parts["Flags"]+"\n"+parts["Global Flags"], "\n"),
+		parts["Examples"])
 	return nil
 }
 

@@ -1,4 +1,3 @@
-// Refdocs writes docs/commands.md from the commands' own help, and docs/api.md from the CRDs.
 package main
 
 //go:generate go run . ../..

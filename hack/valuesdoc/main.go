@@ -1,4 +1,3 @@
-// Command valuesdoc writes the reference of the charts' values from the comments in each values.yaml.
 package main
 
 //go:generate go run . ../../docs/chart.md ../../charts/inlay ../../charts/inlay-zuul

@@ -1,5 +1,3 @@
-// Package apiserver runs a real API server on loopback, and the real inlay serve against it with the
-// chart's own flags, RBAC and webhook configurations. No kubelet runs, and none of Kubernetes' controllers.
 package apiserver
 
 import (
@@ -51,7 +49,8 @@ func StartOn(ctx context.Context, etcd string, flags ...[2]string) (_ *Server, e
 		ControlPlaneStartTimeout: kube.Patience,
 		ControlPlane:             envtest.ControlPlane{Etcd: &envtest.Etcd{}},
 	}}
-	if s.Dir, err = os.MkdirTemp("", "inlay-apiserver-"); err != nil {
+	s.Dir, err = os.MkdirTemp("", "inlay-apiserver-")
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -59,15 +58,19 @@ func StartOn(ctx context.Context, etcd string, flags ...[2]string) (_ *Server, e
 			_ = s.Stop() // The first error is the one that explains.
 		}
 	}()
-	s.Binary = sync.OnceValues(func() (string, error) { return programs.Build(context.WithoutCancel(ctx), "./cmd/inlay", s.Dir) })
+	s.Binary = sync.OnceValues(func() (string, error) {
+		return programs.Build(context.WithoutCancel(ctx), "./cmd/inlay", s.Dir)
+	})
 
 	apiServer := s.env.ControlPlane.GetAPIServer()
-	if apiServer.Path, err = programs.Find(ctx, "kube-apiserver"); err != nil {
+	apiServer.Path, err = programs.Find(ctx, "kube-apiserver")
+	if err != nil {
 		return nil, err
 	}
 	s.env.ControlPlane.Etcd.Path = etcd
 	for _, path := range []*string{&s.env.ControlPlane.Etcd.Path, &apiServer.Path} {
-		if *path, err = programs.Tether(*path, s.Dir); err != nil {
+		*path, err = programs.Tether(*path, s.Dir)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -97,7 +100,8 @@ func (s *Server) User(name string, groups ...string) (*kube.Cluster, error) {
 		return nil, err
 	}
 	_, err = file.Write(kubeconfig)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return nil, err
 	}
 	return kube.Connect(file.Name())
@@ -105,7 +109,8 @@ func (s *Server) User(name string, groups ...string) (*kube.Cluster, error) {
 
 // InstallCRDs installs the CRDs in files or directories, and waits until they are served.
 func (s *Server) InstallCRDs(paths ...string) error {
-	_, err := envtest.InstallCRDs(s.Config, envtest.CRDInstallOptions{Paths: paths, ErrorIfPathMissing: true, MaxTime: kube.Patience})
+	_, err := envtest.InstallCRDs(s.Config,
+		envtest.CRDInstallOptions{Paths: paths, ErrorIfPathMissing: true, MaxTime: kube.Patience})
 	return err
 }
 

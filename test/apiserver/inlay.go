@@ -58,8 +58,10 @@ type Inlay struct {
 // Chart returns what helm template makes of charts/inlay.
 func (s *Server) Chart(ctx context.Context, set ...string) ([]*unstructured.Unstructured, error) {
 	args := []string{
-		"template", "inlay", filepath.Join(shareddata.Root(), "charts", "inlay"), "--namespace", kube.InlayNamespace, "--no-hooks",
-		"--set", "crds.enabled=false,webhook.shutdownDelaySeconds=0,webhook.failOpenTimeoutSeconds=10,promises.registries={127.0.0.1,localhost}",
+		"template", "inlay", filepath.Join(shareddata.Root(), "charts", "inlay"),
+		"--namespace", kube.InlayNamespace, "--no-hooks",
+		"--set", "crds.enabled=false,promises.registries={127.0.0.1,localhost}",
+		"--set", "webhook.shutdownDelaySeconds=0,webhook.failOpenTimeoutSeconds=10",
 	}
 	for _, value := range set {
 		args = append(args, "--set", value)
@@ -100,7 +102,8 @@ func (in *Inlay) install(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	if err := in.server.Apply(ctx, "", "apiVersion: v1\nkind: Namespace\nmetadata: {name: "+kube.InlayNamespace+"}"); err != nil {
+	err = in.server.Apply(ctx, "", "apiVersion: v1\nkind: Namespace\nmetadata: {name: "+kube.InlayNamespace+"}")
+	if err != nil {
 		return err
 	}
 	var deployment appsv1.Deployment
@@ -153,18 +156,21 @@ func (in *Inlay) startReplicas(ctx context.Context, container corev1.Container) 
 	if err != nil {
 		return err
 	}
-	if binary, err = programs.Tether(binary, dir); err != nil {
+	binary, err = programs.Tether(binary, dir)
+	if err != nil {
 		return err
 	}
 	account, err := in.server.ServiceAccount()
 	if err != nil {
 		return err
 	}
-	if in.CA, err = writeCertificate(dir); err != nil {
+	in.CA, err = writeCertificate(dir)
+	if err != nil {
 		return err
 	}
 	in.CertDir = dir
-	args := slices.Concat(container.Args, []string{"--kubeconfig", account.Kubeconfig, "--cert-dir", dir}, in.options.Flags)
+	args := slices.Concat(container.Args, []string{"--kubeconfig", account.Kubeconfig, "--cert-dir", dir},
+		in.options.Flags)
 	env := os.Environ()
 	for _, variable := range container.Env {
 		env = append(env, variable.Name+"="+variable.Value)
@@ -181,7 +187,8 @@ func (in *Inlay) startReplicas(ctx context.Context, container corev1.Container) 
 	}
 	in.URL = in.Replicas[0].URL
 	if len(in.Replicas) > 1 {
-		if in.balancer, err = newBalancer(in.Replicas); err != nil {
+		in.balancer, err = newBalancer(in.Replicas)
+		if err != nil {
 			return err
 		}
 		in.URL = "https://" + in.balancer.Addr().String()
@@ -195,7 +202,8 @@ func writeCertificate(dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return chain, errors.Join(os.WriteFile(filepath.Join(dir, "tls.crt"), chain, 0o600), os.WriteFile(filepath.Join(dir, "tls.key"), key, 0o600))
+	return chain, errors.Join(os.WriteFile(filepath.Join(dir, "tls.crt"), chain, 0o600),
+		os.WriteFile(filepath.Join(dir, "tls.key"), key, 0o600))
 }
 
 // awaitWebhooks returns once the API server acts on the webhook configurations written so far.
@@ -207,13 +215,17 @@ func (s *Server) awaitWebhooks(ctx context.Context) error {
 			return err
 		}
 		name := "marker-" + strings.ToLower(rand.Text())
-		if err := s.Apply(ctx, "", fmt.Sprintf(markerWebhook, gvk.Kind, name, strings.TrimSuffix(s.Config.Host, "/"))); err != nil {
+		err = s.Apply(ctx, "", fmt.Sprintf(markerWebhook, gvk.Kind, name, strings.TrimSuffix(s.Config.Host, "/")))
+		if err != nil {
 			return err
 		}
-		probe := &corev1.PodTemplate{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name, Labels: map[string]string{"marker": name}}}
+		probe := &corev1.PodTemplate{
+			ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name, Labels: map[string]string{"marker": name}},
+		}
 		probe.Template.Spec.Containers = []corev1.Container{{Name: "none", Image: "localhost/none"}}
 		err = kube.Poll(ctx, func() error {
-			if err := s.Client.Create(ctx, probe.DeepCopy(), client.DryRunAll); err == nil || !strings.Contains(err.Error(), "markerIsInForce") {
+			err := s.Client.Create(ctx, probe.DeepCopy(), client.DryRunAll)
+			if err == nil || !strings.Contains(err.Error(), "markerIsInForce") {
 				return errors.Join(errors.New("the API server has not picked up the webhooks"), err)
 			}
 			return nil

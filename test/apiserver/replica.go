@@ -51,8 +51,11 @@ func newReplica(binary string, args, env []string, log string) (*Replica, error)
 		MetricsURL: "http://" + metrics + "/metrics",
 		address:    webhook.String(),
 		readyURL:   "http://" + health + "/readyz",
-		binary:     binary, env: env, log: log,
-		args: slices.Concat(args, []string{"--port", strconv.Itoa(webhook.Port), "--metrics-address", metrics, "--health-address", health}),
+		binary:     binary,
+		env:        env,
+		log:        log,
+		args: slices.Concat(args,
+			[]string{"--port", strconv.Itoa(webhook.Port), "--metrics-address", metrics, "--health-address", health}),
 	}, nil
 }
 

@@ -1,4 +1,3 @@
-// Package chart tests what charts/inlay renders, with no cluster.
 package chart
 
 import (
@@ -28,7 +27,8 @@ func template(t *testing.T, args ...string) (string, error) {
 	t.Helper()
 	helm, err := programs.Find(t.Context(), "helm")
 	must.Do(t, err)
-	return programs.Output(exec.CommandContext(t.Context(), helm, append([]string{"template", "inlay", chart, "--namespace", "inlay-system", "--no-hooks"}, args...)...))
+	args = append([]string{"template", "inlay", chart, "--namespace", "inlay-system", "--no-hooks"}, args...)
+	return programs.Output(exec.CommandContext(t.Context(), helm, args...))
 }
 
 func rendered(t *testing.T, args ...string) string {
@@ -41,7 +41,8 @@ func rendered(t *testing.T, args ...string) string {
 func TestOutputDependsOnValuesAlone(t *testing.T) {
 	for _, values := range [][]string{nil, everything} {
 		first := rendered(t, values...)
-		later := rendered(t, slices.Concat(values, []string{"--is-upgrade", "--api-versions", "cert-manager.io/v1", "--api-versions", "cert-manager.io/v1/Certificate"})...)
+		withCertManager := []string{"--api-versions", "cert-manager.io/v1,cert-manager.io/v1/Certificate"}
+		later := rendered(t, slices.Concat(values, withCertManager, []string{"--is-upgrade"})...)
 		if diff := cmp.Diff(first, later); diff != "" {
 			t.Error(diff)
 		}
@@ -152,7 +153,8 @@ func TestDashboardQueriesParse(t *testing.T) {
 	}
 	var rules []map[string]string
 	for _, panel := range dashboard.Panels {
-		rules = append(rules, map[string]string{"record": "panel", "expr": strings.ReplaceAll(panel.Targets[0].Expr, "$__rate_interval", "5m")})
+		query := strings.ReplaceAll(panel.Targets[0].Expr, "$__rate_interval", "5m")
+		rules = append(rules, map[string]string{"record": "panel", "expr": query})
 	}
 	data, err := yaml.Marshal(map[string]any{"groups": []any{map[string]any{"name": "dashboard", "rules": rules}}})
 	must.Do(t, err)

@@ -1,5 +1,3 @@
-// Package configrepo makes config repositories and tenant files of any size, for tests and benchmarks.
-// The same arguments give the same bytes.
 package configrepo
 
 import (
@@ -60,7 +58,8 @@ func teamFile(team, from, to int) []byte {
 		switch i % 10 {
 		case 0: // left for the generator to add as an unlisted repo
 		case 1:
-			fmt.Fprintf(&sources, "        - %s:\n            connection: github\n            zuul/include: [job, nodeset]\n", name)
+			fmt.Fprintf(&sources,
+				"        - %s:\n            connection: github\n            zuul/include: [job, nodeset]\n", name)
 		case 2:
 			fmt.Fprintf(&sources, "        - %s:\n            zuul/exclude-branches: ['^(?!stable/).*-wip$']\n", name)
 		default:
@@ -105,7 +104,8 @@ const group = `    package-%[1]d-%[2]s:
 
 // MainYAML returns a valid tenant file of just over size bytes. Its one tenant, "big", uses the connection "gerrit".
 func MainYAML(size int) []byte {
-	data := []byte("- tenant:\n    name: big\n    source:\n      gerrit:\n        config-projects:\n        - config\n        untrusted-projects:\n")
+	data := []byte("- tenant:\n    name: big\n    source:\n      gerrit:\n" +
+		"        config-projects:\n        - config\n        untrusted-projects:\n")
 	for i := 0; i == 0 || len(data) <= size; i++ {
 		data = fmt.Appendf(data, "        - team-%05d/package-%07d", i/50, i)
 		switch i % 10 {

@@ -30,7 +30,8 @@ func TestDemo(t *testing.T) {
 		"Stopped the servers",
 	} {
 		var found bool
-		if _, rest, found = strings.Cut(rest, want); !found {
+		_, rest, found = strings.Cut(rest, want)
+		if !found {
 			t.Fatalf("the output lacks %q at its place:\n%s", want, &out)
 		}
 	}

@@ -1,5 +1,3 @@
-// Demo shows Inlay's three jobs against a real API server on loopback, and then removes all that it made.
-// It needs neither root nor a container runtime.
 package main
 
 import (
@@ -34,20 +32,24 @@ func run(ctx context.Context, out *cli.Printer) (err error) {
 		return err
 	}
 	defer func() {
-		if err = errors.Join(err, server.Stop()); err == nil {
+		err = errors.Join(err, server.Stop())
+		if err == nil {
 			out.Printf("\nStopped the servers and deleted their data. Next: docs/podconfig.md.\n")
 		}
 	}()
 
 	out.Printf("Building Inlay and starting inlay serve (a first build takes some minutes)...\n")
 	t := &tour{server: server, out: out, programs: map[string]string{}}
-	if t.programs["inlay"], err = server.Binary(); err != nil {
+	t.programs["inlay"], err = server.Binary()
+	if err != nil {
 		return err
 	}
-	if t.programs["config-update"], err = programs.Build(ctx, "./cmd/config-update", server.Dir); err != nil {
+	t.programs["config-update"], err = programs.Build(ctx, "./cmd/config-update", server.Dir)
+	if err != nil {
 		return err
 	}
-	if t.programs["kubectl"], err = programs.Find(ctx, "kubectl"); err != nil {
+	t.programs["kubectl"], err = programs.Find(ctx, "kubectl")
+	if err != nil {
 		return err
 	}
 	crd := filepath.Join(server.Dir, "promise-crd.yaml")

@@ -39,12 +39,16 @@ func (t *tour) podConfig(ctx context.Context) error {
 
 	// No controllers run here, so the demo does the ReplicaSet's work.
 	var deployment appsv1.Deployment
-	if err := t.server.Client.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: "nova-api"}, &deployment); err != nil {
+	err := t.server.Client.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: "nova-api"},
+		&deployment)
+	if err != nil {
 		return err
 	}
 	pod := &corev1.Pod{ObjectMeta: deployment.Spec.Template.ObjectMeta, Spec: deployment.Spec.Template.Spec}
 	pod.Namespace, pod.Name = deployment.Namespace, deployment.Name+"-0"
-	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(&deployment, appsv1.SchemeGroupVersion.WithKind("Deployment"))}
+	pod.OwnerReferences = []metav1.OwnerReference{
+		*metav1.NewControllerRef(&deployment, appsv1.SchemeGroupVersion.WithKind("Deployment")),
+	}
 	if err := t.server.Client.Create(ctx, pod); err != nil {
 		return err
 	}
@@ -93,8 +97,11 @@ func (t *tour) promise(ctx context.Context) error {
 }
 
 func (t *tour) tenants(ctx context.Context) error {
-	t.out.Styled(cli.Bold, "\n4. Zuul's main.yaml is generated from a config repository, checked, and compared with the last\n")
-	return t.run(ctx, "config-update generate --dir "+examples+"zuul/config -f "+examples+"zuul/zuultenantconfig.yaml --against "+examples+"zuul/previous-main.yaml")
+	t.out.Styled(cli.Bold,
+		"\n4. Zuul's main.yaml is generated from a config repository, checked, and compared with the last\n")
+	const dir = examples + "zuul/"
+	return t.run(ctx,
+		"config-update generate --dir "+dir+"config -f "+dir+"zuultenantconfig.yaml --against "+dir+"previous-main.yaml")
 }
 
 func (t *tour) run(ctx context.Context, line string) error {

@@ -32,7 +32,9 @@ func TestAnArchiveStandsAlone(t *testing.T) {
 	cmd := exec.CommandContext(t.Context(), "bash", "-ec", release, "release", shareddata.Root(), helm)
 	cmd.Dir, cmd.Env = t.TempDir(), []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}
 	output, err := cmd.CombinedOutput()
-	if images := strings.Count(string(output), " image: "); err != nil || strings.Count(string(output), "registry.example.org:5000/inlay:v1.2.3") != images {
+	images := strings.Count(string(output), " image: ")
+	if err != nil ||
+		strings.Count(string(output), "registry.example.org:5000/inlay:v1.2.3") != images {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	checkLinks(t, filepath.Join(cmd.Dir, "inlay_v1.2.3_linux_amd64"))

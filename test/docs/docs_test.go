@@ -1,10 +1,3 @@
-// Package docs runs the examples in the manual.
-//
-// Each console block is run by bash, in a directory that holds copies of manifests/ and charts/. A line that starts with
-// "$ " is a command, which a backslash, a pipe or a here-document continues. The other lines are what it prints, on stdout
-// and stderr, and a line "..." stands for any lines. A command must fail if, and only if, it is shown with a line that starts
-// with "error:". A block opened with title="NAME" is first written to that file. A page's blocks share one directory.
-// Examples that need a cluster go in sh blocks, which are not run.
 package docs
 
 import (
@@ -111,7 +104,8 @@ func examples(body string) []example {
 		e, text := &all[len(all)-1], strings.TrimSpace(line)
 		switch {
 		case terminator != "":
-			if e.command += line; text == terminator {
+			e.command += line
+			if text == terminator {
 				terminator = ""
 			}
 		case continued:

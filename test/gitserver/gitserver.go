@@ -1,4 +1,3 @@
-// Package gitserver serves a repository to tests with the real programs: git-http-backend over HTTPS, and sshd.
 package gitserver
 
 import (
@@ -103,21 +102,26 @@ func (r *Repo) HTTPS(ip string) (url string, credentials map[string][]byte) {
 	server := &httptest.Server{
 		Listener: listener,
 		TLS:      &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}}},
-		Config: &http.Server{ErrorLog: log.New(io.Discard, "", 0), Handler: http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-			switch user, password, _ := req.BasicAuth(); {
-			case r.Down.Load():
-				http.Error(w, "down", http.StatusServiceUnavailable)
-			case user == "zuul" && password == Password, req.Header.Get("Authorization") == "Bearer "+Password:
-				backend.ServeHTTP(w, req)
-			default:
-				http.Error(w, "wrong password "+password, http.StatusUnauthorized)
-			}
-		})},
+		Config: &http.Server{
+			ErrorLog: log.New(io.Discard, "", 0),
+			Handler: http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+				switch user, password, _ := req.BasicAuth(); {
+				case r.Down.Load():
+					http.Error(w, "down", http.StatusServiceUnavailable)
+				case user == "zuul" && password == Password, req.Header.Get("Authorization") == "Bearer "+Password:
+					backend.ServeHTTP(w, req)
+				default:
+					http.Error(w, "wrong password "+password, http.StatusUnauthorized)
+				}
+			}),
+		},
 	}
 	server.StartTLS()
 	r.t.Cleanup(server.Close)
 	return server.URL + "/config", map[string][]byte{
-		"username": []byte("zuul"), "password": []byte(Password), "ca.crt": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
+		"username": []byte("zuul"),
+		"password": []byte(Password),
+		"ca.crt":   pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
 	}
 }
 

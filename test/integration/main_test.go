@@ -1,4 +1,3 @@
-// Package integration tests the real inlay serve against a real API server.
 package integration
 
 import (
@@ -33,11 +32,13 @@ func run(m *testing.M) (err error) {
 	if err != nil {
 		return err
 	}
-	if cluster, err = apiserver.StartOn(ctx, etcd); err != nil {
+	cluster, err = apiserver.StartOn(ctx, etcd)
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
-	if inlay, err = cluster.Install(ctx, apiserver.Options{Replicas: 2}); err != nil {
+	inlay, err = cluster.Install(ctx, apiserver.Options{Replicas: 2})
+	if err != nil {
 		return err
 	}
 	if m.Run() != 0 {

@@ -1,4 +1,3 @@
-// Package kube is an administrator's view of a test cluster, the same for the bare API server and the real node.
 package kube
 
 import (
@@ -55,7 +54,9 @@ func Connect(kubeconfig string) (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{Kubeconfig: kubeconfig, Config: config}
-	if c.Client, err = client.New(config, client.Options{Scheme: scheme, FieldOwner: "test", FieldValidation: metav1.FieldValidationStrict}); err != nil {
+	c.Client, err = client.New(config,
+		client.Options{Scheme: scheme, FieldOwner: "test", FieldValidation: metav1.FieldValidationStrict})
+	if err != nil {
 		return nil, err
 	}
 	c.Clientset, err = kubernetes.NewForConfig(config)
@@ -116,8 +117,11 @@ func (c *Cluster) Apply(ctx context.Context, namespace, manifests string, option
 }
 
 // ApplyObject applies obj on the server's side, and leaves the result in it.
-func (c *Cluster) ApplyObject(ctx context.Context, obj *unstructured.Unstructured, options ...client.ApplyOption) error {
-	if err := c.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj), append(options, client.ForceOwnership)...); err != nil {
+func (c *Cluster) ApplyObject(
+	ctx context.Context, obj *unstructured.Unstructured, options ...client.ApplyOption,
+) error {
+	configuration := client.ApplyConfigurationFromUnstructured(obj)
+	if err := c.Client.Apply(ctx, configuration, append(options, client.ForceOwnership)...); err != nil {
 		return fmt.Errorf("%s %s: %w", obj.GetKind(), obj.GetName(), err)
 	}
 	return nil

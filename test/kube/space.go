@@ -125,7 +125,9 @@ func (s Space) AwaitStatus(name string, texts ...string) v1alpha1.PodConfigStatu
 
 // PodConfig returns the manifest of a PodConfig, given the members of its spec in YAML's flow style.
 func PodConfig(name, spec string) string {
-	return fmt.Sprintf("---\napiVersion: inlay.dev/v1alpha1\nkind: PodConfig\nmetadata: {name: %s}\nspec: {%s}\n", name, strings.ReplaceAll(spec, "\t", " "))
+	return fmt.Sprintf(
+		"---\napiVersion: inlay.dev/v1alpha1\nkind: PodConfig\nmetadata: {name: %s}\nspec: {%s}\n", name,
+		strings.ReplaceAll(spec, "\t", " "))
 }
 
 // Secret returns the manifest of a Secret with the given keys and values, in turn.
@@ -134,7 +136,8 @@ func Secret(name string, pairs ...string) string {
 	for i := 0; i < len(pairs); i += 2 {
 		data = append(data, fmt.Sprintf("%q: %q", pairs[i], base64.StdEncoding.EncodeToString([]byte(pairs[i+1]))))
 	}
-	return fmt.Sprintf("---\napiVersion: v1\nkind: Secret\nmetadata: {name: %s}\ndata: {%s}\n", name, strings.Join(data, ", "))
+	return fmt.Sprintf("---\napiVersion: v1\nkind: Secret\nmetadata: {name: %s}\ndata: {%s}\n", name,
+		strings.Join(data, ", "))
 }
 
 // Restricted returns a container's security context for the restricted Pod Security level.

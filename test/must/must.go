@@ -1,4 +1,3 @@
-// Package must ends a test when a step that it depends on fails.
 package must
 
 import "testing"

@@ -1,4 +1,3 @@
-// Package nova gives tests the real nova of openstack-helm: its Secrets, its workloads and its schema.
 package nova
 
 import (
@@ -22,7 +21,11 @@ func Secrets(t testing.TB, namespace string) []*corev1.Secret {
 	secret := func(name, dir string) *corev1.Secret {
 		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Data: files(t, dir)}
 	}
-	return []*corev1.Secret{secret("nova-etc", "etc"), secret("nova-compute-default", "etc"), secret("nova-ks-etc", "etc/nova.conf.d")}
+	return []*corev1.Secret{
+		secret("nova-etc", "etc"),
+		secret("nova-compute-default", "etc"),
+		secret("nova-ks-etc", "etc/nova.conf.d"),
+	}
 }
 
 // Templates returns the pod template of each workload, by the workload's name.

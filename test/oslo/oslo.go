@@ -1,4 +1,3 @@
-// Package oslo reads config files with the real oslo.config, as a service would.
 package oslo
 
 import (
@@ -66,7 +65,8 @@ func Require(t testing.TB, module string) {
 		return
 	}
 	if !python.Map[bool](t, find, module)[0] {
-		shareddata.Skip(t, "needs the Python module "+module+" (python3-oslo.config, python3-oslo.policy, python3-pastedeploy)")
+		shareddata.Skip(t,
+			"needs the Python module "+module+" (python3-oslo.config, python3-oslo.policy, python3-pastedeploy)")
 	}
 	installed.Store(module, true)
 }

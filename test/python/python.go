@@ -1,4 +1,3 @@
-// Package python asks the real Python, with PyYAML, what Zuul would make of something.
 package python
 
 import (

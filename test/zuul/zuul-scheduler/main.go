@@ -1,5 +1,3 @@
-// Command zuul-scheduler is the stand-in scheduler as a program. With an argument it sends
-// that command to the one that is running. The environment takes the place of zuul.conf.
 package main
 
 import (

@@ -1,0 +1,2 @@
+// Command crdrules extracts the CRDs' validation rules, so that package crd can check them offline.
+package main

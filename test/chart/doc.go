@@ -1,0 +1,2 @@
+// Package chart tests what charts/inlay renders, with no cluster.
+package chart

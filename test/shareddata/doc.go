@@ -1,0 +1,2 @@
+// Package shareddata finds the checkout, and the third-party inputs that lie beside it.
+package shareddata
