@@ -21,7 +21,7 @@ const pastQuietPeriod = 7 * time.Second
 
 // zoneConfig makes the controller care about one label of nodes.
 var zoneConfig = kube.PodConfig("zone", `
-	selector: {matchLabels: {application: shop}}, nodeSelector: {matchLabels: {zone: east}},
+	selector: {matchLabels: {application: shop}}, nodeSelector: {zone: east},
 	env: [{name: ZONE, value: east}]`)
 
 // controller counts the API calls that follow an event.
