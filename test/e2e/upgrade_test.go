@@ -66,7 +66,11 @@ func TestUpgradeFromPreviousRelease(t *testing.T) {
 	editRound(s, "edited", 3)
 	kubectl(t, "delete", "pods", "--namespace", s.Name, "--selector", "app in ("+strings.Join(upgradeWorkloads, ",")+")")
 	contents["manual"] = strings.Replace(contents["manual"], "round = 1", "round = 2", 1)
-	if diff := cmp.Diff(contents, injectedContents(s)); diff != "" {
+	newContents := injectedContents(s)
+	// The previous release laid YAML and JSON out anew, and this one keeps the base's layout.
+	s.Holds(newContents["db"], "    replicas: 3", "size: 64", `    "level": "debug"`, "os_compute_api:servers:create")
+	contents["db"] = newContents["db"]
+	if diff := cmp.Diff(contents, newContents); diff != "" {
 		t.Errorf("new pods have other content:\n%s", diff)
 	}
 
