@@ -436,6 +436,14 @@ spec:
                           - name
                           type: object
                       type: object
+                    check:
+                      description: |-
+                        Check is a command that must succeed on a changed file before any workload gets it.
+                        It runs in a one-off pod, with the container's image, user, variables and config files.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
                     comments:
                       description: Comments says which options get their help text.
                         With a schema the default is All.
@@ -2576,8 +2584,9 @@ spec:
               onChange:
                 description: |-
                   OnChange says what happens to running pods that would now get something else.
-                  Restart, the default, rolls their workloads. None only reports them.
+                  Auto, the default, and Restart roll the change out to them. None only reports them.
                 enum:
+                - Auto
                 - Restart
                 - None
                 type: string
@@ -2591,6 +2600,93 @@ spec:
                   two of equal priority that disagree are refused.
                 format: int32
                 type: integer
+              rollout:
+                description: Rollout says how a change is tried and spread, and what
+                  happens if it does harm.
+                properties:
+                  attempt:
+                    description: |-
+                      Attempt makes a new version of an otherwise unchanged spec, which is then tried again.
+                      `inlay rollout retry` adds one to it.
+                    format: int32
+                    type: integer
+                  first:
+                    description: First selects the pods whose workloads go first.
+                      By default Inlay picks the workload that risks least.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  healthyFor:
+                    description: HealthyFor is how long a workload's changed pods
+                      must stay ready. The default is 30s.
+                    pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                    type: string
+                  maxConcurrent:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: |-
+                      MaxConcurrent is how many workloads roll at a time after the first: a number, or a percentage
+                      of the config's workloads, rounded up. The default is 25%.
+                    x-kubernetes-int-or-string: true
+                  onFailure:
+                    description: |-
+                      OnFailure says what happens to the workloads that already have a harmful version.
+                      RollBack, the default, takes them back. Halt leaves them as they are.
+                    enum:
+                    - RollBack
+                    - Halt
+                    type: string
+                  paused:
+                    description: Paused keeps further workloads from being rolled.
+                    type: boolean
+                  timeout:
+                    description: Timeout is how long a new pod may take to become
+                      ready, and a check to end. The default is 10m.
+                    pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                    type: string
+                type: object
               selector:
                 description: |-
                   Selector chooses pods in this namespace by label. An empty selector chooses every pod.
@@ -2738,12 +2834,34 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              version:
+                description: Version is the number of the version that new workloads
+                  get. It is 0 if every version has failed.
+                format: int64
+                type: integer
               warnings:
                 description: Warnings are findings that do not stop pods from starting.
                 items:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              workloads:
+                description: Workloads counts the workloads that the config selects
+                  or once selected.
+                properties:
+                  total:
+                    description: Total is the number of workloads.
+                    format: int32
+                    type: integer
+                  updated:
+                    description: Updated workloads have what they should, and are
+                      not being rolled.
+                    format: int32
+                    type: integer
+                required:
+                - total
+                - updated
+                type: object
             type: object
         required:
         - spec
@@ -2752,6 +2870,186 @@ spec:
     storage: true
     subresources:
       status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+  name: workloadstates.inlay.dev
+spec:
+  group: inlay.dev
+  names:
+    kind: WorkloadState
+    listKind: WorkloadStateList
+    plural: workloadstates
+    singular: workloadstate
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.ownerReferences[0].name
+      name: Workload
+      type: string
+    - jsonPath: .spec.update.method
+      name: Method
+      type: string
+    - jsonPath: .spec.update.phase
+      name: Phase
+      type: string
+    - jsonPath: .spec.update.started
+      name: Started
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          WorkloadState is what Inlay remembers about one Deployment, StatefulSet or DaemonSet, which owns it.
+          Its name is the workload's UID. Only Inlay writes it.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec holds the versions of the workload's templates, and
+              its latest update.
+            properties:
+              current:
+                description: Current is the template that the workload last had.
+                type: string
+              templates:
+                additionalProperties:
+                  additionalProperties:
+                    type: string
+                  description: Versions holds the hash of a version for each config,
+                    by the config's name. A config that is absent does not apply.
+                  type: object
+                description: |-
+                  Templates holds the versions that the pods of each template get. A template's key is its ReplicaSet's UID,
+                  or the workload's UID and the hash of its revision.
+                type: object
+              undone:
+                description: |-
+                  Undone is a digest of the newest versions when someone took the workload back to an earlier template.
+                  Inlay leaves the workload there until those change.
+                type: string
+              update:
+                description: Update is the latest that Inlay started.
+                properties:
+                  conclusive:
+                    description: Conclusive says that some pod to be changed was healthy
+                      before, so that success vouches for the change.
+                    type: boolean
+                  configs:
+                    description: Configs are those that the change came from.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  evict:
+                    additionalProperties:
+                      type: string
+                    description: Evict holds the pods that Inlay must evict itself,
+                      by UID, each with its key in Unhealthy.
+                    type: object
+                  failure:
+                    description: Failure names the pod that failed, and the cause.
+                    type: string
+                  from:
+                    description: From is the workload before the update, which a rollback
+                      returns to.
+                    properties:
+                      template:
+                        description: Template is its template, once that is known.
+                        type: string
+                      token:
+                        description: Token is the value of the template's inlay.dev/restarted-for
+                          annotation.
+                        type: string
+                      versions:
+                        additionalProperties:
+                          type: string
+                        description: Versions are those that its pods get.
+                        type: object
+                    type: object
+                  generation:
+                    description: Generation is the workload's once its template has
+                      been patched, and 0 before that.
+                    format: int64
+                    type: integer
+                  method:
+                    description: Method is how the pods get the change.
+                    type: string
+                  phase:
+                    description: Phase is how far it has come.
+                    type: string
+                  rollback:
+                    description: Rollback says that it undoes a failed version.
+                    type: boolean
+                  started:
+                    description: Started is when it began.
+                    format: date-time
+                    type: string
+                  to:
+                    description: To is the workload after the update.
+                    properties:
+                      template:
+                        description: Template is its template, once that is known.
+                        type: string
+                      token:
+                        description: Token is the value of the template's inlay.dev/restarted-for
+                          annotation.
+                        type: string
+                      versions:
+                        additionalProperties:
+                          type: string
+                        description: Versions are those that its pods get.
+                        type: object
+                    type: object
+                  unhealthy:
+                    additionalProperties:
+                      format: int32
+                      type: integer
+                    description: |-
+                      Unhealthy counts the pods that were not ready before: by node for a DaemonSet, by name for a StatefulSet,
+                      and all together for a Deployment. Their replacements may fail without failing the update.
+                    type: object
+                  wanted:
+                    description: Wanted are digests of what the changed pods are to
+                      get.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - from
+                - method
+                - phase
+                - started
+                - to
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

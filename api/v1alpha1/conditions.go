@@ -11,3 +11,33 @@ const (
 	// StalledCondition is true when Ready cannot be reached until someone acts.
 	StalledCondition = "Stalled"
 )
+
+// The reasons of a PodConfig's conditions.
+const (
+	// ReasonApplied is Ready: every selected pod is current.
+	ReasonApplied = "Applied"
+	// ReasonNotRestarted is Ready: some pods wait for their next start, as onChange asks.
+	ReasonNotRestarted = "NotRestarted"
+	// ReasonPreview is Ready: the config is only reported on.
+	ReasonPreview = "Preview"
+
+	// ReasonRollingOut is Reconciling: a change is on its way, or pods are starting.
+	ReasonRollingOut = "RollingOut"
+
+	// ReasonRefused is Stalled: new pods are refused.
+	ReasonRefused = "Refused"
+	// ReasonMissingInput is Stalled: a Secret, ConfigMap or schema does not exist.
+	ReasonMissingInput = "MissingInput"
+	// ReasonCheckFailed is Stalled: a file's check failed, and no workload was touched.
+	ReasonCheckFailed = "CheckFailed"
+	// ReasonRolledBack is Stalled: the change did harm, and was undone.
+	ReasonRolledBack = "RolledBack"
+	// ReasonHalted is Stalled: the change did harm, and goes no further.
+	ReasonHalted = "Halted"
+	// ReasonPaused is Stalled: pods are behind while rollout.paused is set.
+	ReasonPaused = "Paused"
+	// ReasonPodsBehind is Stalled: pods are behind, and Inlay cannot or may not replace them.
+	ReasonPodsBehind = "PodsBehind"
+	// ReasonPodsUnhealthy is Stalled: pods that have the config crash or do not become ready.
+	ReasonPodsUnhealthy = "PodsUnhealthy"
+)

@@ -51,6 +51,12 @@ type File struct {
 	// ReadOnly defaults to true. A writable file costs an init container.
 	// +optional
 	ReadOnly *bool `json:"readOnly,omitempty"`
+
+	// Check is a command that must succeed on a changed file before any workload gets it.
+	// It runs in a one-off pod, with the container's image, user, variables and config files.
+	// +optional
+	// +listType=atomic
+	Check []string `json:"check,omitempty"`
 }
 
 // Format is the parser that a file is written for.

@@ -18,7 +18,8 @@ const (
 	// EnforcedLabel is "true" on a namespace while it holds a config. The webhook fails closed there.
 	EnforcedLabel = "inlay.dev/enforced"
 
-	// RolloutsAnnotation on a namespace is the controller's memory of the restarts under way there.
+	// RolloutsAnnotation on a namespace is where format version 1 kept its memory of restarts.
+	// The controller moves it into WorkloadStates.
 	RolloutsAnnotation = "inlay.dev/rollouts"
 
 	// RevisionLabel is on the Secrets that hold rendered files. Its value is the Secret's own name,
@@ -30,6 +31,18 @@ const (
 
 	// RevisionsAnnotation on a pod records what it was given.
 	RevisionsAnnotation = "inlay.dev/revisions"
+
+	// VersionLabel is "true" on the ControllerRevisions that hold versions of configs.
+	VersionLabel = "inlay.dev/version"
+
+	// OutcomeAnnotation on a version holds a VersionOutcome, as JSON, once its rollout has ended.
+	OutcomeAnnotation = "inlay.dev/outcome"
+
+	// LogLabel is "true" on the Secrets that hold the end of a failed container's log.
+	LogLabel = "inlay.dev/failure-log"
+
+	// CheckLabel is "true" on the one-off pods that run a file's check.
+	CheckLabel = "inlay.dev/check"
 
 	// RestartAnnotation on a pod template is changed to start a rollout.
 	RestartAnnotation = "inlay.dev/restarted-for"

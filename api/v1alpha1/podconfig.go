@@ -84,9 +84,13 @@ type PodConfigSpec struct {
 	Args []Args `json:"args,omitempty"`
 
 	// OnChange says what happens to running pods that would now get something else.
-	// Restart, the default, rolls their workloads. None only reports them.
+	// Auto, the default, and Restart roll the change out to them. None only reports them.
 	// +optional
 	OnChange OnChange `json:"onChange,omitempty"`
+
+	// Rollout says how a change is tried and spread, and what happens if it does harm.
+	// +optional
+	Rollout Rollout `json:"rollout,omitzero"`
 
 	// Preview reports what this config would change, and changes nothing.
 	// +optional
@@ -95,11 +99,12 @@ type PodConfigSpec struct {
 
 // OnChange is what happens to running pods after a change.
 //
-// +kubebuilder:validation:Enum=Restart;None
+// +kubebuilder:validation:Enum=Auto;Restart;None
 type OnChange string
 
 // The choices for OnChange.
 const (
+	OnChangeAuto    OnChange = "Auto"
 	OnChangeRestart OnChange = "Restart"
 	OnChangeNone    OnChange = "None"
 )
@@ -159,6 +164,14 @@ type PodConfigStatus struct {
 	// +optional
 	Pods *PodCounts `json:"pods,omitempty"`
 
+	// Version is the number of the version that new workloads get. It is 0 if every version has failed.
+	// +optional
+	Version int64 `json:"version,omitempty"`
+
+	// Workloads counts the workloads that the config selects or once selected.
+	// +optional
+	Workloads *WorkloadCounts `json:"workloads,omitempty"`
+
 	// Warnings are findings that do not stop pods from starting.
 	// +optional
 	// +listType=atomic
@@ -168,6 +181,15 @@ type PodConfigStatus struct {
 	// +optional
 	// +listType=atomic
 	Preview []string `json:"preview,omitempty"`
+}
+
+// WorkloadCounts is the progress of a rollout.
+type WorkloadCounts struct {
+	// Total is the number of workloads.
+	Total int32 `json:"total"`
+
+	// Updated workloads have what they should, and are not being rolled.
+	Updated int32 `json:"updated"`
 }
 
 // PodCounts sorts pods by whether they have what they would get if created now.

@@ -1,8 +1,3 @@
-// Package v1alpha1 is Inlay's API: PodConfig, ConfigSchema and ZuulTenantConfig,
-// and the labels and annotations through which users and Inlay mark other objects.
-//
-// +kubebuilder:object:generate=true
-// +groupName=inlay.dev
 package v1alpha1
 
 import (
@@ -18,6 +13,7 @@ var GroupVersion = schema.GroupVersion{Group: "inlay.dev", Version: "v1alpha1"}
 const (
 	PodConfigKind        = "PodConfig"
 	ConfigSchemaKind     = "ConfigSchema"
+	WorkloadStateKind    = "WorkloadState"
 	ZuulTenantConfigKind = "ZuulTenantConfig"
 )
 
@@ -26,6 +22,7 @@ func AddToScheme(s *runtime.Scheme) error {
 	s.AddKnownTypes(GroupVersion,
 		&PodConfig{}, &PodConfigList{},
 		&ConfigSchema{}, &ConfigSchemaList{},
+		&WorkloadState{}, &WorkloadStateList{},
 		&ZuulTenantConfig{}, &ZuulTenantConfigList{},
 	)
 	metav1.AddToGroupVersion(s, GroupVersion)

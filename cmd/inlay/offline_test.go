@@ -78,7 +78,7 @@ func TestBadInputIsNamedAndNothingIsPrinted(t *testing.T) {
 		{"", "render -f @nova --for nova-api -c other", 1, `no container "other" that gets a file; it has nova-api`},
 		{"", "render -f @nova --for nova-api --set selector.matchLabels.application=other", 1, "no PodConfig of the input selects Deployment/nova-api"},
 		{"", "render -f @nova --set files.motd.pth=/a", 1, `--set: PodConfig/nova: unknown field "spec.files.motd.pth"; did you mean "path"?`},
-		{"", "render -f @nova --set onChange=restart,preview=true", 1, `onChange: "restart" is not one of Restart, None; did you mean "Restart"?`},
+		{"", "render -f @nova --set onChange=restart,preview=true", 1, `onChange: "restart" is not one of Auto, Restart, None; did you mean "Restart"?`},
 		{"", "render -f @nova -f @layers --set priority=1", 1, "with several PodConfigs, a path must start with conf.<file>"},
 		{"", "render -f @nova -f @layers --set conf.nova_cnf.a.b=1", 1, `did you mean "nova_conf"?`},
 		{"", "render -f @nova/podconfig.yaml", 1, `nova/podconfig.yaml:10: PodConfig "nova": files.nova_conf.schema: ConfigSchema "nova-example" does not exist`},

@@ -21,6 +21,9 @@ func KeyOf(name string) Key {
 // IsZero reports whether the key names no config.
 func (k Key) IsZero() bool { return k == Key{} }
 
+// HasVersions reports whether configs of the key's kind are versioned and rolled out.
+func (k Key) HasVersions() bool { return k.Kind == v1alpha1.PodConfigKind }
+
 // String names the config in a message, as in `PodConfig "debug"`.
 func (k Key) String() string {
 	return fmt.Sprintf("%s %q", k.Kind, k.Name)
@@ -46,11 +49,15 @@ func (k Key) MarshalText() ([]byte, error) {
 
 // UnmarshalText reads an ID.
 func (k *Key) UnmarshalText(id []byte) error {
-	kind, name, hasKind := strings.Cut(string(id), "/")
-	if hasKind {
-		*k = Key{Kind: kind, Name: name}
-	} else {
-		*k = KeyOf(string(id))
-	}
+	*k = ParseID(string(id))
 	return nil
+}
+
+// ParseID returns the key that has a stored ID.
+func ParseID(id string) Key {
+	kind, name, hasKind := strings.Cut(id, "/")
+	if !hasKind {
+		return KeyOf(id)
+	}
+	return Key{Kind: kind, Name: name}
 }

@@ -12,7 +12,7 @@ func TestCheck(t *testing.T) {
 	const mount = `"mountPath": "/a", "volume": {}`
 	for spec, want := range map[string]Fault{
 		`null`:                      {"spec", "is missing"},
-		`{"onChange": "restart"}`:   {"onChange", `"restart" is not one of Restart, None; did you mean "Restart"?`},
+		`{"onChange": "restart"}`:   {"onChange", `"restart" is not one of Auto, Restart, None; did you mean "Restart"?`},
 		`{"env": [{"name": null}]}`: {"env[0].name", "is missing"},
 		`{"env": [{"name": "a", "containers": ["b", "b"]}]}`:                                   {"env[0].containers[1]", `repeats "b"`},
 		`{"files": {"a": {"path": "/a", "owner": {"uid": -1}}}}`:                               {"files.a.owner.uid", "-1 is below the minimum 0"},

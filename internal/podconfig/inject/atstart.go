@@ -32,7 +32,7 @@ func (r *Revision) toStore(rendered *render.Result) *render.Result {
 // for a file that is rendered at start, of which it gives the changes laid on nothing.
 func (r *Revision) Rendered() *render.Result {
 	if r.atStart {
-		return new(render.File(r.input))
+		return renderBounded(r.input)
 	}
 	return r.Result()
 }

@@ -40,6 +40,7 @@ func (r *Renderer) renderAll(p *plan.Plan, src Source) (*Outcome, error) {
 		}
 		rev := r.render(&in)
 		f.Revision = rev.Name
+		f.Sources = rev.sources
 		o.Revisions = append(o.Revisions, rev)
 		o.Findings.Add(in.findings...)
 		o.Findings.Add(rev.Findings.Where(func(f podconfig.Finding) bool { return !f.Config.IsZero() })...)

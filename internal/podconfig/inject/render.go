@@ -38,6 +38,7 @@ type Revision struct {
 	Sum [sha256.Size]byte
 
 	versions string
+	sources  plan.Sources
 	input    render.Input
 	// atStart is true if the pod renders the file, and the content is the input of that render.
 	atStart bool
@@ -52,7 +53,16 @@ func (r *Revision) Result() *render.Result {
 	if result := r.result.Value(); result != nil {
 		return result
 	}
-	return r.toStore(new(render.File(r.input)))
+	return r.toStore(renderBounded(r.input))
+}
+
+// renderSlots bounds the renders at once, and so the memory that large bases can take.
+var renderSlots = make(chan struct{}, 2)
+
+func renderBounded(input render.Input) *render.Result {
+	renderSlots <- struct{}{}
+	defer func() { <-renderSlots }()
+	return new(render.File(input))
 }
 
 // Path is the file's path in its containers.
@@ -205,7 +215,8 @@ func (r *Renderer) render(in *fileInputs) *Revision {
 	rev.used.Store(time.Now().Unix())
 	rev.once.Do(func() {
 		rev.input, rev.atStart = in.input(), in.file.AtStart
-		result := rev.toStore(new(render.File(rev.input)))
+		rev.sources = plan.SourcesOf(in.file, in.values)
+		result := rev.toStore(renderBounded(rev.input))
 		rev.result, rev.Sum = weak.Make(result), sha256.Sum256(result.Content)
 		rev.Findings = result.Findings
 		if !rev.Findings.Refused() {

@@ -22,6 +22,8 @@ type Config struct {
 	Meta *metav1.ObjectMeta
 	// Spec is empty for a config that only adds a sidecar.
 	Spec *v1alpha1.PodConfigSpec
+	// Version is the hash of a PodConfig's spec.
+	Version string
 	// Sidecar is nil for a PodConfig.
 	Sidecar Sidecar
 	// Conditions are from its status, as it was when it was compiled.
@@ -86,7 +88,9 @@ func Compile(pc *v1alpha1.PodConfig) *Config {
 	for i, args := range spec.Args {
 		c.args = append(c.args, c.compileArgs(i, args))
 	}
+	c.Version = versionOf(*spec)
 	c.validate()
+	c.validateRollout()
 	return c
 }
 

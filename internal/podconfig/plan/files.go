@@ -28,6 +28,8 @@ type File struct {
 	Snapshot bool
 	// Revision names the Secret that holds the content. It must be set before the plan is patched in.
 	Revision string
+	// Sources is set along with Revision.
+	Sources Sources
 
 	access    access
 	locations []location

@@ -3,6 +3,7 @@ package plan
 import (
 	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 )
@@ -38,6 +39,10 @@ type Metadata struct {
 		Record string  `json:"inlay.dev/revisions"`
 		Mirror *string `json:"kubernetes.io/config.mirror"`
 	} `json:"annotations"`
+	Owners []struct {
+		UID        types.UID `json:"uid"`
+		Controller bool      `json:"controller"`
+	} `json:"ownerReferences"`
 	ManagedFields skipped `json:"managedFields"`
 }
 
@@ -47,6 +52,16 @@ func (m *Metadata) Annotation() string {
 		return ""
 	}
 	return m.Annotations.Record
+}
+
+// Controller returns the UID of the pod's controlling owner, or "".
+func (m *Metadata) Controller() types.UID {
+	for _, owner := range m.Owners {
+		if owner.Controller {
+			return owner.UID
+		}
+	}
+	return ""
 }
 
 // Exempt says that the pod asks to be left alone, or only stands for a static one, which the kubelet runs from a file.

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
@@ -31,6 +32,8 @@ type RecordedConfig struct {
 	Key podconfig.Key `json:"name"`
 	// Digest is its part in the plan.
 	Digest string `json:"digest,omitzero"`
+	// Version is the hash of its spec. Format version 1 has none.
+	Version string `json:"version,omitzero"`
 }
 
 // RecordedFile says which revision some containers got at a path.
@@ -44,6 +47,15 @@ type RecordedFile struct {
 	AtStart bool `json:"atStart,omitzero"`
 	// FromScratch is true if a config asked for no base, with an override or an empty one.
 	FromScratch bool `json:"fromScratch,omitzero"`
+	// Sources tell which of its inputs has changed since.
+	Sources Sources `json:"sources,omitzero"`
+}
+
+// Sources are digests of what went into a file from outside the configs.
+type Sources struct {
+	Base string `json:"base,omitzero"`
+	// Values has an entry for each config that takes values from Secrets or ConfigMaps.
+	Values []RecordedConfig `json:"values,omitempty"`
 }
 
 // list is one of the pod's lists that plans add to. Its value is the field's name.
@@ -110,6 +122,20 @@ func (r *Record) file(path, container string) *RecordedFile {
 	return nil
 }
 
+// Versions returns the versions of the PodConfigs that the pod got. One that the record lacks is empty.
+func (r *Record) Versions() v1alpha1.Versions {
+	versions := v1alpha1.Versions{}
+	if r == nil {
+		return versions
+	}
+	for _, c := range r.Configs {
+		if c.Key.HasVersions() {
+			versions[c.Key.ID()] = c.Version
+		}
+	}
+	return versions
+}
+
 func (r *Record) find(in list, container, key string) *edit {
 	if r != nil {
 		for i := range r.Edits {
@@ -145,15 +171,15 @@ func (r *Record) addedMount(container string, m *mount) *edit {
 func (p *Plan) record(edits []edit) *Record {
 	r := &Record{Version: recordVersion, InjectionHash: p.InjectionHash(), Edits: edits}
 	for _, c := range p.Configs {
-		r.Configs = append(r.Configs, RecordedConfig{c.Key, p.ConfigHash(c)})
+		r.Configs = append(r.Configs, RecordedConfig{c.Key, p.ConfigHash(c), c.Version})
 	}
 	if p.SidecarConfig != nil {
-		r.Configs = append(r.Configs, RecordedConfig{p.SidecarConfig.Key, p.sidecarHash})
+		r.Configs = append(r.Configs, RecordedConfig{Key: p.SidecarConfig.Key, Digest: p.sidecarHash})
 	}
 	for _, f := range p.Files {
 		based := f.Base.Object != nil
 		r.Files = append(r.Files, RecordedFile{
-			Path: f.Spec.Path, Revision: f.Revision, Containers: f.Containers,
+			Path: f.Spec.Path, Revision: f.Revision, Containers: f.Containers, Sources: f.Sources,
 			Based: based, AtStart: f.AtStart, FromScratch: !based && !f.usesContainerBase(),
 		})
 	}

@@ -316,6 +316,14 @@ spec:
                           - name
                           type: object
                       type: object
+                    check:
+                      description: |-
+                        Check is a command that must succeed on a changed file before any workload gets it.
+                        It runs in a one-off pod, with the container's image, user, variables and config files.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
                     comments:
                       description: Comments says which options get their help text.
                         With a schema the default is All.
@@ -2456,8 +2464,9 @@ spec:
               onChange:
                 description: |-
                   OnChange says what happens to running pods that would now get something else.
-                  Restart, the default, rolls their workloads. None only reports them.
+                  Auto, the default, and Restart roll the change out to them. None only reports them.
                 enum:
+                - Auto
                 - Restart
                 - None
                 type: string
@@ -2471,6 +2480,93 @@ spec:
                   two of equal priority that disagree are refused.
                 format: int32
                 type: integer
+              rollout:
+                description: Rollout says how a change is tried and spread, and what
+                  happens if it does harm.
+                properties:
+                  attempt:
+                    description: |-
+                      Attempt makes a new version of an otherwise unchanged spec, which is then tried again.
+                      `inlay rollout retry` adds one to it.
+                    format: int32
+                    type: integer
+                  first:
+                    description: First selects the pods whose workloads go first.
+                      By default Inlay picks the workload that risks least.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  healthyFor:
+                    description: HealthyFor is how long a workload's changed pods
+                      must stay ready. The default is 30s.
+                    pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                    type: string
+                  maxConcurrent:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: |-
+                      MaxConcurrent is how many workloads roll at a time after the first: a number, or a percentage
+                      of the config's workloads, rounded up. The default is 25%.
+                    x-kubernetes-int-or-string: true
+                  onFailure:
+                    description: |-
+                      OnFailure says what happens to the workloads that already have a harmful version.
+                      RollBack, the default, takes them back. Halt leaves them as they are.
+                    enum:
+                    - RollBack
+                    - Halt
+                    type: string
+                  paused:
+                    description: Paused keeps further workloads from being rolled.
+                    type: boolean
+                  timeout:
+                    description: Timeout is how long a new pod may take to become
+                      ready, and a check to end. The default is 10m.
+                    pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                    type: string
+                type: object
               selector:
                 description: |-
                   Selector chooses pods in this namespace by label. An empty selector chooses every pod.
@@ -2618,12 +2714,34 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              version:
+                description: Version is the number of the version that new workloads
+                  get. It is 0 if every version has failed.
+                format: int64
+                type: integer
               warnings:
                 description: Warnings are findings that do not stop pods from starting.
                 items:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              workloads:
+                description: Workloads counts the workloads that the config selects
+                  or once selected.
+                properties:
+                  total:
+                    description: Total is the number of workloads.
+                    format: int32
+                    type: integer
+                  updated:
+                    description: Updated workloads have what they should, and are
+                      not being rolled.
+                    format: int32
+                    type: integer
+                required:
+                - total
+                - updated
+                type: object
             type: object
         required:
         - spec
