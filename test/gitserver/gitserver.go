@@ -1,6 +1,7 @@
 package gitserver
 
 import (
+	"bytes"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/tls"
@@ -35,6 +36,8 @@ type Repo struct {
 	Dir string
 	// Down makes HTTPS answer 503.
 	Down atomic.Bool
+	// NeedsMultiACK makes HTTPS refuse a fetch that does not ask for multi_ack, as Azure DevOps does.
+	NeedsMultiACK atomic.Bool
 
 	t testing.TB
 }
@@ -108,6 +111,8 @@ func (r *Repo) HTTPS(ip string) (url string, credentials map[string][]byte) {
 				switch user, password, _ := req.BasicAuth(); {
 				case r.Down.Load():
 					http.Error(w, "down", http.StatusServiceUnavailable)
+				case r.NeedsMultiACK.Load() && req.Method == http.MethodPost && !asksForMultiACK(req):
+					http.Error(w, "clients must support multi-ack", http.StatusBadRequest)
 				case user == "zuul" && password == Password, req.Header.Get("Authorization") == "Bearer "+Password:
 					backend.ServeHTTP(w, req)
 				default:
@@ -123,6 +128,13 @@ func (r *Repo) HTTPS(ip string) (url string, credentials map[string][]byte) {
 		"password": []byte(Password),
 		"ca.crt":   pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
 	}
+}
+
+// asksForMultiACK leaves the request's body to be read again.
+func asksForMultiACK(req *http.Request) bool {
+	body, _ := io.ReadAll(req.Body)
+	req.Body = io.NopCloser(bytes.NewReader(body))
+	return bytes.Contains(body, []byte(" multi_ack"))
 }
 
 // SSH does the same over SSH. The server has two host keys, and known_hosts has the one that clients like less.

@@ -67,7 +67,8 @@ func (r Remote) endpoint() (*transport.Endpoint, transport.AuthMethod, error) {
 }
 
 func httpAuth(ep *transport.Endpoint, c Credentials) transport.AuthMethod {
-	if token := c.get("bearerToken"); token != "" {
+	token := strings.TrimPrefix(c.get("bearerToken"), "Bearer ")
+	if token != "" {
 		return &githttp.TokenAuth{Token: token}
 	}
 	password := cmp.Or(c.get("password"), ep.Password)

@@ -37,6 +37,12 @@ const (
 	fetchTimeout = 5 * time.Minute
 )
 
+// go-git hides multi_ack from its users, and Azure DevOps refuses a client that does not ask for it.
+// What go-git lacks is the negotiation over commits that the client has, and a fetch here never has any.
+func init() {
+	transport.UnsupportedCapabilities = []capability.Capability{capability.ThinPack}
+}
+
 var commitID = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
 
 // Fetch returns the commit that ref names: a branch, a tag, a full reference name, a commit ID or

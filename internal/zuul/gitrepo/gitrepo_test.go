@@ -87,6 +87,58 @@ func TestFetchRefs(t *testing.T) {
 	})
 }
 
+func TestServerThatNeedsMultiACK(t *testing.T) {
+	t.Parallel()
+	repo := gitserver.New(t)
+	repo.NeedsMultiACK.Store(true)
+	want := repo.Commit(nil)
+	if got := fetch(t, remote(repo.HTTPS(loopback)), "").Commit; got != want {
+		t.Errorf("got commit %s, want %s", got, want)
+	}
+}
+
+func TestMessagesSince(t *testing.T) {
+	t.Parallel()
+	repo := gitserver.New(t)
+	commit := func(message string) string {
+		repo.Git("commit", "--allow-empty", "--message="+message)
+		return repo.Git("rev-parse", "HEAD")
+	}
+	// A shallow fetch reaches the first commit through the side branch, and not through the trunk.
+	commit("old")
+	repo.Git("switch", "--create", "side")
+	commit("side")
+	repo.Git("switch", "trunk")
+	var base string
+	for range 25 {
+		base = commit("filler")
+	}
+	commit("new")
+	repo.Git("merge", "--message=merge", "side")
+	checkout := fetch(t, remote(repo.HTTPS(loopback)), "")
+
+	check := func(messages []string, err error, want string) {
+		t.Helper()
+		slices.Sort(messages)
+		if got := strings.Join(strings.Fields(strings.Join(messages, " ")), " "); got != want || err != nil {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+	}
+	for since, want := range map[string]string{base: "merge new side", "": "merge side", checkout.Commit: ""} {
+		messages, err := checkout.MessagesSince(t.Context(), since)
+		check(messages, err, want)
+		messages, err = gitrepo.LocalMessages(repo.Dir, since)
+		check(messages, err, want)
+	}
+	messages, err := checkout.MessagesSince(t.Context(), strings.Repeat("a", 40))
+	check(messages, err, "merge side")
+
+	worktree := filepath.Join(t.TempDir(), "worktree")
+	repo.Git("worktree", "add", worktree, "side")
+	messages, err = gitrepo.LocalMessages(worktree, "trunk~1")
+	check(messages, err, "side")
+}
+
 func TestCredentials(t *testing.T) {
 	t.Parallel()
 	repo := gitserver.New(t)
@@ -111,6 +163,7 @@ func TestCredentials(t *testing.T) {
 	}{
 		"password with a newline": {with(https, "password", gitserver.Password+"\n"), ""},
 		"token":                   {with(https, "password", "", "bearerToken", gitserver.Password), ""},
+		"token with its scheme":   {with(https, "password", "", "bearerToken", "Bearer "+gitserver.Password), ""},
 		"saved on Windows":        {with(ssh, "identity", windows("identity"), "known_hosts", windows("known_hosts")), ""},
 		"Kubernetes' key name":    {with(ssh, "identity", "", "ssh-privatekey", string(ssh.Credentials["identity"])), ""},
 		"wrong password":          {with(https, "password", gitserver.Password+"x"), "authentication required; check the Secret"},
