@@ -38,8 +38,8 @@ const everyKey = `
     name: t
     <<: {default-parent: b, authentication-realm: r, web-root: w, max-nodes-per-job: -1, max-job-timeout: 3:00:00, max-dependencies: 0,
       max-changes-per-pipeline: 1, max-oidc-ttl: 1, exclude-unprotected-branches: on, exclude-locked-branches: off, use-nodepool: no,
-      anonymous-read-access: no, report-build-page: no, allow-circular-dependencies: no, allowed-triggers: g, allowed-reporters: [g],
-      allowed-labels: ^a.*, disallowed-labels: [], semaphores: [s], allowed-oidc-issuers: i, admin-rules: old, access-rules: [rule],
+      anonymous-read-access: no, report-build-page: no, allow-circular-dependencies: no, allowed-triggers: [g], allowed-reporters: [g],
+      allowed-labels: [^a.*], disallowed-labels: [], semaphores: [s], allowed-oidc-issuers: i, admin-rules: old, access-rules: [rule],
       default-ansible-version: '11'}
     source:
       g:
@@ -66,6 +66,7 @@ func TestEveryKeyOfTheSchemaPasses(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	const none = " there is no tenant, so Zuul would delete every tenant that it has"
+	const badName = `: the name may not be "." or "..", or hold a slash or a control character`
 	valid := tenantWith("")
 	for _, tc := range []struct{ data, want string }{
 		// What Zuul's own check refuses.
@@ -86,6 +87,8 @@ func TestCheck(t *testing.T) {
 		{projects("on", ""), "1: a project's name must be text, but YAML reads on as true or false; quote it"},
 		{projects("a: ", ""), `1: project "a" has a colon but no options; remove the colon`},
 		{projects("a: {include: jobs}", ""), `1: include names "jobs", which is no kind of configuration item; did you mean "job"?`},
+		{projects("", "web: {zuul/include: []}"), `2: project web has the unknown key "zuul/include"; write "include", since the prefix zuul/ is only for resources/`},
+		{projects("", "web: {zuul/skip: yes}"), `2: project web has the unknown key "zuul/skip"; keys with the prefix zuul/ are only for resources/`},
 		{projects("a: {configure-projects: b}", ""), "1: configure-projects is only for untrusted projects"},
 		{projects("a: {extra-config-paths: zuul.d/}", ""), "1: extra-config-paths must not name zuul.d/, which Zuul always reads"},
 
@@ -96,6 +99,8 @@ func TestCheck(t *testing.T) {
 		{tenantWith("default-ansible-version: 2.9"), `1: default-ansible-version "2.9" is not one of 8, 9, 11, 13; if your Zuul has it, add it to ansibleVersions`},
 		{projects(`a: {include-branches: '\pL'}`, ""), "1: include-branches: `\\pL` is not a Python regular expression: bad escape \\p at position 2"},
 		{projects("a: {always-dynamic-branches: f.*}", ""), "1: Zuul takes a lone always-dynamic-branches letter by letter; put it in a list"},
+		{"- tenant: {name: team/x}", `1: Zuul cannot load a tenant named "team/x"` + badName},
+		{"- tenant: {name: .}", `1: Zuul cannot load a tenant named "."` + badName},
 		{valid + "- authorization-rule: {name: r}", "2: authorization-rule has no conditions"},
 		{valid + "- authorization-rule: {name: r, conditions: [admin]}", `2: conditions must be a map, not the text "admin"`},
 		{valid + "- authorization-rule: {name: r, conditions: {since: 2001-01-01}}", "2: since must be text, but YAML reads 2001-01-01 as a date or other special value; quote it"},
@@ -109,10 +114,12 @@ func TestCheck(t *testing.T) {
 		// What Zuul applies, though it cannot be meant.
 		{"[]", "1:" + none},
 		{tenantWith("source: {g: {config-projects: config}}"), `1: config-projects must be a list, not the text "config"`},
+		{tenantWith("allowed-labels: ^ubuntu"), "1: Zuul takes a lone allowed-labels letter by letter; put it in a list"},
+		{tenantWith("allowed-triggers: github"), `warning 1: with a lone allowed-triggers, Zuul allows any connection whose name is a part of "github"; put it in a list`},
 		{tenantWith("admin-rules: nobody"), `warning 1: authorization-rule "nobody" is not defined`},
 		{projects("a: {shadow: b}", ""), `warning 1: shadow names "b", which is not in this tenant`},
 		{projects("a\n  b", ""), `warning 1: the project name "a b" holds a space; is a dash missing on the next line?`},
-		{tenantWith("allowed-labels: '(?!x)'"), "warning 1: allowed-labels: error parsing regexp: invalid or unsupported Perl syntax: `(?!`"},
+		{tenantWith("allowed-labels: ['(?!x)']"), "warning 1: allowed-labels: error parsing regexp: invalid or unsupported Perl syntax: `(?!`"},
 		{"- admin-rule: {name: r, conditions: []}\n" + tenantWith("admin-rules: [r], role-mappings: {r: read}"), "warning 2: with role-mappings set, Zuul ignores admin-rules [r]"},
 
 		// A name cannot drive the terminal.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/inlay-k8s/inlay/internal/zuul/tenants/yaml11"
 )
@@ -36,7 +37,8 @@ type Options struct {
 }
 
 // Generate returns the checked tenant file of a config repository: built as managesf builds it if there is
-// a resources/ directory, and otherwise read from zuul/main.yaml. The same input gives the same bytes.
+// a resources/ directory, and otherwise read from zuul/main.yaml. It may have neither if
+// ExtraTenants gives a tenant. The same input gives the same bytes.
 //
 // The repository must itself keep symbolic links from leading outside it, as os.Root does.
 // The error is Findings, or that of the context.
@@ -59,8 +61,9 @@ func Generate(ctx context.Context, files fs.FS, options Options) (*File, error) 
 				root.Items = append(root.Items, list.Items...)
 			}
 		}
-	default:
-		c.report.unreadable("", errors.New("this is no config repository: it has neither resources/ nor "+plainFile))
+	case !slices.ContainsFunc(root.Items, isTenant):
+		c.report.unreadable("", errors.New("there is no tenant: the repository has neither resources/ nor "+plainFile+
+			", and extraTenants gives none"))
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -77,6 +80,8 @@ func Generate(ctx context.Context, files fs.FS, options Options) (*File, error) 
 	file.Warnings = c.report.warnings.sorted()
 	return file, nil
 }
+
+func isTenant(item yaml11.Node) bool { return item.Get(tenantItem) != nil }
 
 func extraItems(r *report, extras [][]byte) []yaml11.Node {
 	var list []yaml11.Node

@@ -253,7 +253,9 @@ func TestPlainRepository(t *testing.T) {
 	expectText(t, brief(t, repoOf(plainFile, ""), extra(`{"name":"internal"}`)), "{tenant: {name: internal}}")
 	expectText(t, brief(t, repoOf(plainFile, main), extra(`{"name":"t"}`)), `zuul/main.yaml:1: tenant "t" is also defined at extraTenants[0]:1`)
 	expectText(t, brief(t, repoOf(plainFile, "[]"), Options{}), "zuul/main.yaml: there is no tenant, so Zuul would delete every tenant that it has")
-	expectText(t, brief(t, repoOf("README", ""), extra(`{"name":"internal"}`)), "this is no config repository: it has neither resources/ nor zuul/main.yaml")
+	expectText(t, brief(t, repoOf("README", ""), extra(`{"name":"internal"}`)), "{tenant: {name: internal}}")
+	expectText(t, brief(t, repoOf("README", ""), extra(`{"global-semaphore":{"name":"s"}}`)),
+		"there is no tenant: the repository has neither resources/ nor zuul/main.yaml, and extraTenants gives none")
 }
 
 func TestOpenStackPassesAndKeepsItsMeaning(t *testing.T) {

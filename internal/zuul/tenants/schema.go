@@ -23,13 +23,13 @@ var accessFields = fields{
 var tenantFields = union(accessFields, fields{
 	"admin-rules":                  texts,
 	"allow-circular-dependencies":  boolean,
-	"allowed-labels":               oneOrMore(labelPattern),
+	"allowed-labels":               labels,
 	"allowed-oidc-issuers":         texts,
-	"allowed-reporters":            texts,
-	"allowed-triggers":             texts,
+	"allowed-reporters":            connectionNames,
+	"allowed-triggers":             connectionNames,
 	"default-ansible-version":      ansibleVersion,
 	"default-parent":               isString,
-	"disallowed-labels":            oneOrMore(labelPattern),
+	"disallowed-labels":            labels,
 	"exclude-locked-branches":      boolean,
 	"exclude-unprotected-branches": boolean,
 	"max-changes-per-pipeline":     integer,
@@ -37,7 +37,7 @@ var tenantFields = union(accessFields, fields{
 	"max-job-timeout":              integer,
 	"max-nodes-per-job":            integer,
 	"max-oidc-ttl":                 integer,
-	"name":                         nonEmpty,
+	"name":                         tenantName,
 	"report-build-page":            boolean,
 	"semaphores":                   texts,
 	"source":                       source,
@@ -54,6 +54,7 @@ var loadFields = fields{
 }
 
 var projectFields = union(loadFields, fields{
+	// Zuul 11.3 lacks this key, but OpenDev's own tenant file has it.
 	"allow-base-jobs":              boolean,
 	"allow-circular-dependencies":  boolean,
 	"allow-reporter-jobs":          untrustedOnly,

@@ -1,6 +1,7 @@
 package tenants
 
 import (
+	"fmt"
 	"maps"
 	"regexp/syntax"
 	"slices"
@@ -51,6 +52,13 @@ func object(known fields, required ...string) rule {
 
 // unknownKeyHint ends a message about a word that Zuul does not know.
 func unknownKeyHint(word string, known []string) string {
+	bare, prefixed := strings.CutPrefix(word, optionPrefix)
+	if prefixed && slices.Contains(known, bare) {
+		return fmt.Sprintf("; write %q, since the prefix %s is only for resources/", bare, optionPrefix)
+	}
+	if prefixed {
+		return "; keys with the prefix " + optionPrefix + " are only for resources/"
+	}
 	if hint := text.Hint(word, known); hint != "" {
 		return hint
 	}
@@ -107,6 +115,16 @@ var texts = oneOrMore(isString)
 func nonEmpty(c *checker, n *yaml11.Node, what string) {
 	if c.isText(n, what) && n.Text == "" {
 		c.report.fail(n, "%s is empty", what)
+	}
+}
+
+// tenantName refuses what ZooKeeper does, since Zuul makes the name a part of paths there.
+func tenantName(c *checker, n *yaml11.Node, what string) {
+	nonEmpty(c, n, what)
+	isDots := n.Text == "." || n.Text == ".."
+	if isDots || strings.Contains(n.Text, "/") || strings.ContainsFunc(n.Text, unicode.IsControl) {
+		c.report.fail(n, `Zuul cannot load a tenant named %q: the name may not be "." or "..", `+
+			`or hold a slash or a control character`, n.Text)
 	}
 }
 
@@ -187,19 +205,39 @@ func pattern(c *checker, n *yaml11.Node, what string) {
 	}
 }
 
-// dynamicBranches allows for a mistake in Zuul, which compiles each letter of a lone pattern by itself.
-func dynamicBranches(c *checker, n *yaml11.Node, what string) {
-	if n.Scalar() != "" && c.generating {
-		*n = n.NewList(*n)
-	} else if n.Scalar() != "" {
-		emit := c.report.warn
-		if strings.ContainsAny(n.Text, `*+?()[\`) {
-			emit = c.report.fail
+// alwaysList is for keys that Zuul's schema lets be one value, while its loader needs a list.
+// When generating, a lone value is put in a list. Otherwise lone reports it.
+func alwaysList(item, lone rule) rule {
+	return func(c *checker, n *yaml11.Node, what string) {
+		if n.Scalar() != "" && c.generating {
+			*n = n.NewList(*n)
+		} else if n.Scalar() != "" {
+			lone(c, n, what)
 		}
-		emit(n, "Zuul takes a lone %s letter by letter; put it in a list", what)
+		oneOrMore(item)(c, n, what)
 	}
-	oneOrMore(pattern)(c, n, what)
 }
+
+const letterByLetter = "Zuul takes a lone %s letter by letter; put it in a list"
+
+// dynamicBranches fails a lone pattern only if Zuul could not compile one of its letters.
+var dynamicBranches = alwaysList(pattern, func(c *checker, n *yaml11.Node, what string) {
+	if strings.ContainsAny(n.Text, `*+?()[\`) {
+		c.report.fail(n, letterByLetter, what)
+	} else {
+		c.report.warn(n, letterByLetter, what)
+	}
+})
+
+// labels fails any lone pattern: one that starts with ^ would allow, or forbid, every label.
+var labels = alwaysList(labelPattern, func(c *checker, n *yaml11.Node, what string) {
+	c.report.fail(n, letterByLetter, what)
+})
+
+var connectionNames = alwaysList(isString, func(c *checker, n *yaml11.Node, what string) {
+	c.report.warn(n, "with a lone %s, Zuul allows any connection whose name is a part of %q; put it in a list",
+		what, n.Text)
+})
 
 // labelPattern only warns: Zuul compiles these with RE2, and not until a job asks for a node.
 func labelPattern(c *checker, n *yaml11.Node, what string) {
