@@ -93,7 +93,7 @@ template:
         env:
           {{- if ((.Values.job.resources).limits).memory }}
           - name: GOMEMLIMIT
-            valueFrom: {resourceFieldRef: {resource: limits.memory}}
+            valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: "1"}}
           {{- end }}
           {{- with .Values.job.env }}
           {{- toYaml . | nindent 10 }}
