@@ -87,7 +87,7 @@ type ZuulTenantConfigSpec struct {
 	// +kubebuilder:default=Smart
 	Reconfigure Reconfigure `json:"reconfigure,omitempty"`
 
-	// WebURL is zuul-web's address, used to learn the connections and to confirm results.
+	// WebURL is zuul-web's address, used to learn the connections and what Zuul runs, and to confirm results.
 	// +optional
 	// +kubebuilder:validation:MaxLength=2048
 	WebURL string `json:"webURL,omitempty"`
@@ -230,8 +230,10 @@ const (
 	OutcomeRefused Outcome = "Refused"
 	// OutcomeFailed means that the run could not do its work, for example because git was down.
 	OutcomeFailed Outcome = "Failed"
-	// OutcomeRolledBack means that Zuul failed on the new file and was seen to load the old one again.
+	// OutcomeRolledBack means that Zuul failed on the new file, or a tenant lost its pipelines,
+	// and Zuul was seen to load the old one again.
 	OutcomeRolledBack Outcome = "RolledBack"
-	// OutcomeUnconfirmed means that nothing shows which file Zuul has. The next run reconfigures in full.
+	// OutcomeUnconfirmed means that nothing shows that Zuul loaded all of the file.
+	// The next run reconfigures in full.
 	OutcomeUnconfirmed Outcome = "Unconfirmed"
 )

@@ -32,7 +32,9 @@ func (f *checkFlags) add(cmd *cobra.Command, usualOutput string) {
 	flags.StringVar(&c.Against, "against", "",
 		"an earlier tenant file, or - for stdin: print what changes, and refuse large removals")
 	flags.BoolVar(&c.AllowRemovals, "allow-removals", false,
-		"with --against, accept the loss of a tenant or of many projects")
+		"with --against, accept the loss of a tenant, of its config-projects or of many projects")
+	flags.StringVar(&c.Since, "since", "",
+		"with --against, read "+tenants.ApprovalTrailer+" lines from the commits after this revision (default HEAD^)")
 	cmd.MarkFlagsMutuallyExclusive("connections", "web-url")
 }
 

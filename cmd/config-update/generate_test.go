@@ -19,6 +19,7 @@ import (
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/cli/tenantfile"
 	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
+	"github.com/inlay-k8s/inlay/test/gitserver"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
@@ -92,6 +93,21 @@ func TestGenerateIsTheTwinOfTheJob(t *testing.T) {
 	if run.Code != 1 || got.Accepted || got.Tenants != 2 || len(got.Changes.Tenants) != 2 || !strings.Contains(got.Faults.Error(), "would be removed") {
 		t.Errorf("got %+v", run)
 	}
+}
+
+func TestGenerateReadsApprovalsFromCommits(t *testing.T) {
+	repo := gitserver.New(t)
+	repo.Commit(map[string]string{"zuul/main.yaml": plainTenant})
+	repo.Git("commit", "--allow-empty", "--message=Retire a tenant", "--trailer=Allow-Removals: old")
+	generate := func(args ...string) offlineRun {
+		args = append([]string{"generate", "--dir", repo.Dir, "--against", "-"}, args...)
+		return runOffline(t, plainTenant+"- tenant: {name: old}\n", args...)
+	}
+	generate().expect(t, 0, plainTenant, "- tenant old")
+	repo.Commit(nil)
+	generate().expect(t, 1, "", "Allow-Removals: old")
+	generate("--since", "HEAD~2").expect(t, 0, plainTenant, "- tenant old")
+	generate("--since", "absent").expect(t, 1, "", `revision "absent"`)
 }
 
 func TestGenerateFollowsNoLinkOutOfTheTree(t *testing.T) {

@@ -28,8 +28,8 @@ This is what the Job runs. It also works from a laptop or from CI, and runs take
 Exit codes:
   0  applied, unchanged, or superseded by a newer commit
   1  refused or failed
-  3  Zuul failed on the file, and was seen to load the previous one again
-  4  unconfirmed: nothing shows which file Zuul has, and the next run reconfigures in full
+  3  Zuul failed on the file or a tenant lost its pipelines, and Zuul was seen to load the previous one again
+  4  unconfirmed: nothing shows that Zuul loaded all of the file, and the next run reconfigures in full
 
 A run that is interrupted before it has a result exits 130, and the Job tries it again.`,
 		Example: `  # See what the head of the repository would change
@@ -72,8 +72,8 @@ A run that is interrupted before it has a result exits 130, and the Job tries it
 	flags.StringVar((*string)(&options.AgentImage.PullPolicy), "agent-image-pull-policy", "",
 		"the pull policy for --agent-image")
 	flags.StringVar(&options.AwaitSettings, "await-settings", "",
-		"wait until the ZuulTenantConfig's "+configupdate.SettingsAnnotation+" annotation has this value (for the "+
-			"chart)")
+		"wait until the ZuulTenantConfig's "+configupdate.SettingsAnnotation+" annotation has this value "+
+			"(for the chart)")
 	flags.DurationVar(&options.LeaseDuration, "lease-duration", options.LeaseDuration,
 		"how long a run that died keeps the next one waiting")
 	flags.DurationVar(&options.PodTimeout, "pod-timeout", options.PodTimeout,
@@ -82,6 +82,8 @@ A run that is interrupted before it has a result exits 130, and the Job tries it
 		"how long to wait for the log to show that the reconfiguration began")
 	flags.DurationVar(&options.ConfirmTimeout, "confirm-timeout", options.ConfirmTimeout,
 		"how long to wait for the reconfiguration to end")
+	flags.DurationVar(&options.WebDelay, "web-delay", options.WebDelay,
+		"how much longer than the scheduler zuul-web may take to load a change that it gives no sign of")
 	flags.DurationVar(&options.ProgressInterval, "progress-interval", options.ProgressInterval,
 		"the time between two lines about a long reconfiguration")
 	return cmd
@@ -93,7 +95,8 @@ func choiceFlags(options *configupdate.Options) *pflag.FlagSet {
 	flags.StringVar(&options.Ref, "ref", "", "the branch, tag or commit to use instead of spec.git.ref")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "show what would change, and change nothing")
 	flags.BoolVar(&options.AllowOlder, "allow-older", false, "apply a commit that is older than the applied one")
-	flags.BoolVar(&options.AllowRemovals, "allow-removals", false, "accept the loss of a tenant or of many projects")
+	flags.BoolVar(&options.AllowRemovals, "allow-removals", false,
+		"accept the loss of a tenant, of its config-projects or of many projects")
 	flags.BoolVar(&options.Full, "full", false, "reconfigure in full, even if the file is unchanged")
 	return flags
 }

@@ -50,6 +50,8 @@ type Pending struct {
 	Digest string `json:"digest"`
 	// Previous is the digest of the file to go back to, if there was one.
 	Previous string `json:"previous,omitempty"`
+	// WithPipelines are the tenants that had pipelines before the run.
+	WithPipelines []string `json:"withPipelines,omitempty"`
 }
 
 // ParseRecord reads the value of RecordKey.

@@ -2,15 +2,21 @@ package configupdate
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/inlay-k8s/inlay/internal/agentapi"
 	"github.com/inlay-k8s/inlay/internal/zuul/schedulerlog"
 )
 
-// checkInterval is the time between two checks of the pod and of zuul-web.
-const checkInterval = time.Second
+const (
+	// checkInterval is the time between two checks of the pod and of zuul-web.
+	checkInterval = time.Second
+	// maxWebLoadTime bounds the time allowed for zuul-web to load a change that it gives no sign of.
+	maxWebLoadTime = 2 * time.Minute
+)
 
 // confirmer waits for the outcome of one command.
 type confirmer struct {
@@ -28,8 +34,47 @@ type confirmer struct {
 	reader schedulerlog.Reader
 }
 
-// wait returns nil once Zuul is seen to have carried out the command, a loadError if it is seen to fail,
+// confirm returns nil once Zuul is seen to have carried out the command, a loadError if it is seen to fail,
 // a needsFullError if only a full reconfiguration can tell, and any other error for a lack of evidence.
+func (c *confirmer) confirm(ctx context.Context) error {
+	start := time.Now()
+	err := c.wait(ctx)
+	if err == nil && c.verifier != nil {
+		// zuul-web does the scheduler's work again, less the fetching.
+		delay := c.options.WebDelay + min(time.Since(start), maxWebLoadTime)
+		err = c.verifier.awaitReload(ctx, delay, c.options.StartTimeout)
+	}
+	if failure, ok := errors.AsType[*loadError](err); ok {
+		failure.quietLog = !c.reader.LogsInfo()
+	}
+	if err != nil {
+		return err
+	}
+	if c.reader.MergerFailures() > 0 {
+		return fmt.Errorf("no merger delivered the configuration of some projects, and Zuul runs without it: "+
+			"check that a merger is running, and see %q in the log of pod %s", "Error processing cat job", c.podName())
+	}
+	c.warnOfSideEffects(ctx)
+	return nil
+}
+
+// warnOfSideEffects tells of config errors, and of tenants that changed although the diff did not show them.
+func (c *confirmer) warnOfSideEffects(ctx context.Context) {
+	if c.verifier != nil {
+		c.verifier.warnOfNewErrors(ctx)
+	} else {
+		for _, warning := range c.reader.ConfigErrors() {
+			c.log.warnf("Zuul logs: %s", warning)
+		}
+	}
+	for _, name := range c.reader.Reloaded() {
+		if !slices.Contains(c.command.tenants, name) {
+			c.log.warnf("Zuul also reloaded or removed tenant %q, which it had stored differently", name)
+		}
+	}
+}
+
+// wait returns nil once the scheduler has finished, and otherwise as confirm does.
 func (c *confirmer) wait(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -40,6 +85,9 @@ func (c *confirmer) wait(ctx context.Context) error {
 	defer check.Stop()
 	defer progress.Stop()
 	c.reader = schedulerlog.Reader{Full: c.command.full, Tenants: c.command.tenants}
+	if c.command.rollback {
+		c.reader.Tenants = nil // Zuul may have failed before it stored the file, or before it came to a tenant
+	}
 	start := time.Now()
 	for !c.logDecided() {
 		select {
@@ -60,6 +108,9 @@ func (c *confirmer) wait(ctx context.Context) error {
 			if c.webConfirms(ctx, elapsed) {
 				c.log.infof("zuul-web shows the new configuration")
 				return nil
+			}
+			if err := c.checkQuietFailure(ctx); err != nil {
+				return err
 			}
 			if err := c.reasonToGiveUp(ctx, elapsed); err != nil {
 				return err
@@ -91,8 +142,16 @@ func (c *confirmer) webConfirms(ctx context.Context, elapsed time.Duration) bool
 	byContent := c.verifier.contentChanges && (!c.reader.Running() || timedOut)
 	// A change inside a repository also moves a tenant's time of reload. So that time counts only if the scheduler
 	// logs nothing at INFO: otherwise the log would show the command, which must still be waiting its turn.
-	byTime := !c.reader.LogsInfo() && (elapsed > c.options.StartTimeout || timedOut)
-	return (byContent || byTime) && c.verifier.loaded(ctx)
+	byTime := !c.reader.LogsInfo() && (c.command.quietLog || elapsed > c.options.StartTimeout || timedOut)
+	return (byContent || byTime) && c.verifier.showsProjects(ctx) && c.verifier.showsReload(ctx)
+}
+
+// checkQuietFailure finds lost pipelines without waiting to be sure that a log which says nothing never will.
+func (c *confirmer) checkQuietFailure(ctx context.Context) error {
+	if c.verifier == nil || c.reader.LogsInfo() {
+		return nil
+	}
+	return c.verifier.checkNoPipelinesLost(ctx)
 }
 
 // reasonToGiveUp returns nil while it is worth waiting longer.
@@ -120,7 +179,7 @@ func (c *confirmer) logOutcome(ctx context.Context) error {
 		for _, line := range verdict.Traceback {
 			c.log.infof("  | %s", line)
 		}
-		return &loadError{"the reconfiguration failed in the scheduler: " + verdict.Reason}
+		return &loadError{reason: "the reconfiguration failed in the scheduler: " + verdict.Reason}
 	}
 	if err := c.checkSource(ctx); err != nil {
 		return err

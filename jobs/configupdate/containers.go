@@ -27,6 +27,8 @@ type Containers interface {
 	Exec(ctx context.Context, pod *corev1.Pod, container string, argv []string, in io.Reader, out io.Writer) error
 	// Follow streams a log from about the time since. Each line starts with its RFC 3339 time and a space.
 	Follow(ctx context.Context, pod *corev1.Pod, container string, since time.Time) (io.ReadCloser, error)
+	// Log returns what the kubelet has of a running container's log.
+	Log(ctx context.Context, pod *corev1.Pod, container string) (io.ReadCloser, error)
 }
 
 // kubelet reaches containers through the API server.
@@ -90,4 +92,9 @@ func (k kubelet) Follow(
 	return k.kube.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{
 		Container: container, Follow: true, Timestamps: true, SinceTime: &metav1.Time{Time: since},
 	}).Stream(ctx)
+}
+
+func (k kubelet) Log(ctx context.Context, pod *corev1.Pod, container string) (io.ReadCloser, error) {
+	options := &corev1.PodLogOptions{Container: container}
+	return k.kube.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).Stream(ctx)
 }

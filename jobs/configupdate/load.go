@@ -15,6 +15,10 @@ type command struct {
 	full bool
 	// tenants are those that differ, and that a smart reconfiguration must therefore reload or remove.
 	tenants []string
+	// withPipelines are the tenants that must have a pipeline afterwards.
+	withPipelines []string
+	// quietLog means that the scheduler is known to log nothing at INFO.
+	quietLog bool
 	// rollback means that Zuul may have a bad file stored, which stops any scheduler that restarts.
 	// The command then waits for no pod but the one that takes it.
 	rollback bool
@@ -28,8 +32,12 @@ func (c command) String() string {
 	return "smart-reconfigure"
 }
 
-// loadError means that Zuul was seen to fail on a file.
-type loadError struct{ reason string }
+// loadError means that Zuul was seen to fail on a file, or to lose a tenant's pipelines by it.
+type loadError struct {
+	reason string
+	// quietLog is true if the scheduler logged nothing at INFO meanwhile.
+	quietLog bool
+}
 
 func (e *loadError) Error() string { return e.reason }
 
@@ -73,10 +81,7 @@ func (l *loader) load(ctx context.Context, file *tenantFile, cmd command) error 
 			options: l.options, schedulers: l.schedulers, agents: l.agents, log: l.log,
 			target: target, command: cmd, verifier: verifier,
 		}
-		err = confirmer.wait(ctx)
-		if err == nil && verifier != nil {
-			verifier.warnOfNewErrors(ctx)
-		}
+		err = confirmer.confirm(ctx)
 		_, needsFull := errors.AsType[*needsFullError](err)
 		if !needsFull || attempt == maxAttempts {
 			return err

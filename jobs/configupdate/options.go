@@ -16,7 +16,7 @@ type Options struct {
 	DryRun bool
 	// AllowOlder applies a commit that is older than the applied one.
 	AllowOlder bool
-	// AllowRemovals accepts the loss of a tenant, or of many of its projects.
+	// AllowRemovals accepts the loss of a tenant, of its config-projects or of many of its projects.
 	AllowRemovals bool
 	// Full reconfigures in full, even if the file is unchanged.
 	Full bool
@@ -31,10 +31,12 @@ type Options struct {
 	LeaseDuration time.Duration
 	// PodTimeout bounds each wait for scheduler pods to start.
 	PodTimeout time.Duration
-	// StartTimeout bounds the wait for any sign that a reconfiguration began.
+	// StartTimeout bounds the wait for any sign that a reconfiguration began, and that for zuul-web to catch up.
 	StartTimeout time.Duration
 	// ConfirmTimeout bounds the wait for the reconfiguration to end.
 	ConfirmTimeout time.Duration
+	// WebDelay is how much longer than the scheduler zuul-web may take to load a change that it gives no sign of.
+	WebDelay time.Duration
 	// ProgressInterval is the time between two lines about a long wait.
 	ProgressInterval time.Duration
 }
@@ -46,6 +48,7 @@ func DefaultOptions() Options {
 		PodTimeout:       5 * time.Minute,
 		StartTimeout:     5 * time.Minute,
 		ConfirmTimeout:   45 * time.Minute,
+		WebDelay:         5 * time.Second,
 		ProgressInterval: 15 * time.Second,
 	}
 }

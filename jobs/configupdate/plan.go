@@ -2,12 +2,12 @@ package configupdate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/agentapi"
-	"github.com/inlay-k8s/inlay/internal/zuul/gitrepo"
 	"github.com/inlay-k8s/inlay/internal/zuul/source"
 	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 )
@@ -21,94 +21,190 @@ type updatePlan struct {
 	command  command
 }
 
-// planner compares the next file with what Zuul has, shows the changes, and refuses large removals.
+// planner compares the next file with what Zuul runs, shows the changes, and chooses how to make them.
 type planner struct {
 	spec        v1alpha1.ZuulTenantConfigSpec
 	options     Options
-	repo        *gitrepo.Checkout
+	commit      string
 	next        *tenantFile
 	showChanges func(*tenants.Changes)
 
-	records    *recordStore
-	schedulers *schedulerSet
-	agents     *agentClient
-	log        *logger
+	inspector *inspector
+	guard     *removalGuard
+	adopter   *adopter
+	records   *recordStore
+	agents    *agentClient
+	log       *logger
 }
 
-// plan first plans without touching any pod, so that a refused file adds no agent.
+// plan first plans without adding to any pod, so that a refused file adds no agent.
 // If some pods have no agent it then adopts them and plans again, since only an agent proves that a file was read
 // whole.
 func (p *planner) plan(ctx context.Context) (updatePlan, error) {
-	found, err := inspectPods(ctx, p.schedulers, p.agents, readOnly)
+	state, err := p.inspector.inspect(ctx, readOnly)
 	if err != nil {
 		return updatePlan{}, err
 	}
-	plan, err := p.planFrom(ctx, found)
+	plan, err := p.planFrom(ctx, state)
 	if err != nil {
 		return updatePlan{}, err
 	}
-	unadopted := podsWithoutAgent(found.schedulers)
-	if err := p.schedulers.adopter.checkAdoptable(unadopted); err != nil {
+	unadopted := podsWithoutAgent(state.schedulers)
+	if err := p.adopter.checkAdoptable(unadopted); err != nil {
 		return updatePlan{}, err
 	}
 	if len(unadopted) == 0 || p.options.DryRun {
 		return plan, nil
 	}
-	found, err = inspectPods(ctx, p.schedulers, p.agents, adopting)
+	state, err = p.inspector.inspect(ctx, adopting)
 	if err != nil {
 		return updatePlan{}, err
 	}
-	return p.planFrom(ctx, found)
+	return p.planFrom(ctx, state)
 }
 
-func (p *planner) planFrom(ctx context.Context, found podFiles) (updatePlan, error) {
-	applied, pending := p.records.appliedDigest(), p.records.current.Pending
+func (p *planner) planFrom(ctx context.Context, state liveState) (updatePlan, error) {
+	full := p.needsFull(state) || p.options.Full
+	if !full && p.isUnchanged(state) {
+		return updatePlan{unchanged: true}, nil
+	}
+	candidates, err := p.candidates(ctx, state.podFiles)
+	if err != nil {
+		return updatePlan{}, err
+	}
+	if err := p.checkEvidence(state, candidates); err != nil {
+		return updatePlan{}, err
+	}
+
+	diffs := p.diffs(state, candidates)
+	changes := diffs[0]
+	p.showChanges(changes)
+	for _, diff := range diffs {
+		if err := p.guard.check(ctx, diff); err != nil {
+			return updatePlan{}, refusal(p.commit, err)
+		}
+	}
+
+	plan := updatePlan{previous: p.previousFile(ctx, state, candidates)}
+	plan.command.full = full || p.spec.Reconfigure == v1alpha1.ReconfigureFull
+	plan.command.withPipelines = p.mustKeepPipelines(state)
+	for _, tenant := range changes.Tenants {
+		plan.command.tenants = append(plan.command.tenants, tenant.Name)
+	}
+	return plan, nil
+}
+
+// diffs returns the changes from what zuul-web shows, or else from each file that Zuul may be running.
+// There is at least one, and the likeliest comes first.
+func (p *planner) diffs(state liveState, candidates []*tenantFile) []*tenants.Changes {
+	if len(candidates) == 0 {
+		return []*tenants.Changes{tenants.Diff(tenants.AsLoaded(nil, state.loaded), p.next.parsed)}
+	}
+	if state.loaded != nil {
+		return []*tenants.Changes{tenants.Diff(tenants.AsLoaded(candidates[0].parsed, state.loaded), p.next.parsed)}
+	}
+	var diffs []*tenants.Changes
+	for _, candidate := range candidates {
+		diffs = append(diffs, tenants.Diff(candidate.parsed, p.next.parsed))
+	}
+	return diffs
+}
+
+// needsFull reports whether what Zuul has stored may not be what it has loaded.
+// A smart reconfiguration would pass over such tenants, and report success.
+func (p *planner) needsFull(state liveState) bool {
+	overwritten := p.checkForeignWrites(state.files)
+	pending := p.records.current.Pending
 	if pending != nil {
 		p.log.warnOncef("the run for commit %s was not confirmed, so this one reconfigures in full",
 			short(pending.Commit))
 	}
-	overwritten := p.checkForeignWrites(found.files)
-	// Before the first run, and after a crash or a foreign write, what Zuul has stored need not be what it has loaded.
-	// A smart reconfiguration would pass over such tenants, and report success.
-	full := p.options.Full || applied == "" || pending != nil || overwritten
-	if applied == p.next.digest && !full {
-		return updatePlan{unchanged: true}, nil
-	}
-	plan := updatePlan{command: command{full: full || p.spec.Reconfigure == v1alpha1.ReconfigureFull}}
+	return p.records.appliedDigest() == "" || pending != nil || overwritten
+}
 
-	candidates, err := p.candidates(ctx, found)
-	if err != nil {
-		return updatePlan{}, err
+// isUnchanged reports whether the next file is the applied one, and Zuul still runs it.
+func (p *planner) isUnchanged(state liveState) bool {
+	applied := p.records.current.Applied
+	if applied.Digest != p.next.digest {
+		return false
 	}
-	var live *tenants.File
-	if len(candidates) > 0 {
-		live = candidates[0].parsed
-	} else if slices.ContainsFunc(found.schedulers, scheduler.running) && !p.options.AllowRemovals {
-		return updatePlan{}, refusal(p.repo.Commit, fmt.Errorf(
-			"no scheduler has a tenant file at %s that can be read, so nothing shows what Zuul would lose\n"+
-				"check that spec.path is tenant_config in zuul.conf; to go on with no file to go back to, "+
-				"pass --allow-removals",
-			p.spec.Path))
+	if !slices.ContainsFunc(state.schedulers, scheduler.serving) {
+		p.log.warnOncef("no scheduler is running, so nothing shows that Zuul has the applied file")
+		return false
 	}
-	changes := tenants.Diff(live, p.next.parsed)
-	p.showChanges(changes)
-	for _, tenant := range changes.Tenants {
-		plan.command.tenants = append(plan.command.tenants, tenant.Name)
+	if state.loaded != nil {
+		same := tenants.Diff(tenants.AsLoaded(p.next.parsed, state.loaded), p.next.parsed).Empty()
+		if !same {
+			p.log.warnOncef("zuul-web does not show the applied file: something else has reconfigured Zuul")
+		}
+		return same
 	}
+	for _, s := range state.schedulers {
+		if s.startedAfter(applied.Time) {
+			p.log.infoOncef("pod %s has started since Zuul loaded the file, so its copy proves nothing", s.pod.Name)
+			return false
+		}
+	}
+	return true
+}
 
-	for i, candidate := range candidates {
-		if i > 0 {
-			changes = tenants.Diff(candidate.parsed, p.next.parsed)
+// checkEvidence stops a run that could not tell what it removes, or could not go back.
+func (p *planner) checkEvidence(state liveState, candidates []*tenantFile) error {
+	anyRunning := slices.ContainsFunc(state.schedulers, scheduler.running)
+	switch {
+	case p.options.AllowRemovals:
+		if !state.known {
+			p.log.warnOncef("nothing shows what Zuul runs, so it may lose more than the changes show")
 		}
-		err := changes.CheckRemovals()
-		if err != nil && !p.options.AllowRemovals {
-			return updatePlan{}, refusal(p.repo.Commit, fmt.Errorf("%w\nif that is meant, pass --allow-removals", err))
+	case len(candidates) == 0 && anyRunning:
+		return refusal(p.commit, fmt.Errorf("no scheduler has a tenant file at %s that can be read\n"+
+			"check that spec.path is tenant_config in zuul.conf; to go on with no file to go back to, "+
+			"pass --allow-removals", p.spec.Path))
+	case !state.known && !anyRunning:
+		return errors.New("no scheduler is running, so nothing shows what Zuul would lose; " +
+			"to deliver the file all the same, pass --allow-removals")
+	case !state.known:
+		return refusal(p.commit, fmt.Errorf("nothing shows what Zuul runs: "+
+			"a scheduler that restarts takes its tenants from ZooKeeper, and no scheduler's log shows it reading %s\n"+
+			"set webURL to zuul-web's address; or, if Zuul has no tenant or project that this commit lacks, "+
+			"pass --allow-removals for this first run", p.spec.Path))
+	}
+	return nil
+}
+
+// previousFile returns the file to go back to, or nil if none is safe.
+func (p *planner) previousFile(ctx context.Context, state liveState, candidates []*tenantFile) *tenantFile {
+	for _, candidate := range candidates {
+		if !p.safeToRestore(candidate) {
+			continue
 		}
-		if plan.previous == nil && p.safeToRestore(candidate) {
-			plan.previous = candidate
+		if state.loaded == nil {
+			return candidate
+		}
+		// A file that Zuul never read may lack a tenant, which the rollback would then delete.
+		loaded := tenants.AsLoaded(candidate.parsed, state.loaded)
+		if p.guard.check(ctx, tenants.Diff(loaded, candidate.parsed)) == nil {
+			return candidate
 		}
 	}
-	return plan, nil
+	return nil
+}
+
+// mustKeepPipelines returns the tenants that have pipelines, or had them before a run that was not confirmed.
+// It leaves out those that the next file gives no config-project, which the guard has seen to.
+func (p *planner) mustKeepPipelines(state liveState) []string {
+	had := state.withPipelines
+	pending := p.records.current.Pending
+	if pending != nil {
+		had = slices.Concat(had, pending.WithPipelines)
+	}
+	var names []string
+	for _, tenant := range p.next.parsed.Tenants {
+		if tenant.HasConfigProject() && slices.Contains(had, tenant.Name) {
+			names = append(names, tenant.Name)
+		}
+	}
+	return names
 }
 
 // checkForeignWrites warns of each file that no run wrote, and reports whether one has replaced the applied file.

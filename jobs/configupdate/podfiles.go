@@ -3,6 +3,7 @@ package configupdate
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/inlay-k8s/inlay/internal/agentapi"
 )
@@ -55,6 +56,14 @@ func inspectPod(ctx context.Context, agents *agentClient, s scheduler) (podFile,
 		return podFile{}, permanentError{err}
 	}
 	return podFile{scheduler: s, digest: reply.Digest}, err
+}
+
+// putFirst makes the file of s the likeliest to be what Zuul runs.
+func (f podFiles) putFirst(s scheduler) {
+	i := slices.IndexFunc(f.files, func(file podFile) bool { return file.scheduler.pod.UID == s.pod.UID })
+	if i > 0 {
+		f.files[0], f.files[i] = f.files[i], f.files[0]
+	}
 }
 
 func (f podFiles) digests() []string {

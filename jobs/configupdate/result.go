@@ -29,6 +29,8 @@ type Result struct {
 
 	// interrupted is true if the caller cancelled the run.
 	interrupted bool
+	// noScheduler is true if the run was superseded while no scheduler was serving.
+	noScheduler bool
 }
 
 // ExitCode is the code with which the Job ends.
@@ -60,7 +62,7 @@ type outcomeError struct {
 func (e *outcomeError) Error() string { return e.err.Error() }
 func (e *outcomeError) Unwrap() error { return e.err }
 
-// refusal ends a run that has written nothing.
+// refusal ends a run that has replaced no file and sent no command.
 func refusal(commit string, reason error) error {
 	err := fmt.Errorf("commit %s is refused, and no scheduler was touched:\n%w", short(commit), reason)
 	return &outcomeError{v1alpha1.OutcomeRefused, err}

@@ -62,6 +62,7 @@ func (r *run) execute(ctx context.Context) error {
 			r.succeed(v1alpha1.OutcomeSuperseded,
 				"commit %s is superseded by commit %s; to go back to it, pass --allow-older",
 				short(repo.Commit), short(newer))
+			r.result.noScheduler = r.schedulers.noneServing(ctx)
 			return nil
 		}
 	}
@@ -97,11 +98,7 @@ func supersedingCommit(ctx context.Context, repo *gitrepo.Checkout, record agent
 
 // update brings Zuul to next, the tenant file of repo.
 func (r *run) update(ctx context.Context, repo *gitrepo.Checkout, next *tenantFile, web *zuulweb.Client) error {
-	planner := &planner{
-		spec: r.spec, options: r.options, repo: repo, next: next, showChanges: r.showChanges,
-		records: r.records, schedulers: r.schedulers, agents: r.agents, log: r.log,
-	}
-	plan, err := planner.plan(ctx)
+	plan, err := r.newPlanner(repo, next, web).plan(ctx)
 	if err != nil {
 		return err
 	}
@@ -140,9 +137,25 @@ func (r *run) update(ctx context.Context, repo *gitrepo.Checkout, next *tenantFi
 	return nil
 }
 
+func (r *run) newPlanner(repo *gitrepo.Checkout, next *tenantFile, web *zuulweb.Client) *planner {
+	guard := &removalGuard{allowAll: r.options.AllowRemovals, repo: repo, log: r.log}
+	if r.records.current.Applied != nil {
+		guard.appliedCommit = r.records.current.Applied.Commit
+	}
+	inspector := &inspector{
+		options: r.options, next: next,
+		records: r.records, schedulers: r.schedulers, agents: r.agents, web: web, log: r.log,
+	}
+	return &planner{
+		spec: r.spec, options: r.options, commit: repo.Commit, next: next, showChanges: r.showChanges,
+		inspector: inspector, guard: guard, adopter: r.schedulers.adopter,
+		records: r.records, agents: r.agents, log: r.log,
+	}
+}
+
 // apply returns nil once Zuul is seen to have loaded next. If Zuul fails on it, apply rolls back.
 func (r *run) apply(ctx context.Context, loader *loader, next *tenantFile, plan updatePlan) error {
-	pending := &agentapi.Pending{Commit: r.result.Commit, Digest: next.digest}
+	pending := &agentapi.Pending{Commit: r.result.Commit, Digest: next.digest, WithPipelines: plan.command.withPipelines}
 	if plan.previous != nil {
 		pending.Previous = plan.previous.digest
 	}
@@ -153,7 +166,7 @@ func (r *run) apply(ctx context.Context, loader *loader, next *tenantFile, plan 
 
 	loader.setAside = pending.Previous
 	err := loader.load(ctx, next, plan.command)
-	_, rejected := errors.AsType[*loadError](err)
+	failure, rejected := errors.AsType[*loadError](err)
 	interrupted := ctx.Err() != nil
 	switch {
 	case err == nil:
@@ -165,7 +178,7 @@ func (r *run) apply(ctx context.Context, loader *loader, next *tenantFile, plan 
 	case plan.previous == nil || plan.previous.digest == next.digest:
 		return fmt.Errorf("%w; there is no other file to go back to", err)
 	case rejected:
-		return r.rollBack(ctx, loader, plan, err)
+		return r.rollBack(ctx, loader, plan, failure)
 	}
 
 	// Zuul was told nothing, but whoever reconfigures it next would load a file that nobody is watching.
@@ -176,14 +189,19 @@ func (r *run) apply(ctx context.Context, loader *loader, next *tenantFile, plan 
 }
 
 // rollBack has Zuul load the previous file after failure, and returns the error that ends the run.
-func (r *run) rollBack(ctx context.Context, loader *loader, plan updatePlan, failure error) error {
+func (r *run) rollBack(ctx context.Context, loader *loader, plan updatePlan, cause *loadError) error {
 	commit := short(r.result.Commit)
-	r.log.infof("%v\nrolling back", failure)
-	if err := loader.load(ctx, plan.previous, command{full: plan.command.full, rollback: true}); err != nil {
-		return unconfirmed(fmt.Errorf("commit %s: %w; the rollback is not confirmed: %w", commit, failure, err))
+	r.log.infof("%v\nrolling back", cause)
+	// If the log will not show the rollback, it must reload every tenant, so that zuul-web does.
+	cmd := command{
+		full: plan.command.full || cause.quietLog, tenants: plan.command.tenants,
+		rollback: true, quietLog: cause.quietLog,
+	}
+	if err := loader.load(ctx, plan.previous, cmd); err != nil {
+		return unconfirmed(fmt.Errorf("commit %s: %w; the rollback is not confirmed: %w", commit, cause, err))
 	}
 
-	failure = fmt.Errorf("commit %s was rolled back: %w", commit, failure)
+	failure := fmt.Errorf("commit %s was rolled back: %w", commit, cause)
 	_, err := loader.deliver(ctx, plan.previous, adopting)
 	if err == nil {
 		err = r.records.setPending(ctx, nil)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,6 +27,13 @@ type scheduler struct {
 func (s scheduler) status() corev1.ContainerStatus { return sidecar.Status(s.pod, s.container) }
 func (s scheduler) running() bool                  { return s.status().State.Running != nil }
 func (s scheduler) agentRunning() bool             { return sidecar.Status(s.pod, s.agent).State.Running != nil }
+
+// serving is false while a scheduler with a readiness probe loads its tenants, or keeps failing to.
+func (s scheduler) serving() bool { return s.running() && s.status().Ready }
+
+func (s scheduler) startedAfter(t time.Time) bool {
+	return s.running() && s.status().State.Running.StartedAt.After(t)
+}
 
 // waitingReason returns what keeps a container from starting, or "" if Kubernetes does not say.
 func waitingReason(pod *corev1.Pod, container string) string {
@@ -78,6 +86,12 @@ func (set *schedulerSet) list(ctx context.Context) ([]scheduler, error) {
 		found = append(found, scheduler{pod: pod, container: container.Name, agent: set.adopter.agentIn(pod)})
 	}
 	return found, nil
+}
+
+// noneServing reports whether it is known that no scheduler is serving.
+func (set *schedulerSet) noneServing(ctx context.Context) bool {
+	all, err := set.list(ctx)
+	return err == nil && !slices.ContainsFunc(all, scheduler.serving)
 }
 
 // restarted reports whether the process that s had when it was listed is known to be gone.

@@ -100,6 +100,14 @@ func (b *sandbox) logged() []byte {
 }
 
 func newSite(t *testing.T) *site {
+	s := emptySite(t)
+	s.startPod("a", zuul.TenantFile("first"))
+	s.startPod("b", zuul.TenantFile("first"))
+	return s
+}
+
+// emptySite has the repository, and no scheduler.
+func emptySite(t *testing.T) *site {
 	t.Parallel()
 	s := &site{t: t, repo: gitserver.New(t), zuul: &zuul.Cluster{}, pods: map[string]*sandbox{}}
 	server := httptest.NewServer(s.zuul.Handler())
@@ -115,8 +123,6 @@ func newSite(t *testing.T) *site {
 	must.Do(t, cluster.Client.Create(t.Context(), &corev1.Secret{ObjectMeta: meta, Data: credentials}))
 	must.Do(t, cluster.Client.Create(t.Context(), s.config))
 	s.commit("first")
-	s.startPod("a", zuul.TenantFile("first"))
-	s.startPod("b", zuul.TenantFile("first"))
 	return s
 }
 
@@ -128,7 +134,15 @@ func applied(t *testing.T) *site {
 }
 
 func (s *site) commit(projects ...string) string {
-	return s.repo.Commit(map[string]string{"zuul/main.yaml": zuul.TenantFile(projects...)})
+	return s.commitFile(zuul.TenantFile(projects...))
+}
+
+func (s *site) commitFile(file string) string {
+	return s.repo.Commit(map[string]string{"zuul/main.yaml": file})
+}
+
+func (s *site) useWeb() {
+	s.edit(func(spec *v1alpha1.ZuulTenantConfigSpec) { spec.WebURL = s.zuulURL })
 }
 
 func (s *site) edit(change func(*v1alpha1.ZuulTenantConfigSpec)) {
@@ -144,30 +158,48 @@ func (s *site) status() v1alpha1.ZuulTenantConfigStatus {
 }
 
 func (s *site) startPod(name, file string) {
-	t := s.t
+	box := s.createPod(name)
+	must.Do(s.t, os.WriteFile(box.TenantFile, []byte(file), 0o644))
+	s.startScheduler(box)
+}
+
+// createPod makes a pod in which the agent runs, with no file and no scheduler yet.
+func (s *site) createPod(name string) *sandbox {
 	dir, err := os.MkdirTemp("", "zuul") // a socket's path must be short
-	must.Do(t, err)
-	box := &sandbox{Scheduler: zuul.Scheduler{Name: name, TenantFile: filepath.Join(dir, "main.yaml"), Socket: filepath.Join(dir, "socket"), Cluster: s.zuulURL}}
+	must.Do(s.t, err)
+	box := &sandbox{stop: func() {}, Scheduler: zuul.Scheduler{
+		Name: name, TenantFile: filepath.Join(dir, "main.yaml"), Socket: filepath.Join(dir, "socket"), Cluster: s.zuulURL,
+	}}
 	box.Log, box.path = box, box.TenantFile
-	must.Do(t, os.WriteFile(box.TenantFile, []byte(file), 0o644))
-	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { _ = box.Run(ctx) })
-	box.stop = func() { cancel(); running.Wait() }
-	t.Cleanup(func() { box.stop(); os.RemoveAll(dir) })
-	kube.Eventually(t, func() error { _, err := os.Stat(box.Socket); return err })
+	s.t.Cleanup(func() { box.stop(); os.RemoveAll(dir) })
 	s.mu.Lock()
 	s.pods[name] = box
 	s.mu.Unlock()
-
-	pod := s.newPod(name)
-	state := corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
-	pod.Status.InitContainerStatuses = []corev1.ContainerStatus{{Name: sidecar.Name, State: state}}
-	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "scheduler", State: state, Ready: true}}
-	must.Do(t, cluster.Client.Status().Update(t.Context(), pod))
+	s.newPod(name)
+	s.setSchedulerState(name, corev1.ContainerState{})
+	return box
 }
 
-func (s *site) newPod(name string) *corev1.Pod {
+func (s *site) startScheduler(box *sandbox) {
+	started := metav1.Now()
+	ctx, cancel := context.WithCancel(s.t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { _ = box.Run(ctx) })
+	box.stop = func() { cancel(); running.Wait() }
+	kube.Eventually(s.t, func() error { _, err := os.Stat(box.Socket); return err })
+	s.setSchedulerState(box.Name, corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: started}})
+}
+
+func (s *site) setSchedulerState(name string, state corev1.ContainerState) {
+	pod := &corev1.Pod{}
+	must.Do(s.t, cluster.Client.Get(s.t.Context(), client.ObjectKey{Namespace: s.config.Namespace, Name: name}, pod))
+	running := corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
+	pod.Status.InitContainerStatuses = []corev1.ContainerStatus{{Name: sidecar.Name, State: running}}
+	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "scheduler", State: state, Ready: state.Running != nil}}
+	must.Do(s.t, cluster.Client.Status().Update(s.t.Context(), pod))
+}
+
+func (s *site) newPod(name string) {
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: s.config.Namespace, Name: name, Labels: s.config.Spec.Selector.MatchLabels},
 		Spec: corev1.PodSpec{
@@ -180,7 +212,6 @@ func (s *site) newPod(name string) *corev1.Pod {
 	must.Do(s.t, err)
 	pod.Spec.InitContainers, pod.Spec.Volumes = []corev1.Container{addition.Container}, append(pod.Spec.Volumes, addition.Volumes...)
 	must.Do(s.t, cluster.Client.Create(s.t.Context(), pod))
-	return pod
 }
 
 func (s *site) deletePod(name string) {
@@ -242,6 +273,10 @@ func (s *site) Follow(ctx context.Context, pod *corev1.Pod, _ string, _ time.Tim
 	return reader, nil
 }
 
+func (s *site) Log(_ context.Context, pod *corev1.Pod, _ string) (io.ReadCloser, error) {
+	return io.NopCloser(bytes.NewReader(s.pod(pod.Name).logged())), nil
+}
+
 // outcome is a run's result and messages.
 type outcome struct {
 	configupdate.Result
@@ -259,6 +294,7 @@ func (s *site) runIn(ctx context.Context, set ...func(*configupdate.Options)) ou
 	updater.Containers = s
 	options := configupdate.DefaultOptions()
 	options.PodTimeout, options.StartTimeout, options.ConfirmTimeout = time.Minute, time.Minute, time.Minute
+	options.WebDelay = 0
 	for _, set := range set {
 		set(&options)
 	}

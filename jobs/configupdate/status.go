@@ -18,6 +18,8 @@ import (
 const (
 	// updatingReason is the reason of conditions during a run. After a run, the reason is its outcome.
 	updatingReason = "Updating"
+	// noSchedulerReason is why Ready is false after a superseded run that found no scheduler.
+	noSchedulerReason = "NoScheduler"
 
 	maxMessageLength = 1000
 	statusTimeout    = 10 * time.Second
@@ -64,6 +66,10 @@ func (w *statusWriter) writeResult(ctx context.Context, result Result, applied *
 	// A superseded run learnt nothing about the newer commit.
 	if result.Outcome != v1alpha1.OutcomeSuperseded {
 		w.setConditions(status, last, succeeded)
+	}
+	if result.noScheduler {
+		w.setCondition(status, v1alpha1.ReadyCondition, metav1.ConditionFalse, noSchedulerReason,
+			"no scheduler is running")
 	}
 	w.patch(ctx, status)
 

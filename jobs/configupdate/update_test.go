@@ -66,7 +66,7 @@ func TestDryRunWritesNothing(t *testing.T) {
 
 func TestRefusalsTouchNoScheduler(t *testing.T) {
 	s := applied(t)
-	s.edit(func(spec *v1alpha1.ZuulTenantConfigSpec) { spec.WebURL = s.zuulURL })
+	s.useWeb()
 	for file, want := range map[string]string{
 		"[]":                              "no tenant",
 		zuul.TenantFile("twice", "twice"): "zuul/main.yaml:9",

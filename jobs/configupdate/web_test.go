@@ -21,7 +21,7 @@ import (
 
 func TestZuulWebConfirms(t *testing.T) {
 	s := applied(t)
-	s.edit(func(spec *v1alpha1.ZuulTenantConfigSpec) { spec.WebURL = s.zuulURL })
+	s.useWeb()
 	s.zuul.Behave(zuul.Behaviour{Silent: true})
 	s.commit("first", "missing")
 	s.want(s.run(), v1alpha1.OutcomeApplied, "smart", "zuul-web shows", `config errors of tenant "local" rose from 0 to 1`)
@@ -31,7 +31,7 @@ func TestZuulWebConfirms(t *testing.T) {
 
 func TestAnotherReloadIsNotTakenForOurs(t *testing.T) {
 	s := applied(t)
-	s.edit(func(spec *v1alpha1.ZuulTenantConfigSpec) { spec.WebURL = s.zuulURL })
+	s.useWeb()
 	s.zuul.Behave(zuul.Behaviour{Deaf: true})
 	s.repo.Commit(map[string]string{"zuul/main.yaml": zuul.TenantFile("first: {include: []}")})
 	s.intercept = func(_ string, req agentapi.Request, _ *io.Reader) error {
@@ -110,7 +110,7 @@ func TestZuulWebsToken(t *testing.T) {
 	s.want(runWith("bearerToken", "right-token"), v1alpha1.OutcomeFailed, "", "Secret web has no key token")
 	s.want(runWith("token", "wrong-token"), v1alpha1.OutcomeUnconfirmed, "smart", "401 Unauthorized; check the token that spec.webSecretRef names")
 	s.commit("first", "third")
-	s.want(runWith("token", "\ufeffright-token\r\n"), v1alpha1.OutcomeApplied, "full", "zuul-web shows")
+	s.want(runWith("token", "\ufeffBearer right-token\r\n"), v1alpha1.OutcomeApplied, "full", "zuul-web shows")
 	s.wantLoaded("first", "third")
 }
 

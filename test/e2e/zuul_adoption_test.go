@@ -62,7 +62,10 @@ func asksForOneRestart(t *testing.T, s *site) {
 		t.Fatalf("the Job added %v", added)
 	}
 
+	// The new scheduler takes its tenants from ZooKeeper, so only zuul-web shows what they are.
 	s.restart(t, "zuul-scheduler-0")
+	s.run(t).want(t, 1, "nothing shows what Zuul runs")
+	s.install(t, "job.runOnChange=false", "webURL="+s.zuulURL)
 	s.run(t).want(t, 0)
 	s.wantLoaded(t)
 }

@@ -23,14 +23,24 @@ type Scheduler struct {
 	// Cluster is the address of a Cluster's Handler.
 	Cluster string
 	Log     io.Writer
+
+	behaviour Behaviour
 }
 
 // Run serves commands, one at a time, until ctx ends. It fails at once if the stored file does not load.
 func (s Scheduler) Run(ctx context.Context) error {
 	file, _ := os.ReadFile(s.TenantFile)
+	if err := s.post(ctx, "/behaviour", nil, &s.behaviour); err != nil {
+		return err
+	}
 	var primed outcome
 	if err := s.post(ctx, "/prime", file, &primed); err != nil {
 		return err
+	}
+	if primed.FromZooKeeper {
+		s.logf("INFO", "zuul.Scheduler", "Using system config from Zookeeper")
+	} else {
+		s.logf("INFO", "zuul.Scheduler", "Creating initial system config")
 	}
 	if primed.Error != "" {
 		return errors.New("starting Zuul: " + primed.Error)
@@ -74,28 +84,18 @@ func (s Scheduler) Send(command string) error {
 }
 
 func (s Scheduler) obey(ctx context.Context, line string) error {
-	var b Behaviour
-	if err := s.post(ctx, "/command/"+s.Name, []byte(line), &b); err != nil {
+	if err := s.post(ctx, "/command/"+s.Name, []byte(line), &s.behaviour); err != nil {
 		return err
 	}
 	smart, known := map[string]string{"smart-reconfigure": "True", "full-reconfigure": "False"}[line]
-	if !known || b.Deaf {
+	if !known || s.behaviour.Deaf {
 		return nil
 	}
-	if b.Silent {
-		s.Log = io.Discard
-	}
-	noise := func() {
-		if b.Noisy {
-			s.exception("zuul.Scheduler", "Exception in run handler:", "process_tenant_trigger_queue", "the session expired")
-			s.exception("zuul.GerritPoller", "Exception on Gerrit poll:", "_poll", "the connection was reset")
-		}
-	}
 
-	noise()
+	s.makeNoise()
 	start := time.Now()
 	s.logf("INFO", "zuul.Scheduler", "Reconfiguration beginning (smart=%s, tenants=None)", smart)
-	noise()
+	s.makeNoise()
 	s.logf("INFO", "zuul.ConfigLoader", "Loading configuration from %s", s.TenantFile)
 	file, _ := os.ReadFile(s.TenantFile)
 	var result outcome
@@ -105,24 +105,49 @@ func (s Scheduler) obey(ctx context.Context, line string) error {
 	if result.Error != "" {
 		s.exception("zuul.Scheduler", "Exception in run handler:", "_doReconfigureEvent", result.Error)
 	} else {
-		s.logf("INFO", "zuul.Scheduler", "Reconfiguration complete (smart: %s, tenants: None, duration: %.2f seconds)", smart, time.Since(start).Seconds())
-		if smart == "True" {
-			for i, name := range result.Tenants {
-				result.Tenants[i] = "'" + name + "'"
-			}
-			s.logf("INFO", "zuul.Scheduler", "Reconfigured tenants: [%s]", strings.Join(result.Tenants, ", "))
-		}
+		s.logSuccess(result, smart, time.Since(start))
 	}
 	s.logf("DEBUG", "zuul.Scheduler", "[e: %032x] Reconfiguration complete", start.UnixNano())
 	return nil
 }
 
+func (s Scheduler) logSuccess(result outcome, smart string, took time.Duration) {
+	for range result.MergerFailures {
+		s.exception("zuul.TenantParser", "Error processing cat job", "_processCatJob", "Cat job timed out")
+	}
+	for name, count := range result.ConfigErrors {
+		s.logf("WARNING", "zuul.ConfigLoader", "%d errors detected during %s tenant configuration loading", count, name)
+	}
+	s.logf("INFO", "zuul.Scheduler", "Reconfiguration complete (smart: %s, tenants: None, duration: %.2f seconds)",
+		smart, took.Seconds())
+	if smart == "True" {
+		for i, name := range result.Tenants {
+			result.Tenants[i] = "'" + name + "'"
+		}
+		s.logf("INFO", "zuul.Scheduler", "Reconfigured tenants: [%s]", strings.Join(result.Tenants, ", "))
+	}
+}
+
+func (s Scheduler) makeNoise() {
+	if !s.behaviour.Noisy {
+		return
+	}
+	s.exception("zuul.Scheduler", "Exception in run handler:", "process_tenant_trigger_queue", "the session expired")
+	s.exception("zuul.GerritPoller", "Exception on Gerrit poll:", "_poll", "the connection was reset")
+}
+
 func (s Scheduler) exception(logger, message, function, cause string) {
-	s.logf("ERROR", logger, "%s\nTraceback (most recent call last):\n  File \"zuul/scheduler.py\", line 1, in %s\n    work()\nException: %s", message, function, cause)
+	s.logf("ERROR", logger, "%s\nTraceback (most recent call last):\n"+
+		"  File \"zuul/scheduler.py\", line 1, in %s\n    work()\nException: %s", message, function, cause)
 }
 
 func (s Scheduler) logf(level, logger, format string, args ...any) {
-	fmt.Fprintf(s.Log, "%s %s %s: %s\n", time.Now().Format("2006-01-02 15:04:05,000"), level, logger, fmt.Sprintf(format, args...))
+	belowWarning := level == "INFO" || level == "DEBUG"
+	if s.behaviour.Silent || s.behaviour.LogWarnings && belowWarning {
+		return
+	}
+	now := time.Now().Format("2006-01-02 15:04:05,000")
+	fmt.Fprintf(s.Log, "%s %s %s: %s\n", now, level, logger, fmt.Sprintf(format, args...))
 }
 
 func (s Scheduler) post(ctx context.Context, path string, body []byte, reply any) error {

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/cli/manifest"
+	"github.com/inlay-k8s/inlay/internal/zuul/gitrepo"
 	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 )
 
@@ -25,6 +27,9 @@ type Checker struct {
 	Against string
 	// AllowRemovals accepts any removal from that file.
 	AllowRemovals bool
+	// Since is the git revision after which a commit's message may approve a removal.
+	// Empty means HEAD's first parent.
+	Since string
 	// JSON prints a Report instead of text.
 	JSON bool
 
@@ -53,7 +58,7 @@ func (c *Checker) Check(ctx context.Context, path string) error {
 		return err
 	}
 	file, err := tenants.Check(name, data, options)
-	err = c.report(file, err, c.Stdout)
+	err = c.report(file, err, filepath.Dir(path), c.Stdout)
 	if err != nil || c.JSON {
 		return err
 	}
@@ -74,7 +79,7 @@ func (c *Checker) Generate(ctx context.Context, dir, mainURL string) error {
 	}
 	defer root.Close()
 	file, err := tenants.Generate(ctx, root.FS(), options)
-	err = c.report(file, err, c.Stderr)
+	err = c.report(file, err, dir, c.Stderr)
 	if err != nil || c.JSON {
 		return err
 	}
@@ -83,11 +88,11 @@ func (c *Checker) Generate(ctx context.Context, dir, mainURL string) error {
 
 // report takes the result of a check, compares the file with Against, and prints the warnings and the changes.
 // In text, the changes go to diff. It returns the reason to refuse the file, if there is one.
-func (c *Checker) report(file *tenants.File, err error, diff *cli.Printer) error {
+func (c *Checker) report(file *tenants.File, err error, dir string, diff *cli.Printer) error {
 	var report Report
 	if err == nil {
 		report = Report{Tenants: len(file.Tenants), Projects: file.ProjectCount(), Warnings: file.Warnings}
-		report.Changes, err = c.compare(file)
+		report.Changes, err = c.compare(file, dir)
 	}
 	if c.JSON {
 		report.Accepted, report.Faults = err == nil, findingsOf(err)
@@ -111,7 +116,8 @@ func findingsOf(err error) tenants.Findings {
 }
 
 // compare returns the changes from Against, if that is set. It returns them even when they are refused.
-func (c *Checker) compare(file *tenants.File) (*tenants.Changes, error) {
+// The commits of the repository that holds dir may approve removals.
+func (c *Checker) compare(file *tenants.File, dir string) (*tenants.Changes, error) {
 	if c.Against == "" {
 		return nil, nil
 	}
@@ -127,9 +133,9 @@ func (c *Checker) compare(file *tenants.File) (*tenants.Changes, error) {
 		c.Stderr.Warnf("%s has no tenant, so no removal can be seen", name)
 	}
 	changes := tenants.Diff(before, file)
-	err = changes.CheckRemovals()
-	if err != nil && !c.AllowRemovals {
-		return changes, errors.Join(err, errors.New("if that is meant, pass --allow-removals"))
+	if c.AllowRemovals || changes.CheckRemovals(nil) == nil {
+		return changes, nil
 	}
-	return changes, nil
+	messages, err := gitrepo.LocalMessages(dir, c.Since)
+	return changes, errors.Join(changes.CheckRemovals(tenants.Approvals(messages)), err)
 }

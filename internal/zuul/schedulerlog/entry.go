@@ -9,6 +9,7 @@ import (
 const (
 	schedulerLogger = "zuul.Scheduler"
 	loaderLogger    = "zuul.ConfigLoader"
+	parserLogger    = "zuul.TenantParser"
 )
 
 // entryPattern finds the first level and logger of a line, whatever a log format puts before them.

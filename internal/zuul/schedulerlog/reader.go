@@ -3,6 +3,7 @@ package schedulerlog
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -14,9 +15,16 @@ const (
 	quietAfterException = 5 * time.Second
 )
 
-const noTenantList = "the log does not say which tenants smart-reconfigure reloaded"
+const (
+	completePrefix = "Reconfiguration complete (smart:"
+	noTenantList   = "the log does not say which tenants smart-reconfigure reloaded"
+)
 
-var beginning = regexp.MustCompile(`^Reconfiguration beginning \(smart=(True|False)(?:, tenants=(.*))?\)$`)
+var (
+	beginning    = regexp.MustCompile(`^Reconfiguration beginning \(smart=(True|False)(?:, tenants=(.*))?\)$`)
+	configErrors = regexp.MustCompile(`^\d+ errors detected during .+ tenant configuration loading$`)
+	quotedName   = regexp.MustCompile(`'([^']*)'`)
+)
 
 // Outcome is how a command ended.
 type Outcome int
@@ -54,7 +62,7 @@ type Reader struct {
 	verdict Verdict
 	// logsInfo is true once the scheduler has logged anything at INFO.
 	logsInfo bool
-	// current is the last reconfiguration to begin.
+	// current is the last reconfiguration to begin, or the one that a log above INFO does not show beginning.
 	current reconfiguration
 	// lastLine is when the last line about it was read.
 	lastLine time.Time
@@ -72,6 +80,12 @@ type reconfiguration struct {
 	returned bool
 	// exception is the last one in the main loop during it.
 	exception *traceback
+	// mergerFailures counts the branches whose configuration no merger delivered.
+	mergerFailures int
+	// configErrors are Zuul's warnings about errors that it loaded a tenant in spite of.
+	configErrors []string
+	// reloaded are the tenants that a smart reconfiguration reloaded or removed.
+	reloaded []string
 }
 
 type phase int
@@ -99,6 +113,19 @@ func (r *Reader) LogsInfo() bool { return r.logsInfo }
 // Source returns the path of the tenant file that Zuul read, or "" if the log does not say.
 func (r *Reader) Source() string { return r.current.source }
 
+// MergerFailures counts the branches whose configuration no merger delivered. Zuul loads their tenants without it,
+// and reports success.
+func (r *Reader) MergerFailures() int { return r.current.mergerFailures }
+
+// ConfigErrors returns Zuul's warnings that count the errors in a tenant's configuration.
+func (r *Reader) ConfigErrors() []string { return r.current.configErrors }
+
+// Reloaded returns the tenants that a smart reconfiguration reloaded or removed.
+func (r *Reader) Reloaded() []string { return r.current.reloaded }
+
+// mayBeRunning is Running for a log at any level. One above INFO shows no beginning.
+func (r *Reader) mayBeRunning() bool { return r.Running() || !r.logsInfo }
+
 // Read takes the next line of the log, which arrived at now.
 func (r *Reader) Read(line string, now time.Time) {
 	if r.verdict.Outcome != Undecided {
@@ -113,6 +140,10 @@ func (r *Reader) Read(line string, now time.Time) {
 	switch e.logger {
 	case loaderLogger:
 		r.readLoader(e)
+	case parserLogger:
+		if e.is("ERROR", "Error processing cat job") && r.mayBeRunning() {
+			r.current.mergerFailures++
+		}
 	case schedulerLogger, "":
 		if r.readScheduler(e) {
 			r.lastLine = now
@@ -125,12 +156,16 @@ func (r *Reader) readLoader(e entry) {
 	if found && r.Running() && r.current.source == "" {
 		r.current.source = source
 	}
+	if e.level == "WARNING" && configErrors.MatchString(e.message) && r.mayBeRunning() {
+		r.current.configErrors = append(r.current.configErrors, e.message)
+	}
 }
 
 // readScheduler reports whether the entry was about a reconfiguration.
 func (r *Reader) readScheduler(e entry) bool {
-	if e.level == "INFO" {
-		r.logsInfo = true
+	if e.level == "INFO" && !r.logsInfo {
+		// This log will show the command beginning, so what it has said so far was about something else.
+		r.logsInfo, r.current = true, reconfiguration{}
 	}
 	exception := r.current.exception
 	switch {
@@ -138,14 +173,17 @@ func (r *Reader) readScheduler(e entry) bool {
 		r.begin(e.message)
 	case e.is("INFO", "Reconfigured tenants: ") && r.current.phase == awaitingTenants:
 		r.checkTenants(e.message)
-	case !r.Running():
+	case !r.mayBeRunning():
 		return false
-	case e.is("INFO", "Reconfiguration complete (smart:"):
+	case e.is("INFO", completePrefix):
 		r.complete()
 	case e.level == "DEBUG" && e.message == "Reconfiguration complete":
 		r.current.returned = true
 	case e.is("ERROR", "Exception in run handler") && (exception == nil || !exception.inReconfigure):
 		r.current.exception = &traceback{lines: []string{e.message}, open: true}
+	case e.is("ERROR", "Exception in run handler"):
+		exception.open = false
+		return false
 	case exception != nil && exception.open && e.message != "":
 		exception.add(e.message)
 	default:
@@ -184,8 +222,11 @@ func (r *Reader) complete() {
 
 // checkTenants catches the success that Zuul reports for a file that it had stored and never loaded.
 func (r *Reader) checkTenants(list string) {
+	for _, match := range quotedName.FindAllStringSubmatch(list, -1) {
+		r.current.reloaded = append(r.current.reloaded, match[1])
+	}
 	for _, tenant := range r.Tenants {
-		if !strings.Contains(list, "'"+tenant+"'") {
+		if !slices.Contains(r.current.reloaded, tenant) {
 			reason := fmt.Sprintf("smart-reconfigure passed over tenant %q, which has changed", tenant)
 			r.verdict = Verdict{Outcome: NeedsFull, Reason: reason}
 			return
@@ -204,6 +245,8 @@ func (r *Reader) Idle(now time.Time, final bool) {
 	case r.current.phase == awaitingTenants && quiet > quietAfterException:
 		r.verdict = Verdict{Outcome: NeedsFull, Reason: noTenantList}
 	case exception == nil:
+	case !r.Running() && !exception.inReconfigure:
+		// With no line for the beginning, only the frames tie an exception to a reconfiguration.
 	case final,
 		(exception.inReconfigure || r.current.returned) && quiet > quietAfterLine,
 		!exception.hasFrames && quiet > quietAfterException:

@@ -44,6 +44,10 @@ func TestVerdicts(t *testing.T) {
 		full bool
 		want string
 	}{
+		"failure at WARN":                  {exception + ourFrames, false, "failed: Exception: twice"},
+		"unrelated exception at WARN":      {exception + otherFrames + exception, false, "undecided"},
+		"failure among others at WARN":     {exception + otherFrames + exception + ourFrames + exception + otherFrames, false, "failed: Exception: twice"},
+		"an earlier failure at INFO":       {reloadedA + exception + ourFrames, false, "undecided"},
 		"success":                          {success, false, "loaded"},
 		"full success":                     {full, true, "loaded"},
 		"padded levels":                    {strings.ReplaceAll(success, " INFO", "    INFO"), false, "loaded"},
@@ -76,6 +80,45 @@ func TestVerdicts(t *testing.T) {
 		}[verdict.Outcome]
 		if got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestOnlyThisReconfigurationsWarningsCount(t *testing.T) {
+	const warnings = "2027-01-02 09:21:13,000 ERROR zuul.TenantParser: Error processing cat job\n" +
+		"2027-01-02 09:21:13,000 ERROR zuul.TenantParser:   Traceback (most recent call last):\n" +
+		"2027-01-02 09:21:14,000 WARNING zuul.ConfigLoader: 2 errors detected during a tenant configuration loading\n" +
+		"2027-01-02 09:21:14,000 WARNING zuul.ConfigLoader: Zuul encountered a syntax error\n"
+	for log, want := range map[string]int{
+		begin + warnings + complete + reloadedA: 1,
+		warnings:                                1,
+		warnings + success:                      0,
+		reloadedA + warnings:                    0,
+	} {
+		reader := readAll(log, false)
+		if reader.MergerFailures() != want || len(reader.ConfigErrors()) != want {
+			t.Errorf("%d failures and %q, want %d of each, in:\n%s", reader.MergerFailures(), reader.ConfigErrors(), want, log)
+		}
+	}
+}
+
+func TestOrigin(t *testing.T) {
+	const (
+		created = "2027-01-02 09:20:00,000 INFO zuul.Scheduler: Creating initial system config\n"
+		stored  = "2027-01-02 09:20:00,000 INFO zuul.Scheduler: Using system config from Zookeeper\n"
+	)
+	for log, want := range map[string]Origin{
+		"":      OriginUnknown,
+		created: OriginFile,
+		stored:  OriginZooKeeper,
+		success: OriginFile,
+
+		stored + success: OriginFile,
+		stored + begin + exception + ourFrames + debugDone: OriginZooKeeper,
+		"2027-01-02 INFO zuul.Gerrit: comment " + created:  OriginUnknown,
+	} {
+		if got := ReadOrigin(strings.NewReader(log)); got != want {
+			t.Errorf("got %d, want %d, for:\n%s", got, want, log)
 		}
 	}
 }

@@ -1,10 +1,6 @@
 package tenants
 
-import (
-	"errors"
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // Change is what happened to a tenant, a project or a setting.
 type Change string
@@ -33,6 +29,9 @@ type TenantChange struct {
 	Reordered bool            `json:"reordered,omitzero"`
 	Settings  []SettingChange `json:"settings,omitempty"`
 	Projects  []ProjectChange `json:"projects,omitempty"`
+
+	// lostConfigProjects holds the tenant's config-projects if none of them remains one.
+	lostConfigProjects []string
 }
 
 // ProjectChange is how one project of a tenant differs.
@@ -64,7 +63,8 @@ func Diff(before, after *File) *Changes {
 	pairUp(before.Tenants, after.Tenants, byName, func(change Change, was, is *Tenant, name string) {
 		tenant := TenantChange{
 			Name: name, Change: change, ProjectsBefore: len(was.Projects), ProjectsAfter: len(is.Projects),
-			Settings: diffSettings(was.settings, is.settings),
+			Settings:           diffSettings(was.settings, is.settings),
+			lostConfigProjects: lostConfigProjects(was, is),
 		}
 		tenant.Projects, tenant.Reordered = diffProjects(was.Projects, is.Projects)
 		if change != Changed || tenant.Reordered || len(tenant.Settings)+len(tenant.Projects) > 0 {
@@ -124,8 +124,7 @@ func diffSettings(before, after []setting) (changes []SettingChange) {
 }
 
 func diffProjects(before, after []Project) (changes []ProjectChange, reordered bool) {
-	id := func(p *Project) projectID { return projectID{p.Connection, p.Name} }
-	inOrder := pairUp(before, after, id, func(change Change, was, is *Project, id projectID) {
+	inOrder := pairUp(before, after, (*Project).id, func(change Change, was, is *Project, id projectID) {
 		project := ProjectChange{
 			Name: id.name, Connection: id.connection, Change: change,
 			BecomesTrusted:   is.Trusted && !was.Trusted,
@@ -152,25 +151,4 @@ func (t *TenantChange) count(change Change) int {
 		}
 	}
 	return n
-}
-
-// A tenant may always lose this many projects, however few it has.
-const freeRemovals = 5
-
-// CheckRemovals returns an error if a tenant is lost, or loses over a quarter of its projects and more than five.
-// Zuul deletes a lost tenant's pipelines and queued work at once, and such a loss is more often a mistake than a wish.
-func (c *Changes) CheckRemovals() error {
-	var losses []error
-	for _, t := range c.Tenants {
-		lost := t.count(Removed)
-		switch {
-		case t.Change == Removed:
-			losses = append(losses,
-				fmt.Errorf("tenant %q would be removed, with its %s", t.Name, plural(lost, "project")))
-		case lost > freeRemovals && 4*lost > t.ProjectsBefore:
-			losses = append(losses,
-				fmt.Errorf("tenant %q would lose %d of its %d projects", t.Name, lost, t.ProjectsBefore))
-		}
-	}
-	return errors.Join(losses...)
 }

@@ -99,17 +99,3 @@ func TestALongDiffHidesNoTrustedProject(t *testing.T) {
 		t.Error(text)
 	}
 }
-
-func TestCheckRemovals(t *testing.T) {
-	sized := func(n int) string { return projects("", numbered(n)) }
-	for _, tc := range []struct{ before, after, want string }{
-		{sized(5), sized(0), "<nil>"},
-		{sized(24), sized(18), "<nil>"},
-		{sized(23), sized(17), `tenant "t" would lose 6 of its 23 projects`},
-		{sized(6), strings.ReplaceAll(sized(6), "{g:", "{h:"), `tenant "t" would lose 6 of its 6 projects`},
-		{sized(10), projects(numbered(10), ""), "<nil>"},
-		{sized(1) + "- tenant: {name: u}", "- tenant: {name: v}", "tenant \"t\" would be removed, with its 1 project\ntenant \"u\" would be removed, with its 0 projects"},
-	} {
-		expectText(t, fmt.Sprint(diffOf(t, tc.before, tc.after).CheckRemovals()), tc.want)
-	}
-}

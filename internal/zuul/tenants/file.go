@@ -53,6 +53,13 @@ type Project struct {
 	settings []setting
 }
 
+func (p *Project) id() projectID { return projectID{p.Connection, p.Name} }
+
+// HasConfigProject reports whether any project is trusted. Only such a project can define pipelines.
+func (t Tenant) HasConfigProject() bool {
+	return slices.ContainsFunc(t.Projects, func(p Project) bool { return p.Trusted })
+}
+
 // setting keeps a value as one line of text, which is all that a diff needs, so that the tree can be freed.
 type setting struct{ key, value string }
 

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 )
 
 const (
@@ -22,16 +24,8 @@ const (
 type Client struct {
 	// URL is the address under which /api is found.
 	URL string
-	// Token, if set, is sent as a bearer token.
+	// Token, if set, is sent as a bearer token. It may start with "Bearer ", as zuul-admin prints it.
 	Token string
-}
-
-// Project is a repository that a tenant has loaded.
-type Project struct {
-	Name       string `json:"name"`
-	Connection string `json:"connection_name"`
-	// Type is config or untrusted.
-	Type string `json:"type"`
 }
 
 // Connections returns the names of the connections in zuul.conf.
@@ -43,22 +37,47 @@ func (c Client) Connections(ctx context.Context) ([]string, error) {
 func (c Client) Tenants(ctx context.Context) ([]string, error) { return c.names(ctx, "tenants") }
 
 // Projects returns a tenant's projects.
-func (c Client) Projects(ctx context.Context, tenant string) ([]Project, error) {
-	return get[[]Project](ctx, c, "tenant/"+url.PathEscape(tenant)+"/projects")
+func (c Client) Projects(ctx context.Context, tenant string) ([]tenants.Project, error) {
+	list, err := get[[]struct {
+		Name       string `json:"name"`
+		Connection string `json:"connection_name"`
+		Type       string `json:"type"`
+	}](ctx, c, tenantPath(tenant, "projects"))
+	if err != nil {
+		return nil, err
+	}
+	projects := make([]tenants.Project, len(list))
+	for i, p := range list {
+		projects[i] = tenants.Project{Name: p.Name, Connection: p.Connection, Trusted: p.Type == "config"}
+	}
+	return projects, nil
 }
 
-// LastReconfigured returns when a tenant was last reloaded, to the second.
+// HasPipelines reports whether a tenant has any pipeline.
+func (c Client) HasPipelines(ctx context.Context, tenant string) (bool, error) {
+	names, err := c.names(ctx, tenantPath(tenant, "pipelines"))
+	return len(names) > 0, err
+}
+
+// LastReconfigured returns when a scheduler last reloaded a tenant, to the second.
+// It comes straight from ZooKeeper, so it does not show that zuul-web has caught up.
 func (c Client) LastReconfigured(ctx context.Context, tenant string) (time.Time, error) {
 	status, err := get[struct {
 		Milliseconds float64 `json:"last_reconfigured"`
-	}](ctx, c, "tenant/"+url.PathEscape(tenant)+"/status")
+	}](ctx, c, tenantPath(tenant, "status"))
 	return time.UnixMilli(int64(status.Milliseconds)), err
 }
 
 // ConfigErrors counts the errors in a tenant's configuration that Zuul has survived.
 func (c Client) ConfigErrors(ctx context.Context, tenant string) (int, error) {
-	list, err := get[[]struct{}](ctx, c, "tenant/"+url.PathEscape(tenant)+"/config-errors")
-	return len(list), err
+	status, err := get[struct {
+		Count int `json:"config_error_count"`
+	}](ctx, c, tenantPath(tenant, "tenant-status"))
+	return status.Count, err
+}
+
+func tenantPath(tenant, resource string) string {
+	return "tenant/" + url.PathEscape(tenant) + "/" + resource
 }
 
 func (c Client) names(ctx context.Context, path string) ([]string, error) {
@@ -84,7 +103,7 @@ func get[T any](ctx context.Context, c Client, path string) (reply T, err error)
 		return reply, err
 	}
 	if c.Token != "" {
-		req.Header.Set("Authorization", "Bearer "+c.Token)
+		req.Header.Set("Authorization", "Bearer "+strings.TrimPrefix(c.Token, "Bearer "))
 	}
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
