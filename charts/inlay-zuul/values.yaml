@@ -26,7 +26,7 @@ gatewayURL: ""
 defaultTenant: local
 # `Smart` reloads the tenants that changed, and `Full` reloads all.
 reconfigure: Smart
-# Address of zuul-web, to learn the connections and to confirm results.
+# Address of zuul-web, to learn the connections and what Zuul runs, and to confirm results. Recommended.
 webURL: ""
 # `{name: …}` of a Secret whose key `token` is a bearer token for zuul-web.
 webSecretRef: {}
