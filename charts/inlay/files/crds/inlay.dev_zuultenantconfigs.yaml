@@ -231,7 +231,7 @@ spec:
                 x-kubernetes-map-type: atomic
               webURL:
                 description: WebURL is zuul-web's address, used to learn the connections
-                  and to confirm results.
+                  and what Zuul runs, and to confirm results.
                 maxLength: 2048
                 type: string
             required:
