@@ -35,16 +35,23 @@ func loadImage(t *testing.T, pkg, command string) string {
 	busybox, err := tarball.LayerFromFile(filepath.Join(os.Getenv("NODE_CLUSTER"), "image", "layer.tar"))
 	must.Do(t, err)
 
+	config := v1.Config{Env: []string{"PATH=/bin"}, Cmd: []string{command}}
+	return loadLayers(t, command, config, busybox, kratix.Files{"bin/" + command: string(program)}.Layer(t))
+}
+
+// loadLayers puts an image of layers on the node, and returns its name.
+func loadLayers(t *testing.T, repository string, config v1.Config, layers ...v1.Layer) string {
+	t.Helper()
 	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
-		OS: "linux", Architecture: runtime.GOARCH, RootFS: v1.RootFS{Type: "layers"},
-		Config: v1.Config{Env: []string{"PATH=/bin"}, Cmd: []string{command}},
+		OS: "linux", Architecture: runtime.GOARCH, RootFS: v1.RootFS{Type: "layers"}, Config: config,
 	})
 	must.Do(t, err)
-	image, err = mutate.AppendLayers(image, busybox, kratix.Files{"bin/" + command: string(program)}.Layer(t))
+	image, err = mutate.AppendLayers(image, layers...)
 	must.Do(t, err)
-	tag, err := name.NewTag("localhost/" + command + ":test")
+	tag, err := name.NewTag("localhost/" + repository + ":test")
 	must.Do(t, err)
-	must.Do(t, tarball.WriteToFile(filepath.Join(dir, "image.tar"), tag, image))
-	must.Do(t, nodeCluster(t.Context(), "load", filepath.Join(dir, "image.tar")))
+	archive := filepath.Join(t.TempDir(), "image.tar")
+	must.Do(t, tarball.WriteToFile(archive, tag, image))
+	must.Do(t, nodeCluster(t.Context(), "load", archive))
 	return tag.String()
 }
