@@ -29,8 +29,11 @@ env: []
 # Changes to command lines, such as [{containers: [prometheus], set: {--log.level: debug}}].
 args: []
 
-# Restart rolls the workloads that a change affects. None only reports them.
-onChange: Restart
+# Auto and Restart roll a change out to the workloads that it affects. None only reports them.
+onChange: Auto
+
+# How a change is tried and spread, such as {healthyFor: 2m, maxConcurrent: 1}.
+rollout: {}
 
 # Report what would change, and change nothing.
 preview: false

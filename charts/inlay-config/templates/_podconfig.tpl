@@ -1,11 +1,11 @@
 {{/*
 inlay.podconfig is for a parent chart. It renders a PodConfig from the parent's own files, conf and mounts
 values, and from the parent's podConfig value, which may hold name, selector, nodeSelector, priority, env,
-args, onChange and preview.
+args, onChange, rollout and preview.
 */}}
 {{- define "inlay.podconfig" -}}
 {{- $settings := .Values.podConfig | default dict -}}
-{{- $known := list "name" "selector" "nodeSelector" "priority" "env" "args" "onChange" "preview" -}}
+{{- $known := list "name" "selector" "nodeSelector" "priority" "env" "args" "onChange" "rollout" "preview" -}}
 {{- range $key, $_ := $settings -}}
   {{- if not (has $key $known) -}}
     {{- fail (printf "podConfig.%s is not a setting; the settings are %s" $key (join ", " $known)) -}}
@@ -40,7 +40,7 @@ in a template turns 1000000 into 1e+06, and testing one for truth drops false an
 */}}
 {{- define "inlay.podconfig.object" -}}
 {{- /* onChange sorts after all free text, so that Helm's trimming of the document cannot take a value's last newlines. */ -}}
-{{- $spec := dict "onChange" "Restart" -}}
+{{- $spec := dict "onChange" "Auto" -}}
 {{- range $key, $value := omit .spec "files" "conf" -}}
   {{- if or $value (and (eq $key "selector") (kindIs "map" $value)) -}}
     {{- $_ := set $spec $key $value -}}
