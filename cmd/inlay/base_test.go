@@ -11,7 +11,7 @@ import (
 
 func TestPodWithoutTheFileIsLeftAlone(t *testing.T) {
 	got := runOffline(t, "", "inject -f testdata/pods/job-refused.yaml")
-	if strings.Contains(got.ok(t), "inlay") || !strings.Contains(got.stderr, "an emptyDir that no init container writes") {
+	if strings.Contains(got.ok(t), "inlay") || !strings.Contains(got.stderr, "that no init container writes") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -34,7 +34,8 @@ func TestExtendedVariableFollowsItsDefinition(t *testing.T) {
 }
 
 func TestRenderTakesTheOnlyWorkloadsBase(t *testing.T) {
-	const config = podConfigHead + "  {selector: {}, files: {f: {path: /etc/app/app.yml, format: yaml}}, conf: {f: {x: 1}}}"
+	const config = podConfigHead +
+		"  {selector: {}, files: {f: {path: /etc/app/app.yml, format: yaml}}, conf: {f: {x: 1}}}"
 	got := runOffline(t, config, "render -f - -f testdata/pods/workload.yaml --file f").ok(t)
 	if !strings.Contains(got, "jobs:") || !strings.Contains(got, "x: 1") {
 		t.Errorf("got %s", got)
@@ -50,7 +51,7 @@ func TestBaseInTheImageComesFromAFlag(t *testing.T) {
 	must.Do(t, os.WriteFile(base, []byte("own: true\n"), 0o600))
 
 	got := runOffline(t, config, command)
-	if got.ok(t) != "x: 1\n" || !strings.Contains(got.stderr, "cannot be seen here; give it with --base /opt/f.yaml=FILE") {
+	if got.ok(t) != "x: 1\n" || !strings.Contains(got.stderr, "give it with --base /opt/f.yaml=FILE") {
 		t.Errorf("without the flag: %+v", got)
 	}
 	got = runOffline(t, config, command+" --base /opt/f.yaml="+base)

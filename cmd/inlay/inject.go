@@ -35,6 +35,7 @@ Their names are the webhook's own if the input's Secrets were saved from the clu
 	in.addOfflineFlags(cmd)
 	inject.Output.AddFlag(cmd, "yaml")
 	inject.Options.BindFlags(cmd.Flags())
-	cmd.Flags().BoolVar(&inject.Options.AllowHostPath, "allow-host-path", false, "let PodConfigs mount host paths, as the chart's allowHostPath does")
+	cmd.Flags().BoolVar(&inject.Options.AllowHostPath, "allow-host-path", false,
+		"let PodConfigs mount host paths, as the chart's allowHostPath does")
 	return cmd
 }

@@ -18,14 +18,18 @@ type input struct {
 
 func (in *input) addFlags(cmd *cobra.Command, what string) {
 	in.files.AddFlag(cmd, what)
-	cmd.Flags().StringArrayVar(&in.overlays.Set, "set", nil, "set `path=value` in the PodConfig's spec, as Helm does; may be repeated")
-	cmd.Flags().StringArrayVar(&in.overlays.SetString, "set-string", nil, "the same for a `path=value` that is always text")
+	cmd.Flags().StringArrayVar(&in.overlays.Set, "set", nil,
+		"set `path=value` in the PodConfig's spec, as Helm does; may be repeated")
+	cmd.Flags().StringArrayVar(&in.overlays.SetString, "set-string", nil,
+		"the same for a `path=value` that is always text")
 }
 
 // addOfflineFlags adds the flags that stand in for what a cluster would know.
 func (in *input) addOfflineFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&in.options.Namespace, "namespace", "n", "", "`name` of the namespace for documents that have none (default: the one that the others have)")
-	cmd.Flags().StringToStringVar(&in.options.NodeLabels, "node-labels", nil, "`key=value` labels of the node that a DaemonSet's pod is on, for nodeSelector")
+	cmd.Flags().StringVarP(&in.options.Namespace, "namespace", "n", "",
+		"`name` of the namespace for documents that have none (default: the one that the others have)")
+	cmd.Flags().StringToStringVar(&in.options.NodeLabels, "node-labels", nil,
+		"`key=value` labels of the node that a DaemonSet's pod is on, for nodeSelector")
 	cmd.Flag("node-labels").DefValue = ""
 	cmd.Flags().StringArrayVar(&in.overlays.Bases, "base", nil,
 		"`PATH=FILE` gives the file that a container has at PATH in its image or on its own volume; may be repeated")

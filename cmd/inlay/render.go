@@ -41,8 +41,10 @@ With several PodConfigs, --set conf.<file>... changes each one that has that fil
 	in.addFlags(cmd, "PodConfigs, their inputs and workloads")
 	in.addOfflineFlags(cmd)
 	render.Output.AddFlag(cmd, "text")
-	cmd.Flags().StringVar(&render.Workload, "for", "", "render for this pod or workload of the input, given as `KIND/NAME`")
-	cmd.Flags().StringVar(&render.File, "file", "", "print only the bytes of the file with this `name` under conf, or this path")
+	cmd.Flags().StringVar(&render.Workload, "for", "",
+		"render for this pod or workload of the input, given as `KIND/NAME`")
+	cmd.Flags().StringVar(&render.File, "file", "",
+		"print only the bytes of the file with this `name` under conf, or this path")
 	cmd.Flags().StringVarP(&render.Container, "container", "c", "", "print only what the container of this `name` gets")
 	return cmd
 }

@@ -51,7 +51,8 @@ type Bundle struct {
 	nodes      map[string]map[string]string
 }
 
-// New sorts documents. Of two for one object the later counts, as with kubectl apply. The error lists every bad document.
+// New sorts documents. Of two for one object the later counts, as with kubectl apply.
+// The error lists every bad document.
 func New(documents []manifest.Document, options Options) (*Bundle, error) {
 	options.Namespace = cmp.Or(options.Namespace, soleNamespace(documents), metav1.NamespaceDefault)
 	b := &Bundle{
@@ -103,7 +104,8 @@ func (b *Bundle) latest(documents []manifest.Document) []manifest.Document {
 }
 
 func (b *Bundle) add(d manifest.Document) error {
-	if d.Group() == v1alpha1.GroupVersion.Group || slices.ContainsFunc(inlayKinds, func(kind string) bool { return strings.EqualFold(kind, d.Kind) }) {
+	hasInlayKind := slices.ContainsFunc(inlayKinds, func(kind string) bool { return strings.EqualFold(kind, d.Kind) })
+	if d.Group() == v1alpha1.GroupVersion.Group || hasInlayKind {
 		return b.addInlay(d)
 	}
 	switch d.APIVersion + " " + d.Kind {
@@ -181,7 +183,10 @@ func compile(d manifest.Document) (*plan.Config, error) {
 
 func (b *Bundle) namespace(name string) *Namespace {
 	if b.namespaces[name] == nil {
-		b.namespaces[name] = &Namespace{Name: name, bundle: b, documents: map[podconfig.Key]manifest.Document{}, objects: map[objectID]*plan.Object{}}
+		b.namespaces[name] = &Namespace{
+			Name: name, bundle: b,
+			documents: map[podconfig.Key]manifest.Document{}, objects: map[objectID]*plan.Object{},
+		}
 	}
 	return b.namespaces[name]
 }
@@ -200,7 +205,8 @@ func (b *Bundle) Schema(name string) (*schema.Schema, error) {
 	known := slices.Sorted(maps.Keys(b.schemas))
 	if name == "" {
 		if len(known) != 1 {
-			return nil, fmt.Errorf("the input has %d ConfigSchemas; give one, or name one and pass the files with -f", len(known))
+			return nil, fmt.Errorf(
+				"the input has %d ConfigSchemas; give one, or name one and pass the files with -f", len(known))
 		}
 		name = known[0]
 	}

@@ -183,7 +183,8 @@ func (r *Rendering) KeepFile(name string) error {
 		for _, f := range r.Files {
 			versions = append(versions, f.String())
 		}
-		return fmt.Errorf("%q has several versions: %s; choose one by its path, or with --for and --container", name, strings.Join(versions, "; "))
+		return fmt.Errorf("%q has several versions: %s; choose one by its path, or with --for and --container",
+			name, strings.Join(versions, "; "))
 	}
 	r.Files = r.Files[:1]
 	return nil

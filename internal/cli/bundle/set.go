@@ -72,7 +72,8 @@ func (n *Namespace) assign(key podconfig.Key, a setflag.Assignment) (*plan.Confi
 
 	// default and DEFAULT are one section, so the value joins the one that the document has.
 	if len(a.Path) > 3 && a.Path[1].Key == "conf" && strings.EqualFold(a.Path[3].Key, "default") {
-		for _, section := range yamldoc.Pairs(yamldoc.Get(yamldoc.Get(yamldoc.Get(d.Node, "spec"), "conf"), a.Path[2].Key)) {
+		conf := yamldoc.Get(yamldoc.Get(d.Node, "spec"), "conf")
+		for _, section := range yamldoc.Pairs(yamldoc.Get(conf, a.Path[2].Key)) {
 			if strings.EqualFold(section.Key.Value, "default") {
 				a.Path[3].Key = section.Key.Value
 			}

@@ -26,7 +26,8 @@ var templatePaths = map[string][]string{
 
 // shortKinds are kubectl's short names.
 var shortKinds = map[string]string{
-	"po": "pod", "rc": "replicationcontroller", "deploy": "deployment", "rs": "replicaset", "sts": "statefulset", "ds": "daemonset", "cj": "cronjob",
+	"po": "pod", "rc": "replicationcontroller", "deploy": "deployment", "rs": "replicaset",
+	"sts": "statefulset", "ds": "daemonset", "cj": "cronjob",
 }
 
 // Workload is a pod, or an object that makes pods.
@@ -58,7 +59,8 @@ func newWorkload(d manifest.Document) (*Workload, error) {
 		return nil, err
 	}
 	if len(w.pod.Spec.Containers) == 0 {
-		return nil, d.Errorf("%s is missing or empty", strings.Join(slices.Concat(path, []string{"spec", "containers"}), "."))
+		return nil, d.Errorf("%s is missing or empty",
+			strings.Join(slices.Concat(path, []string{"spec", "containers"}), "."))
 	}
 	if d.Kind == "DaemonSet" && w.pod.Node() == "" {
 		w.pod.Spec.NodeName = "(any)" // Its controller pins each pod to a node, so the webhook always knows one.
@@ -72,7 +74,8 @@ func (w *Workload) patched(patch []byte) (jsontext.Value, error) {
 	if err != nil || len(w.path) == 0 {
 		return pod, err
 	}
-	return plan.Apply(w.JSON, fmt.Appendf(nil, `[{"op":"replace","path":"/%s","value":%s}]`, strings.Join(w.path, "/"), pod))
+	replace := fmt.Appendf(nil, `[{"op":"replace","path":"/%s","value":%s}]`, strings.Join(w.path, "/"), pod)
+	return plan.Apply(w.JSON, replace)
 }
 
 // workload finds KIND/NAME, spelt in any of kubectl's ways, or a NAME alone.
@@ -94,7 +97,8 @@ func (b *Bundle) workload(ref string) (*Workload, error) {
 	if len(found) > 1 {
 		found = slices.DeleteFunc(found, func(w *Workload) bool { return w.Namespace != b.options.Namespace })
 		if len(found) != 1 {
-			return nil, fmt.Errorf("the input has several workloads that %q could mean; give KIND/NAME, and the namespace with -n", ref)
+			return nil, fmt.Errorf(
+				"the input has several workloads that %q could mean; give KIND/NAME, and the namespace with -n", ref)
 		}
 	}
 	if len(found) == 0 {

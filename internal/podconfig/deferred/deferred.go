@@ -56,7 +56,8 @@ func Decode(data []byte) (render.Input, error) {
 	// The decoder's error could quote a value from a Secret.
 	err := json.Unmarshal(data, &s, json.RejectUnknownMembers(true))
 	if err != nil || s.Version != formatVersion {
-		return render.Input{}, fmt.Errorf("the revision is not in format %d; delete the pod, to get one that matches", formatVersion)
+		return render.Input{}, fmt.Errorf(
+			"the revision is not in format %d; delete the pod, to get one that matches", formatVersion)
 	}
 	in := s.Input
 	in.Values = make(map[render.Ref][]byte, len(s.Values))

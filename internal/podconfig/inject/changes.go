@@ -9,9 +9,9 @@ import (
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 )
 
-// Change is a file, mount or variable that some containers would get differently.
+// Change is a file, mount, variable or argument that some containers would get differently.
 type Change struct {
-	// Kind is "file", "mount" or "env", and Name the path or the variable.
+	// Kind is "file", "mount", "env" or "argument", and Name the path, the variable or the flag.
 	Kind       string            `json:"kind"`
 	Name       string            `json:"name"`
 	How        render.ChangeKind `json:"change"`
@@ -35,7 +35,8 @@ func Changes(before, after *Outcome) []Change {
 			c.How, c.Options = diffFile(g, before, after, how)
 		}
 		i := slices.IndexFunc(changes, func(other Change) bool {
-			return other.Kind == c.Kind && other.Name == c.Name && other.How == c.How && slices.Equal(other.Options, c.Options)
+			return other.Kind == c.Kind && other.Name == c.Name && other.How == c.How &&
+				slices.Equal(other.Options, c.Options)
 		})
 		if i < 0 {
 			i, changes = len(changes), append(changes, c)
@@ -44,7 +45,8 @@ func Changes(before, after *Outcome) []Change {
 	}
 
 	for _, g := range wanted {
-		switch i := indexOfInjection(old, g); {
+		i := indexOfInjection(old, g)
+		switch {
 		case i < 0:
 			note(g, render.Added)
 		case old[i].Detail != g.Detail || g.Kind == "file" && !revisionOf(before, g).Equal(revisionOf(after, g)):
@@ -73,14 +75,17 @@ func indexOfInjection(injections []plan.Injection, g plan.Injection) int {
 }
 
 func indexOfFile(o *Outcome, g plan.Injection) int {
-	return slices.IndexFunc(o.Files, func(f *plan.File) bool { return f.Spec.Path == g.Name && slices.Contains(f.Containers, g.Container) })
+	return slices.IndexFunc(o.Files, func(f *plan.File) bool {
+		return f.Spec.Path == g.Name && slices.Contains(f.Containers, g.Container)
+	})
 }
 
 func revisionOf(o *Outcome, g plan.Injection) *Revision {
 	return o.Revisions[indexOfFile(o, g)]
 }
 
-// diffFile compares what the container reads. A file that takes the place of the container's own, or gives that back, is changed.
+// diffFile compares what the container reads.
+// A file that takes the place of the container's own, or gives that back, counts as changed.
 func diffFile(g plan.Injection, before, after *Outcome, how render.ChangeKind) (render.ChangeKind, []render.Change) {
 	if how == render.Changed {
 		return how, render.Diff(*revisionOf(before, g).Rendered(), *revisionOf(after, g).Rendered())

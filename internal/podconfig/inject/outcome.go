@@ -48,7 +48,8 @@ func (r *Renderer) renderAll(p *plan.Plan, src Source) (*Outcome, error) {
 	return o, nil
 }
 
-// Lint is Plan with every warning: also those about the bases' own lines, and about drop-in files that shadow an override.
+// Lint is Plan with every warning: also those about the bases' own lines,
+// and about drop-in files that shadow an override.
 func (r *Renderer) Lint(pod *plan.Pod, configs *plan.Configs, src Source, options *plan.Options) (*Outcome, error) {
 	o, err := r.Plan(pod, configs, src, options)
 	if err != nil {
@@ -56,11 +57,11 @@ func (r *Renderer) Lint(pod *plan.Pod, configs *plan.Configs, src Source, option
 	}
 	for _, c := range o.Configs {
 		if slices.ContainsFunc(o.Injections, func(g plan.Injection) bool { return g.Config == c.Key }) {
-			unmet, err := c.MissingRefs(src)
+			missing, err := c.MissingRefs(src)
 			if err != nil {
 				return nil, err
 			}
-			o.MissingRefs.Add(unmet...)
+			o.MissingRefs.Add(missing...)
 		}
 	}
 	for i, f := range o.Files {
@@ -100,7 +101,9 @@ func (o *Outcome) addDropIns(in *fileInputs, src Source) error {
 		return err
 	}
 	for i, f := range o.Files {
-		shared := slices.ContainsFunc(f.Containers, func(name string) bool { return slices.Contains(in.file.Containers, name) })
+		shared := slices.ContainsFunc(f.Containers, func(name string) bool {
+			return slices.Contains(in.file.Containers, name)
+		})
 		if rev := o.Revisions[i]; shared && path.Dir(f.Spec.Path) == in.file.DropInDir() {
 			delete(mounted, f.Spec.Path)
 			in.note(f.Spec.Path, rev.Name)

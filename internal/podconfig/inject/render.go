@@ -22,7 +22,8 @@ import (
 // Source gives all that a plan and its files depend on. It returns the same pointers until an object changes.
 type Source interface {
 	plan.Inputs
-	// Schema returns nil if there is no ConfigSchema of that name. For one that does not load, the error wraps ErrBadSchema.
+	// Schema returns nil if there is no ConfigSchema of that name.
+	// For one that does not load, the error wraps ErrBadSchema.
 	Schema(name string) (*schema.Schema, error)
 }
 
@@ -110,21 +111,9 @@ func readInputs(f *plan.File, src Source) (fileInputs, error) {
 		in.note("at start")
 	}
 
-	if name := f.Spec.Schema; name != "" {
-		var err error
-		if in.schema, err = src.Schema(name); err != nil && !errors.Is(err, ErrBadSchema) {
-			return in, err
-		}
-		if in.schema == nil {
-			l := f.Sets(func(spec *v1alpha1.File) bool { return spec.Schema == name })
-			if place := "files." + l.File + ".schema"; err != nil {
-				in.findings.Refuse(l.Config, place, fmt.Sprintf("%q: %v", name, err))
-			} else {
-				in.findings.AddMissing(l.Config, place, fmt.Sprintf("ConfigSchema %q does not exist; make it with `inlay schema import`", name))
-			}
-		}
+	if err := in.readSchema(src); err != nil {
+		return in, err
 	}
-
 	for _, l := range f.Layers {
 		in.note(l.Config.Kind, l.Config.Name, l.File, l.Digest)
 		for _, ref := range l.Refs {
@@ -133,8 +122,9 @@ func readInputs(f *plan.File, src Source) (fileInputs, error) {
 				return in, err
 			}
 			in.noteObject(object)
-			if lacks := plan.DescribeMissing(object, ref); lacks != "" {
-				in.findings.AddMissing(l.Config, render.SetPath(l.File), lacks)
+			missing := plan.DescribeMissing(object, ref)
+			if missing != "" {
+				in.findings.AddMissing(l.Config, render.SetPath(l.File), missing)
 				continue
 			}
 			if in.values == nil {
@@ -144,6 +134,28 @@ func readInputs(f *plan.File, src Source) (fileInputs, error) {
 		}
 	}
 	return in, nil
+}
+
+// readSchema reads the file's schema, if it names one. One that is missing or does not load is a finding.
+func (in *fileInputs) readSchema(src Source) error {
+	name := in.file.Spec.Schema
+	if name == "" {
+		return nil
+	}
+	var err error
+	in.schema, err = src.Schema(name)
+	if in.schema != nil || err != nil && !errors.Is(err, ErrBadSchema) {
+		return err
+	}
+	l := in.file.Sets(func(spec *v1alpha1.File) bool { return spec.Schema == name })
+	field := "files." + l.File + ".schema"
+	if err != nil {
+		in.findings.Refuse(l.Config, field, fmt.Sprintf("%q: %v", name, err))
+		return nil
+	}
+	in.findings.AddMissing(l.Config, field,
+		fmt.Sprintf("ConfigSchema %q does not exist; make it with `inlay schema import`", name))
+	return nil
 }
 
 func (in *fileInputs) note(parts ...string) {
@@ -164,7 +176,8 @@ func (in *fileInputs) noteObject(o *plan.Object) {
 func (in *fileInputs) input() render.Input {
 	f := in.file
 	input := render.Input{
-		Path: f.Spec.Path, Format: f.Spec.Format, Schema: in.schema, Strict: f.Spec.Strict, Comments: f.Spec.Comments, Sections: f.Spec.Sections,
+		Path: f.Spec.Path, Format: f.Spec.Format, Schema: in.schema, Strict: f.Spec.Strict,
+		Comments: f.Spec.Comments, Sections: f.Spec.Sections,
 		Base: f.Base.Content(), BaseSecret: f.Base.Secret(), BaseUnknown: f.BaseUnknown,
 		Values: map[render.Ref][]byte{}, DropIns: in.dropIns,
 	}

@@ -11,13 +11,15 @@ import (
 )
 
 // CheckUnusedFiles returns the findings about those parts of a config that none of the outcomes has put to the test.
-func (r *Renderer) CheckUnusedFiles(c *plan.Config, configs *plan.Configs, outcomes []*Outcome, src Source, options *plan.Options) (podconfig.Findings, error) {
+func (r *Renderer) CheckUnusedFiles(
+	c *plan.Config, configs *plan.Configs, outcomes []*Outcome, src Source, options *plan.Options,
+) (podconfig.Findings, error) {
 	warnings, err := checkFiles(c, outcomes, src, options)
 	if err != nil {
 		return nil, err
 	}
-	unmet, err := c.MissingRefs(src)
-	findings := slices.Concat(c.Check(options), unmet, warnings)
+	missing, err := c.MissingRefs(src)
+	findings := slices.Concat(c.Check(options), missing, warnings)
 	if c.Sidecar != nil || err != nil {
 		return findings, err
 	}
@@ -38,7 +40,8 @@ func (r *Renderer) CheckUnusedFiles(c *plan.Config, configs *plan.Configs, outco
 		}
 	}
 	if slices.ContainsFunc(outcomes, func(o *Outcome) bool { return !o.Findings.Refused() && o.Selected(c.Key) }) {
-		if absent := slices.DeleteFunc(c.Containers(), func(name string) bool { return named[name] }); len(absent) > 0 {
+		absent := slices.DeleteFunc(c.Containers(), func(name string) bool { return named[name] })
+		if len(absent) > 0 {
 			findings.Warn(c.Key, "containers", "no selected pod has a container named "+strings.Join(absent, " or "))
 		}
 	}

@@ -59,14 +59,15 @@ func checkPath(c *plan.Config, name string, outcomes []*Outcome, src Source) (st
 
 	const ifNew = "for a new file, set base to {empty: true}"
 	nearest, found := nearestPath(spec.Path, mounted)
+	unwritten := slices.ContainsFunc(outcomes, func(o *Outcome) bool { return slices.Contains(o.Unwritten, spec.Path) })
 	switch {
-	case !given && !slices.ContainsFunc(outcomes, func(o *Outcome) bool { return slices.Contains(o.Unwritten, spec.Path) }):
+	case !given && !unwritten:
 		return "", nil
 	case !given:
 		return fmt.Sprintf("no selected pod gets this file, because %s is in an emptyDir that no init container writes; %s",
 			spec.Path, ifNew), nil
 	case found:
-		return fmt.Sprintf("no selected pod mounts %s; did you mean %s? If not, and %s", spec.Path, nearest, ifNew), nil
+		return fmt.Sprintf("no selected pod mounts %s; did you mean %s? If not: %s", spec.Path, nearest, ifNew), nil
 	case mayBeInImage:
 		return "", nil
 	}
@@ -91,7 +92,9 @@ func nearestPath(file string, paths []string) (string, bool) {
 }
 
 // checkInitContainers warns of what follows when a config's files bring Inlay's image into pods.
-func checkInitContainers(c *plan.Config, outcomes []*Outcome, src Source, options *plan.Options) (podconfig.Findings, error) {
+func checkInitContainers(
+	c *plan.Config, outcomes []*Outcome, src Source, options *plan.Options,
+) (podconfig.Findings, error) {
 	var findings podconfig.Findings
 	usesImage := c.Sidecar != nil
 	used := map[string]bool{}

@@ -145,7 +145,8 @@ func (p *Plan) listArgs(t *target, edits []*argsEdit) string {
 				p.Injections = append(p.Injections, Injection{"argument", t.name, flag, step.String(), e.config.Key})
 				continue
 			}
-			if earlier.config != e.config && earlier.config.priority() == e.config.priority() && conflict(earlier.step, step) {
+			isRival := earlier.config != e.config && earlier.config.priority() == e.config.priority()
+			if isRival && conflict(earlier.step, step) {
 				p.refuseConflict(e.config.Key, e.field, earlier.config.Key, flag)
 			}
 			i := first + slices.IndexFunc(p.Injections[first:], func(g Injection) bool { return g.Name == flag })

@@ -115,7 +115,8 @@ func (cs *Configs) WithInheritedFormats(c *Config) *Config {
 		for _, other := range cs.all {
 			for _, l := range other.layers {
 				if l.spec.Path == file.Path && (l.spec.Format != "" || l.spec.Schema != "") {
-					file.Format, file.Schema, file.Sections = l.spec.Format, l.spec.Schema, labels.Merge(l.spec.Sections, c.Spec.Files[name].Sections)
+					file.Format, file.Schema = l.spec.Format, l.spec.Schema
+					file.Sections = labels.Merge(l.spec.Sections, c.Spec.Files[name].Sections)
 					spec.Files[name], borrowed = file, true
 				}
 			}
@@ -145,7 +146,8 @@ func (cs *Configs) Matching(podLabels map[string]string) []*Config {
 	for key, value := range podLabels {
 		try(cs.byLabel[label{key, value}])
 	}
-	if required := cs.byKey[podconfig.KeyOf(podLabels[v1alpha1.RequireLabel])]; required != nil && !slices.Contains(matching, required) {
+	required := cs.byKey[podconfig.KeyOf(podLabels[v1alpha1.RequireLabel])]
+	if required != nil && !slices.Contains(matching, required) {
 		matching = append(matching, required)
 	}
 	slices.SortFunc(matching, lowestFirst)
@@ -173,7 +175,8 @@ func (p *Plan) choose(configs *Configs, in Inputs) error {
 				p.Configs = append(p.Configs, c)
 			}
 		case p.SidecarConfig != nil:
-			p.Findings.Refuse(c.Key, "selector", fmt.Sprintf("%s selects this pod too; narrow one of the selectors", p.SidecarConfig.Key.String()))
+			p.Findings.Refuse(c.Key, "selector",
+				fmt.Sprintf("%s selects this pod too; narrow one of the selectors", p.SidecarConfig.Key.String()))
 		default:
 			p.SidecarConfig = c
 		}
@@ -213,7 +216,8 @@ func (p *Pod) onNode(wanted map[string]string, in Inputs) (bool, error) {
 	known := decode[map[string]string](p.Spec.NodeSelector)
 	if node := p.Node(); node != "" {
 		var err error
-		if known, err = in.NodeLabels(node); err != nil {
+		known, err = in.NodeLabels(node)
+		if err != nil {
 			return false, err
 		}
 	}

@@ -112,7 +112,8 @@ func (p *Plan) planVariable(t *target, stack envStack, in Inputs) error {
 		return err
 	}
 	p.addSnapshot(source, bottom.config.Key, t)
-	p.Injections = append(p.Injections, Injection{"env", t.name, stack.name(), p.envDetail(t, stack, source), top.config.Key})
+	detail := p.envDetail(t, stack, source)
+	p.Injections = append(p.Injections, Injection{"env", t.name, stack.name(), detail, top.config.Key})
 	if !bottom.extends {
 		t.env = append(t.env, variable{value: bottom.value, json: bottom.json, source: source})
 	}

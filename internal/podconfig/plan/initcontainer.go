@@ -89,7 +89,8 @@ func (p *Plan) refuseOnWindows() {
 	for _, f := range p.Files {
 		l := f.top()
 		if f.access.copied {
-			refuse(l.Config, "files."+l.File, "an owned or writable file", "remove owner and readOnly, or narrow the selector")
+			refuse(l.Config, "files."+l.File, "an owned or writable file",
+				"remove owner and readOnly, or narrow the selector")
 		}
 		if f.AtStart {
 			refuse(l.Config, l.field("base"), "reading the container's own "+f.Spec.Path,

@@ -160,7 +160,8 @@ func TestWindowsPodGetsNoLinuxContainer(t *testing.T) {
 				t.Errorf("%s got %q", spec, refusal)
 			}
 		}
-		if found := findings(t, pod, specs(t, `{selector: {}, files: {f: {path: /f}}, conf: {f: {override: x}}}`)); found != "" {
+		found := findings(t, pod, specs(t, `{selector: {}, files: {f: {path: /f}}, conf: {f: {override: x}}}`))
+		if found != "" {
 			t.Errorf("%s: a plain file got %q", spec, found)
 		}
 	}

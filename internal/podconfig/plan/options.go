@@ -31,7 +31,8 @@ func (o *Options) hasResources() bool {
 
 // BindFlags declares the flags for the containers that Inlay adds.
 func (o *Options) BindFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&o.Image.Name, "agent-image", "localhost/inlay:dev", "image of the containers that Inlay adds to pods")
+	flags.StringVar(&o.Image.Name, "agent-image", "localhost/inlay:dev",
+		"image of the containers that Inlay adds to pods")
 	flags.StringVar((*string)(&o.Image.PullPolicy), "agent-pull-policy", string(corev1.PullIfNotPresent),
 		"pull policy of that image")
 	flags.StringSliceVar(&o.PullSecrets, "agent-pull-secrets", nil,

@@ -69,7 +69,8 @@ func copyFile(from, to, octal string) error {
 
 // WriteFile replaces a file in one step. The file gets exactly that mode, and this process's user and group.
 func WriteFile(path string, content io.Reader, mode fs.FileMode) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(mode), renameio.WithTempDir(filepath.Dir(path)))
+	file, err := renameio.NewPendingFile(path,
+		renameio.WithStaticPermissions(mode), renameio.WithTempDir(filepath.Dir(path)))
 	if err != nil {
 		return err
 	}

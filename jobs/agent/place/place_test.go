@@ -26,7 +26,8 @@ func TestCopiesAndLinksAndMayRunAgain(t *testing.T) {
 
 	for range 2 {
 		must.Do(t, Run([]string{
-			"--copy=" + from + "/a," + to + "/copy,0460", "--link=" + from + "," + to, "--omit=" + to + "/omitted", "--omit=" + to + "/sub/omitted",
+			"--copy=" + from + "/a," + to + "/copy,0460", "--link=" + from + "," + to,
+			"--omit=" + to + "/omitted", "--omit=" + to + "/sub/omitted",
 		}))
 	}
 
@@ -40,7 +41,8 @@ func TestCopiesAndLinksAndMayRunAgain(t *testing.T) {
 		}
 		return err
 	}))
-	want := map[string]string{"copy": "-r--rw---- a", "a": from + "/a", "sub/b": from + "/sub/b", "whole": from + "/whole"}
+	want := map[string]string{"copy": "-r--rw---- a", "a": from + "/a",
+		"sub/b": from + "/sub/b", "whole": from + "/whole"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -32,7 +32,8 @@ func Run(args []string, log io.Writer) error {
 	var files []file
 	flags := flag.NewFlagSet("inlay-render", flag.ContinueOnError)
 	flags.SetOutput(log)
-	flags.Func("file", "render `REVISION,OUTPUT,MODE`; a mode that starts with + is added to the base's", func(value string) error {
+	const usage = "render `REVISION,OUTPUT,MODE`; a mode that starts with + is added to the base's"
+	flags.Func("file", usage, func(value string) error {
 		f, err := parseFile(value)
 		files = append(files, f)
 		return err

@@ -3,7 +3,6 @@ package startrender_test
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -27,16 +26,17 @@ func TestRendersOnWhatIsAtThePath(t *testing.T) {
 		"a given mode":   {write("kept: 1\n"), "0440", "-r--r----- kept: 1\nadded: true\n"},
 		"no file":        {func(string) error { return nil }, "+0400", "-rw-r--r-- added: true\n"},
 		"a bare subPath": {func(path string) error { return os.Mkdir(path, 0o700) }, "+0400", "-rw-r--r-- added: true\n"},
-		"a directory":    {func(path string) error { return os.MkdirAll(path+"/x", 0o700) }, "+0400", "is not a regular file"},
+		"a directory":    {func(path string) error { return os.MkdirAll(path+"/x", 0o700) }, "+0400", "not a regular file"},
 		"a large file":   {write(strings.Repeat("#", render.MaxBytes+1)), "+0400", "is over the limit of 1 MiB"},
 		"a broken file":  {write("password: [hunter2\n"), "+0400", `app.yaml: PodConfig "c": conf.f`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			base, revision, output := filepath.Join(dir, "app.yaml"), filepath.Join(dir, "revision"), filepath.Join(dir, "out")
+			base, revision, output := dir+"/app.yaml", dir+"/revision", dir+"/out"
 			must.Do(t, test.create(base))
 			layer := render.Layer{Config: podconfig.KeyOf("c"), File: "f", Conf: []byte(`{"added":true}`)}
-			stored, err := deferred.Encode(render.Input{Path: base, Format: v1alpha1.FormatYAML, Layers: []render.Layer{layer}})
+			in := render.Input{Path: base, Format: v1alpha1.FormatYAML, Layers: []render.Layer{layer}}
+			stored, err := deferred.Encode(in)
 			must.Do(t, err)
 			must.Do(t, os.WriteFile(revision, stored, 0o600))
 
@@ -51,7 +51,8 @@ func TestRendersOnWhatIsAtThePath(t *testing.T) {
 					must.Do(t, err)
 					got = fmt.Sprintf("%s %s", info.Mode(), content)
 				}
-				if err == nil && got != test.want || !strings.Contains(got, test.want) || strings.Contains(got+log.String(), "hunter2") {
+				leaks := strings.Contains(got+log.String(), "hunter2")
+				if err == nil && got != test.want || !strings.Contains(got, test.want) || leaks {
 					t.Errorf("got %q and the log %q, want %q", got, &log, test.want)
 				}
 			}
