@@ -50,7 +50,7 @@ func TestPatchHoldsOnlyWhatIsNeeded(t *testing.T) {
 	}
 }
 
-const storedRecord = `{"v":1,"configs":[{"name":"a","digest":"GmRmCeILkHVr"}],` +
+const storedRecord = `{"v":1,"configs":[{"name":"a","digest":"GmRmCeILkHVr","version":"SZnSuiVjSDmT"}],` +
 	`"files":[{"path":"/etc/app/a.conf","secret":"Secret.a.conf+a","containers":["main"],"based":true}],"shape":"Asqaa6Fnjv2N",` +
 	`"edits":[{"list":"volumes","key":"inlay-a-conf","digest":"XfAeRBhF_4iq"},` +
 	`{"list":"volumeMounts","in":"main","key":"/etc/app/a.conf","digest":"Y6bg8BKsNRVY","was":{"name":"etc","mountPath":"/etc/app/a.conf","subPath":"a.conf","readOnly":true}}]}`
