@@ -155,7 +155,9 @@ func (r *run) newPlanner(repo *gitrepo.Checkout, next *tenantFile, web *zuulweb.
 
 // apply returns nil once Zuul is seen to have loaded next. If Zuul fails on it, apply rolls back.
 func (r *run) apply(ctx context.Context, loader *loader, next *tenantFile, plan updatePlan) error {
-	pending := &agentapi.Pending{Commit: r.result.Commit, Digest: next.digest, WithPipelines: plan.command.withPipelines}
+	pending := &agentapi.Pending{
+		Commit: r.result.Commit, Digest: next.digest, WithPipelines: plan.command.withPipelines,
+	}
 	if plan.previous != nil {
 		pending.Previous = plan.previous.digest
 	}

@@ -172,7 +172,8 @@ func listings(tenant *yaml11.Node) iter.Seq[listing] {
 
 func yieldListings(list *yaml11.Node, l listing, yield func(listing) bool) bool {
 	for entry := range list.Each() {
-		member, more := l, true
+		member := l
+		var more bool
 		if isGroup(entry) {
 			member.group = entry
 			more = yieldListings(entry.Get("projects"), member, yield)
