@@ -72,7 +72,7 @@ func (f *File) Set(section, key string, values []Encoded) *Entry {
 			}
 		}
 		e = &Entry{}
-		block.Entries = append(block.Entries, e)
+		block.add(e)
 	}
 
 	inline := e.comment
@@ -90,6 +90,15 @@ func (f *File) Set(section, key string, values []Encoded) *Entry {
 		e.Values, e.sources = append(e.Values, value.Value), append(e.sources, value.source)
 	}
 	return e
+}
+
+// add puts an entry at the end of the block, but not into a condition that is never closed.
+func (b *Block) add(e *Entry) {
+	end := len(b.Entries)
+	if end > 0 && b.Entries[end-1].unclosed {
+		end--
+	}
+	b.Entries = slices.Insert(b.Entries, end, e)
 }
 
 // keepComment puts the comment that followed the old value after the new one, or above it if it would be read as part of it.

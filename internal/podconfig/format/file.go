@@ -6,13 +6,18 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/inlay-k8s/inlay/internal/text"
 )
 
 // MaxStatements bounds the memory that one file takes. Comments and blank lines do not count.
+// Where values can hold references, each $ and % does.
 const MaxStatements = 100_000
+
+// maxProblems is more than anyone reads.
+const maxProblems = 1000
 
 // File is a line-based file. It keeps the lines that it was read from, with their ends, so that an
 // edit changes no other byte.
@@ -63,10 +68,10 @@ type Entry struct {
 	// Bare marks a key that has no value.
 	Bare bool
 
-	kind    statementKind
-	sources []string
-	comment string
-	open    bool
+	kind           statementKind
+	sources        []string
+	comment        string
+	open, unclosed bool
 }
 
 // IsOption reports whether the entry is an assignment that has not been removed.
@@ -111,9 +116,13 @@ func (x *Dialect) ParseFragment(content []byte, section string) *File {
 			continue
 		}
 		count++
+		if x.references != nil {
+			count += strings.Count(s.source, "$") + strings.Count(s.source, "%")
+		}
 		if count > MaxStatements {
 			f.Truncated = true
-			f.addProblem(next+1, fmt.Sprintf("is past the limit of %d options and sections; split the file", MaxStatements))
+			f.addProblem(next+1, fmt.Sprintf("is past the limit of %d sections, options and references; split the file",
+				MaxStatements))
 			break
 		}
 		end := next + 1 + s.extra
@@ -137,7 +146,7 @@ func (f *File) addStatement(s statement, line int, comments, lines []string) {
 	block := f.Blocks[len(f.Blocks)-1]
 	e := &Entry{
 		Comments: comments, Lines: lines, Line: line, Key: s.name, Values: []string{s.value}, Bare: s.bare,
-		kind: s.kind, sources: []string{s.source}, comment: s.comment, open: s.open,
+		kind: s.kind, sources: []string{s.source}, comment: s.comment, open: s.open, unclosed: s.unclosed,
 	}
 	if s.kind == assignment {
 		e.ID = x.ID(block.Name, s.name)
@@ -155,7 +164,9 @@ func (f *File) addStatement(s statement, line int, comments, lines []string) {
 }
 
 func (f *File) addProblem(line int, message string) {
-	f.Problems = append(f.Problems, Problem{line, message})
+	if len(f.Problems) < maxProblems {
+		f.Problems = append(f.Problems, Problem{line, message})
+	}
 }
 
 func (f *File) addBlock(b *Block) {
@@ -165,7 +176,7 @@ func (f *File) addBlock(b *Block) {
 }
 
 func (f *File) addEntry(b *Block, e *Entry) {
-	b.Entries = append(b.Entries, e)
+	b.add(e)
 	if e.IsOption() {
 		f.options[e.ID] = append(f.options[e.ID], e)
 	}

@@ -27,9 +27,9 @@ func grafanaAssignment(lines []string) statement {
 	var s statement
 	switch {
 	case strings.HasPrefix(rest, `"""`):
-		s = grafanaQuoted(rest, lines, `"""`)
+		s = quotedLines(rest, lines, `"""`)
 	case strings.HasPrefix(rest, "`"):
-		s = grafanaQuoted(rest, lines, "`")
+		s = quotedLines(rest, lines, "`")
 	case strings.HasSuffix(strings.TrimSpace(rest), `\`):
 		s = grafanaContinued(rest, lines)
 	default:
@@ -41,28 +41,6 @@ func grafanaAssignment(lines []string) statement {
 	}
 	s.name = key
 	return s
-}
-
-// grafanaQuoted reads up to the last quote on the first line that has one.
-func grafanaQuoted(first string, lines []string, quote string) statement {
-	var parts []string
-	for i, line := range lines {
-		if i == 0 {
-			line = first[len(quote):]
-		}
-		end := strings.LastIndex(line, quote)
-		if end < 0 {
-			parts = append(parts, line)
-			continue
-		}
-		value := strings.Join(append(parts, line[:end]), "\n")
-		s := statement{extra: i, value: value, source: quote + value + quote}
-		if after := line[end+len(quote):]; isPythonComment(strings.TrimSpace(after)) {
-			s.comment = after
-		}
-		return s
-	}
-	return statement{kind: unreadable, extra: len(lines) - 1, problem: "opens a quote that is never closed; close it"}
 }
 
 // grafanaContinued joins the lines that end in a backslash.

@@ -46,7 +46,7 @@ func (s *libvirtScanner) value() (Value, bool) {
 	for s.skipSpace(); !s.accept("]"); s.skipSpace() {
 		item, ok := s.scalar()
 		s.skipSpace()
-		if !ok || !s.accept(",") && !strings.HasPrefix(s.rest, "]") {
+		if !ok || len(list.Items) == MaxStatements || !s.accept(",") && !strings.HasPrefix(s.rest, "]") {
 			return Value{}, false
 		}
 		list.Items = append(list.Items, item)
@@ -56,13 +56,12 @@ func (s *libvirtScanner) value() (Value, bool) {
 
 func (s *libvirtScanner) scalar() (Value, bool) {
 	if strings.HasPrefix(s.rest, `"""`) && !strings.Contains(s.rest[len(`"""`):], `"""`) {
-		parts := []string{s.rest}
+		first := s.index
 		for closed := false; !closed && s.index+1 < len(s.lines); {
 			s.index++
-			parts = append(parts, s.lines[s.index])
 			closed = strings.Contains(s.lines[s.index], `"""`)
 		}
-		s.rest = strings.Join(parts, "\n")
+		s.rest += "\n" + strings.Join(s.lines[first+1:s.index+1], "\n")
 	}
 	match := libvirtScalar.FindStringSubmatch(s.rest)
 	if match == nil {

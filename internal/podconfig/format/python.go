@@ -40,36 +40,48 @@ func osloAssignment(lines []string) statement {
 	if IsQuoted(value) {
 		value = value[1:max(1, len(value)-1)]
 	}
-	parts := []string{value}
+	extra := 0
 	for _, line := range lines[1:] {
 		if TrimSpace(line) == "" || line[0] != ' ' && line[0] != '\t' {
 			break
 		}
-		parts = append(parts, TrimSpace(line))
+		extra++
 	}
-	value = strings.Join(parts, "\n")
-	return statement{name: key, source: value, value: value, extra: len(parts) - 1}
+	value = joinContinued(value, lines[1:1+extra], func(string) bool { return false })
+	return statement{name: key, source: value, value: value, extra: extra}
+}
+
+// joinContinued adds a value's later lines to its first, without their indents and those that skip rejects.
+func joinContinued(first string, later []string, skip func(string) bool) string {
+	if len(later) == 0 {
+		return first
+	}
+	value := []byte(first)
+	for _, line := range later {
+		line = TrimSpace(line)
+		if !skip(line) {
+			value = append(append(value, '\n'), line...)
+		}
+	}
+	return string(value)
 }
 
 // looseAssignment reads as configparser does, and also takes a key that has no value.
 func looseAssignment(lines []string) statement {
 	key, value, found := cutAssignment(lines[0])
 	s := statement{name: key, bare: !found}
-	parts, kept, indent := []string{value}, 1, indentWidth(lines[0])
+	indent := indentWidth(lines[0])
 	for i := 1; i < len(lines); i++ {
 		line := TrimSpace(lines[i])
-		if isPythonComment(line) {
+		if line == "" || isPythonComment(line) {
 			continue
 		}
-		if line != "" && indentWidth(lines[i]) <= indent {
+		if indentWidth(lines[i]) <= indent {
 			break
 		}
-		parts = append(parts, line)
-		if line != "" {
-			s.extra, kept = i, len(parts)
-		}
+		s.extra = i
 	}
-	s.value = strings.Join(parts[:kept], "\n")
+	s.value = joinContinued(value, lines[1:1+s.extra], isPythonComment)
 	s.source = s.value
 	if key == "" {
 		s.kind, s.problem = unreadable, notAnAssignment

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 const rabbitName = `(?:\\\.|[\w-])+(?:\.(?:\\\.|[\w-])+)*`
@@ -17,6 +18,11 @@ func rabbitAssignment(lines []string) statement {
 	key, rest, _ := strings.Cut(lines[0], "=")
 	s := statement{name: strings.TrimFunc(key, isBlank)}
 	rest = strings.TrimLeftFunc(rest, isBlank)
+	if strings.HasPrefix(rest, "'''") && rabbitKey.MatchString(s.name) {
+		block := quotedLines(rest, lines, "'''")
+		block.name, block.value = s.name, block.source
+		return block
+	}
 	// Newer releases take a # within single quotes as part of the value.
 	quoted := 0
 	if strings.HasPrefix(rest, "'") {
@@ -42,6 +48,9 @@ func encodeRabbit(_ Key, v Value) (string, error) {
 		return "", errors.New("is a list, which rabbitmq.conf does not have; give a map, as in {1: a, 2: b}, to get numbered keys")
 	case value == "":
 		return "", errors.New("is empty, which RabbitMQ rejects; use {unset: true} to get the default")
+	case strings.ContainsFunc(value, func(r rune) bool { return r > unicode.MaxLatin1 }):
+		return "", errors.New("holds a character beyond Latin-1, for which older releases of RabbitMQ reject the file; " +
+			"use another value, or write the line with misc")
 	case strings.Contains(value, "#") || value[0] == '\'':
 		return "", errors.New("holds a # or starts with a quote, which RabbitMQ's releases read in different ways; " +
 			"use another value, or write the line with misc")

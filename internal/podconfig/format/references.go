@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"strings"
@@ -83,24 +84,23 @@ func (x *References) split(s string, unescape func(string) string) Text {
 		return Literal(s)
 	}
 	var segments Text
-	done := 0
-	for _, match := range x.token.FindAllStringSubmatchIndex(s, -1) {
-		token := Segment{Text: s[match[0]:match[1]]}
-		for group := 2; group < len(match); group += 2 {
-			if match[group] >= 0 {
-				token.Reference = s[match[group]:match[group+1]]
-			}
+	var plain strings.Builder
+	for match := x.token.FindStringSubmatch(s); match != nil; match = x.token.FindStringSubmatch(s) {
+		before, after, _ := strings.Cut(s, match[0])
+		plain.WriteString(before)
+		s = after
+		name := cmp.Or(match[1:]...)
+		if name == "" {
+			plain.WriteString(unescape(match[0]))
+			continue
 		}
-		if token.Reference == "" {
-			token = Segment{Text: unescape(token.Text), Literal: true}
+		if plain.Len() > 0 {
+			segments = append(segments, Segment{Text: plain.String(), Literal: true})
+			plain.Reset()
 		}
-		if done < match[0] {
-			segments = append(segments, Segment{Text: s[done:match[0]], Literal: true})
-		}
-		segments = append(segments, token)
-		done = match[1]
+		segments = append(segments, Segment{Text: match[0], Reference: name})
 	}
-	return append(segments, Segment{Text: s[done:], Literal: true})
+	return append(segments, Segment{Text: plain.String() + s, Literal: true})
 }
 
 // Read divides a value as a file holds it.

@@ -30,6 +30,8 @@ type statement struct {
 	bare bool
 	// open says that the file ends where the value would go on, so that it would swallow a line added below.
 	open bool
+	// unclosed marks a block that takes in the rest of its section.
+	unclosed bool
 	// problem says why a statement is unreadable.
 	problem string
 }
@@ -70,13 +72,14 @@ func (x *Dialect) scanDirective(line string, lines []string) statement {
 	end := strings.IndexAny(line+" ", " \t='")
 	s := statement{kind: directive, name: line[:end], value: strings.TrimLeft(line[end:], " \t=")}
 	if x.directive == uwsgiLogic {
-		s.extra = uwsgiBlockEnd(lines)
+		var closed bool
+		s.extra, closed = uwsgiBlockEnd(lines)
+		if !closed {
+			const problem = "opens a block that is never closed; add endif or endfor"
+			return statement{kind: unreadable, extra: s.extra, unclosed: true, problem: problem}
+		}
 	}
-	parts := []string{s.value}
-	for _, inner := range lines[1 : 1+s.extra] {
-		parts = append(parts, strings.TrimFunc(inner, x.space))
-	}
-	s.value = strings.Join(parts, "\n")
+	s.value = joinContinued(s.value, lines[1:1+s.extra], func(inner string) bool { return inner == "" || x.isComment(inner) })
 	s.source = s.value
 	return s
 }
@@ -153,4 +156,26 @@ func cutComment(value string, i int, space func(rune) bool) (source, comment str
 // IsQuoted reports whether s starts and ends with the same quote character.
 func IsQuoted(s string) bool {
 	return s != "" && s[0] == s[len(s)-1] && (s[0] == '"' || s[0] == '\'')
+}
+
+// quotedLines reads up to the last quote on the first line that has one.
+func quotedLines(first string, lines []string, quote string) statement {
+	var above strings.Builder
+	for i, line := range lines {
+		if i == 0 {
+			line = first[len(quote):]
+		}
+		end := strings.LastIndex(line, quote)
+		if end < 0 {
+			above.WriteString(line + "\n")
+			continue
+		}
+		value := above.String() + line[:end]
+		s := statement{extra: i, value: value, source: quote + value + quote}
+		if after := line[end+len(quote):]; isPythonComment(strings.TrimSpace(after)) {
+			s.comment = after
+		}
+		return s
+	}
+	return statement{kind: unreadable, extra: len(lines) - 1, problem: "opens a quote that is never closed; close it"}
 }

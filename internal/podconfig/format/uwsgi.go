@@ -32,17 +32,17 @@ func uwsgiAssignment(lines []string) statement {
 }
 
 // uwsgiBlockEnd returns the index of the last line of the block that starts at the first. Blocks do not nest.
-func uwsgiBlockEnd(lines []string) int {
+func uwsgiBlockEnd(lines []string) (last int, closed bool) {
 	for i, line := range lines {
 		line = strings.TrimFunc(line, isBlank)
 		if strings.HasPrefix(line, "end") && uwsgiLogic.MatchString(line) {
-			return i
+			return i, true
 		}
 		if strings.HasPrefix(line, "[") {
-			return i - 1
+			return i - 1, false
 		}
 	}
-	return len(lines) - 1
+	return len(lines) - 1, false
 }
 
 func encodeUWSGI(_ Key, v Value) (string, error) {

@@ -32,6 +32,8 @@ func TestUWSGI(t *testing.T) {
 		{name: "no escape", conf: `uwsgi: {a: ` + fromSecret + `}`, in: Input{Values: secret("@(file)")},
 			findings: found(`refused conf.f.uwsgi.a: the value from Secret "s" (key "k") holds text such as $(…)`)},
 		{name: "outside a condition", base: conditional, conf: `uwsgi: {processes: 4}`, want: conditional + "processes = 4\n"},
+		{name: "a condition that is never closed", base: "[uwsgi]\nif-env = A\nb = 1\n", conf: `uwsgi: {a: 1}`,
+			want: "[uwsgi]\na = 1\nif-env = A\nb = 1\n", findings: found(`warned base of /etc/f, line 2: opens a block`)},
 		{name: "a directive", conf: `uwsgi: {if-env: A}`,
 			findings: found(`refused conf.f.uwsgi.if-env: cannot name an option: it is a directive`)},
 	})
@@ -80,6 +82,7 @@ func TestFormatsWithoutSections(t *testing.T) {
 	run(t, v1alpha1.FormatRabbitMQ, nil, []example{
 		{name: "numbered keys", base: "a.b = 1 # c\n", conf: `{a: {b: 2}, auth_backends: {1: ldap}}`,
 			want: "a.b = 2 # c\nauth_backends.1 = ldap\n"},
+		{name: "several lines", base: "a = '''\nb = 1\n'''\n", conf: `{a: 1, b: 2}`, want: "a = 1\nb = 2\n"},
 		{name: "what cannot be written", conf: `{a: [b], c: "", d: "e#f"}`,
 			findings: found(`refused conf.f.a: "b" is a list`, `refused conf.f.c: "" is empty`, `refused conf.f.d: "e#f" holds a #`)},
 	})

@@ -54,7 +54,7 @@ func (e *editor) checkBase(hasOptions bool) bool {
 	report := e.r.report
 	switch {
 	case hasOptions && e.doc.Truncated:
-		report.refuse(e.r.file, "%s has over %d options and sections; split it, or replace it with override",
+		report.refuse(e.r.file, "%s has over %d sections, options and references; split it, or replace it with override",
 			e.base.at, format.MaxStatements)
 		return false
 	case hasOptions && e.doc.IsForeign():

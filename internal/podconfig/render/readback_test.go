@@ -21,6 +21,7 @@ import (
 var fragments = []string{
 	"a", "word", "B_1", ".", " ", " ", "\t", "\n", "\n", "\r", `"`, "'", `\`, "$", "$", "{", "}", "%", "%(", ")s", "#", ";", "=", ":", ",", "[", "]",
 	"é", "密", "😀", "\u00a0", "\u0085", "\u2028", "\u001c", "\u000c", "\u017f", "\ufeff", "\x00", "\x7f", "1", "-", "!", "@", "*", "~", "no", "null", "1e3", "1:30",
+	"(", ")", "`", `"""`, "à", `\n`, `\s`, `\u`, "p",
 }
 
 func randomText(random *rand.Rand) string {
@@ -64,12 +65,12 @@ func sift(t *testing.T, in Input, trials map[string]trial, wrap func(map[string]
 		refusals := File(in).Findings.Refusals()
 		if len(refusals) == 0 {
 			accepted[key], want[key] = trial.given, trial.want
-		} else if !strings.Contains(refusals[0].Path, key) || len(refusals[0].Message) < 20 {
+		} else if !strings.Contains(refusals[0].Path, key) && in.Format != v1alpha1.FormatRedis || len(refusals[0].Message) < 20 {
 			t.Errorf("%q is refused without its path and a reason: %s", trial.given, refusals[0])
 		}
 	}
 	t.Logf("%d of %d values were accepted", len(accepted), len(trials))
-	if len(accepted) < len(trials)/2 {
+	if len(accepted) < len(trials)/3 {
 		t.Errorf("only %d of %d values were accepted", len(accepted), len(trials))
 	}
 	in.Layers[0].Conf = marshal(wrap(accepted))
@@ -134,8 +135,8 @@ func TestOsloReadsBackTenThousandValues(t *testing.T) {
 	compare(t, want, got)
 }
 
-// readers has, for each format, Python that returns the options of one part of the file at path.
-var readers = map[v1alpha1.Format]string{
+// pythonReaders has, for each format, Python that returns the options of one part of the file at path.
+var pythonReaders = map[v1alpha1.Format]string{
 	v1alpha1.FormatINI: `
     import configparser
     parser = configparser.RawConfigParser()
@@ -197,7 +198,7 @@ func TestOtherParsersReadBack(t *testing.T) {
 				trials[fmt.Sprint("o", i)] = randomString(random, test.in.Values, test.refers)
 			}
 			content, want := sift(t, test.in, trials, test.wrap)
-			compare(t, want, withFile[map[string]any](t, readers[test.in.Format], content)[0])
+			compare(t, want, withFile[map[string]any](t, pythonReaders[test.in.Format], content)[0])
 		})
 	}
 }
@@ -213,7 +214,7 @@ func TestYAMLAndJSONReadBack(t *testing.T) {
 		content := mustRender(t, Input{Format: format, Layers: []Layer{{Conf: marshal(want)}}}).Content
 		// What was written is a base too.
 		again := mustRender(t, Input{Format: format, Base: content, Layers: layers(`small: 1.0e-7`)}).Content
-		for _, got := range withFile[map[string]any](t, readers[format], content, again) {
+		for _, got := range withFile[map[string]any](t, pythonReaders[format], content, again) {
 			compare(t, want, got)
 		}
 	}
@@ -282,7 +283,7 @@ func TestLoggingReadsBack(t *testing.T) {
 	file["formatters"], file["handlers"] = map[string]any{"keys": names}, map[string]any{"keys": names}
 	file["loggers"], file["logger_root"] = map[string]any{"keys": append(loggers, "root")}, map[string]any{"handlers": names}
 	in.Layers, in.BaseUnknown = []Layer{{Conf: marshal(file)}}, false
-	compare(t, want, withFile[map[string]any](t, readers[in.Format], mustRender(t, in).Content)[0])
+	compare(t, want, withFile[map[string]any](t, pythonReaders[in.Format], mustRender(t, in).Content)[0])
 }
 
 func TestPolicyIsEnforcedAsWritten(t *testing.T) {

@@ -146,7 +146,7 @@ func TestRealFilesKeepTheirMeaning(t *testing.T) {
 					}
 					meanings = []any{configs[0].Lines, configs[1].Lines, configs[2].Lines}
 				case v1alpha1.FormatPolicy, v1alpha1.FormatJSON:
-					meanings = withFile[any](t, readers[in.Format], contents...)
+					meanings = withFile[any](t, pythonReaders[in.Format], contents...)
 				default:
 					meanings = withFile[any](t, sections, contents...)
 				}
