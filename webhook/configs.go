@@ -27,6 +27,10 @@ func (in *Injector) validateConfig(ctx context.Context, req *request[span]) verd
 	if err != nil {
 		return verdict{refusal: fmt.Sprintf("the %s could not be checked: %v", req.Kind.Kind, err)}
 	}
+	// A chart's own faults are told when a config is created. After that they are in its status.
+	if req.Operation == admissionv1.Update {
+		findings = findings.WithoutBaseFaults()
+	}
 	return verdict{refusal: findings.Refusal(), warnings: findings.Warnings()}
 }
 

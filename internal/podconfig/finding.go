@@ -27,6 +27,8 @@ type Finding struct {
 	Message string `json:"message"`
 	// Missing is true if the fault is an object that does not exist yet.
 	Missing bool `json:"missing,omitzero"`
+	// InBase is true for a fault in a base's own lines, which no edit of the config brought.
+	InBase bool `json:"-"`
 	// File and Line locate the fault in a manifest. Only commands that read manifests set them.
 	File string `json:"file,omitzero"`
 	Line int    `json:"line,omitzero"`
@@ -82,6 +84,11 @@ func (fs Findings) Where(keep func(Finding) bool) Findings {
 		}
 	}
 	return kept
+}
+
+// WithoutBaseFaults leaves out the faults in the bases' own lines.
+func (fs Findings) WithoutBaseFaults() Findings {
+	return fs.Where(func(f Finding) bool { return !f.InBase })
 }
 
 // Distinct returns each finding once, in order.

@@ -37,8 +37,14 @@ func TestWarningsAboutABaseGoOnlyToConfigsOfThatFile(t *testing.T) {
 	s.Create(nova.Schema(t, s.Name))
 	s.Put(kube.Secret("other", "base", "[DEFAULT]\ndebgu = true\n"))
 	s.run()
-	s.Holds(s.Put(kube.PodConfig("nova", `selector: {}, files: {nova_conf: {path: /nova.conf, schema: `+s.Name+`,
-		base: {secretKeyRef: {name: other, key: base}}}}, conf: {nova_conf: {default: {debug: true}}}`)), "debgu")
+	config := func(debug string) string {
+		return kube.PodConfig("nova", `selector: {}, files: {nova_conf: {path: /nova.conf, schema: `+s.Name+`,
+			base: {secretKeyRef: {name: other, key: base}}}}, conf: {nova_conf: {default: {debug: `+debug+`}}}`)
+	}
+	s.Holds(s.Put(config("true")), "debgu")
+	if warnings := s.Put(config("false")); strings.Contains(warnings, "debgu") {
+		t.Errorf("an edit repeats the base's faults:\n%s", warnings)
+	}
 	if warnings := s.Put(kube.PodConfig("scratch", `selector: {}, mounts: [{name: m, mountPath: /m, volume: {emptyDir: {}}}]`)); warnings != "" {
 		t.Errorf("a config with no file got these warnings:\n%s", warnings)
 	}

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -53,33 +54,41 @@ func (f *File) top() *Block {
 	return top
 }
 
+var tightAssignment = regexp.MustCompile(`^[^=]*[^\s=]=`)
+
 // Set gives an option one line for each value, which Dialect.Encode has made. They take the place of the
 // option's last line, with its indent and comments, or else go at the end of the section.
 func (f *File) Set(section, key string, values []Encoded) *Entry {
 	x := f.Dialect
 	id := x.ID(section, key)
 	e := f.Last(id)
-	var indent string
+	// model is the line whose layout the new ones take.
+	var model string
 	if e != nil {
-		indent = x.indentOf(e)
+		model = e.Lines[0]
 		f.Remove(id)
 	} else {
 		block := f.AddSection(section)
 		for _, above := range slices.Backward(block.Entries) {
 			if above.IsOption() {
-				indent = x.indentOf(above)
+				model = above.Lines[0]
 				break
 			}
 		}
 		e = &Entry{}
 		block.add(e)
 	}
+	indent, separator := model[:len(model)-len(strings.TrimLeft(model, " \t"))], x.separator
+	// Options outside any section may be read by a shell, which allows no spaces.
+	if x == INI && section == "" && tightAssignment.MatchString(model) {
+		separator = "="
+	}
 
 	inline := e.comment
 	*e = Entry{Comments: e.Comments, ID: id, Key: key}
 	f.options[id] = []*Entry{e}
 	for _, value := range values {
-		lines := x.assignmentLines(indent, key, value.source)
+		lines := x.assignmentLines(indent, key, separator, value.source)
 		if inline != "" {
 			lines = f.keepComment(e, lines, inline, value)
 			inline = ""
@@ -112,11 +121,6 @@ func (f *File) keepComment(e *Entry, lines []string, inline string, value Encode
 	}
 	e.Comments = append(slices.Clip(e.Comments), TrimSpace(inline)+f.lineEnd)
 	return lines
-}
-
-func (x *Dialect) indentOf(e *Entry) string {
-	line := e.Lines[0]
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
 // Append adds the lines of a fragment at the end of its section, except for the options that skip rejects.

@@ -65,16 +65,16 @@ func (x *Dialect) normalize(id Key, value string) string {
 }
 
 // activeComment matches the comments that some reader acts on: an interpreter line, an include,
-// and for uWSGI a final %, which joins the next line to it.
-var activeComment = regexp.MustCompile(`^#(!|%|(try)?include|exec)|%$`)
+// Spring's document separator, and for uWSGI a final %, which joins the next line to it.
+var activeComment = regexp.MustCompile(`^#(!|%|(try)?include|exec)|^[#!]---$|%$`)
 
 // Canonical implements Document. It keeps the order of the statements, and each value's own spelling.
 func (f *File) Canonical() (string, bool) {
 	if len(f.Problems) > 0 || f.Marked {
 		return "", false
 	}
-	if f.Dialect == Oslo {
-		return f.canonicalOslo(), true
+	if f.Dialect == Oslo || f.Dialect == Grafana {
+		return f.canonicalSorted(), true
 	}
 	var out []byte
 	addComments := func(comments []string) {
@@ -111,16 +111,20 @@ func (f *File) appendCanonical(out []byte, e *Entry) []byte {
 	for _, source := range e.sources {
 		out = appendFields(out, "option", e.Key, source, strconv.FormatBool(e.Bare))
 	}
-	// go-ini keeps the carriage returns within a quoted value, and so does libvirt.
+	return f.appendLineEnds(out, e)
+}
+
+// appendLineEnds adds the lines of a value that has several, since go-ini and libvirt keep their carriage returns.
+func (f *File) appendLineEnds(out []byte, e *Entry) []byte {
 	if !f.Dialect.Indented && strings.Contains(e.Values[0], "\n") {
 		out = appendFields(out, e.Lines[:len(e.Lines)-1]...)
 	}
 	return out
 }
 
-// canonicalOslo sorts the options, because oslo.config minds their order only within one option.
+// canonicalSorted sorts the options, for a reader that minds their order only within one option.
 // It leaves out empty sections, which help text brings with it.
-func (f *File) canonicalOslo() string {
+func (f *File) canonicalSorted() string {
 	options := slices.Collect(f.Options())
 	slices.SortStableFunc(options, func(a, b *Entry) int {
 		return cmp.Or(strings.Compare(a.ID.Section, b.ID.Section), strings.Compare(a.ID.Name, b.ID.Name))
@@ -130,6 +134,7 @@ func (f *File) canonicalOslo() string {
 		for _, value := range e.Values {
 			out = appendFields(out, e.ID.Section, e.ID.Name, value)
 		}
+		out = f.appendLineEnds(out, e)
 	}
 	return string(out)
 }

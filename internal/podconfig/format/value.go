@@ -59,22 +59,22 @@ func (x *Dialect) Encode(id Key, v Value) (Encoded, error) {
 
 // AsWritten takes text that is already in the file's syntax. It reports false unless that is one whole value.
 func (x *Dialect) AsWritten(source string) (Encoded, bool) {
-	lines := x.assignmentLines("", "key", source)
+	lines := x.assignmentLines("", "key", x.separator, source)
 	s := x.scan(lines)
 	whole := s.kind == assignment && s.extra == len(lines)-1 && s.comment == "" && !s.open
 	return Encoded{Value: s.value, source: source}, whole
 }
 
 // assignmentLines returns the lines of an assignment, without their ends.
-func (x *Dialect) assignmentLines(indent, key, source string) []string {
+func (x *Dialect) assignmentLines(indent, key, separator, source string) []string {
 	if x.escapeKey != nil {
 		key = x.escapeKey(key)
 	}
 	lines := strings.Split(source, "\n")
 	if lines[0] == "" {
-		lines[0] = indent + key + strings.TrimRight(x.separator, " ")
+		lines[0] = indent + key + strings.TrimRight(separator, " ")
 	} else {
-		lines[0] = indent + key + x.separator + lines[0]
+		lines[0] = indent + key + separator + lines[0]
 	}
 	for i := 1; i < len(lines) && x.Indented; i++ {
 		if lines[i] != "" {

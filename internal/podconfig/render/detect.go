@@ -18,7 +18,7 @@ var fileNames = []struct {
 	{"", []string{"policy.yaml", "policy.yml", "policy.json", "*ssl.cnf"}},
 	{v1alpha1.FormatYAML, []string{"*.yaml", "*.yml"}},
 	{v1alpha1.FormatJSON, []string{"*.json", "*.jsonc"}},
-	{v1alpha1.FormatTOML, []string{"*.toml"}},
+	{v1alpha1.FormatTOML, []string{"*.toml", "telegraf.conf"}},
 	{v1alpha1.FormatProperties, []string{"*.properties", "zoo.cfg"}},
 	{v1alpha1.FormatMySQL, []string{"*.cnf"}},
 	{v1alpha1.FormatUWSGI, []string{"*uwsgi.ini"}},

@@ -32,8 +32,8 @@ func TestUWSGI(t *testing.T) {
 		{name: "no escape", conf: `uwsgi: {a: ` + fromSecret + `}`, in: Input{Values: secret("@(file)")},
 			findings: found(`refused conf.f.uwsgi.a: the value from Secret "s" (key "k") holds text such as $(…)`)},
 		{name: "outside a condition", base: conditional, conf: `uwsgi: {processes: 4}`, want: conditional + "processes = 4\n"},
-		{name: "a condition that is never closed", base: "[uwsgi]\nif-env = A\nb = 1\n", conf: `uwsgi: {a: 1}`,
-			want: "[uwsgi]\na = 1\nif-env = A\nb = 1\n", findings: found(`warned base of /etc/f, line 2: opens a block`)},
+		{name: "a condition that is never closed", base: "[uwsgi]\nc = 1\nif-env = A\n", conf: `uwsgi: {a: 1}`,
+			want: "[uwsgi]\nc = 1\na = 1\nif-env = A\n", findings: found(`warned base of /etc/f, line 3: opens a block`)},
 		{name: "a directive", conf: `uwsgi: {if-env: A}`,
 			findings: found(`refused conf.f.uwsgi.if-env: cannot name an option: it is a directive`)},
 	})
@@ -56,6 +56,7 @@ func TestINIStandsForItsReader(t *testing.T) {
 		{name: "grafana.ini", in: at("/grafana.ini"), conf: password, want: "[s]\na = \"\"\"a#%p\"\"\"\n"},
 		{name: "[uwsgi] in the base", in: at("/a.ini"), base: "[uwsgi]\n", conf: password, want: "[uwsgi]\n\n[s]\na = a#%%p\n"},
 		{name: "[uwsgi] in a layer", in: at("/a.ini"), conf: `uwsgi: {a: ` + fromSecret + `}`, want: "[uwsgi]\na = a#%%p\n"},
+		{name: "quotes that go-ini cuts", in: at("/grafana.ini"), conf: `s: {a: '"a#b"'}`, want: "[s]\na = \"\"\"a#b\"\"\"\n"},
 		{name: "inline quotes are syntax", in: at("/my.cnf"),
 			conf: `s: {a: '"a#\tb"', b: {template: "'{p}'", values: {p: ` + fromSecret + `}}, c: {literal: "'c'"}}`,
 			want: "[s]\na = \"a#\\tb\"\nb = \"a#%p\"\nc = \"'c'\"\n"},
@@ -78,6 +79,8 @@ func TestFormatsWithoutSections(t *testing.T) {
 			conf: `{appendonly: false, save: [900 1, 60 9], bind: [a, b], requirepass: ` + fromSecret + `,
   user: {template: "app on >{p}", values: {p: ` + fromSecret + `}}}`,
 			want: "save 900 1\nsave 60 9\nappendonly no\nbind a b\nrequirepass \"a b\"\nuser app on \">a b\"\n"},
+		{name: "one line over several", base: "sentinel a 1\nsentinel b 1\n", conf: `sentinel: a 2`,
+			findings: found(`refused conf.f.sentinel: would replace each of the file's sentinel lines`)},
 	})
 	run(t, v1alpha1.FormatRabbitMQ, nil, []example{
 		{name: "numbered keys", base: "a.b = 1 # c\n", conf: `{a: {b: 2}, auth_backends: {1: ldap}}`,
@@ -91,6 +94,16 @@ func TestFormatsWithoutSections(t *testing.T) {
 			want: "acl = [\"b\", 1]\nlisten_tls = 0\ntcp_port = \"1\"\n"},
 		{name: "the first of a repeat wins", base: "a = 1\n", conf: `misc: a = 2`,
 			findings: found(`refused conf.f.misc, line 1: repeats "a"`)},
+	})
+}
+
+func TestADottedKeyIsNotSetTwice(t *testing.T) {
+	run(t, v1alpha1.FormatYAML, nil, []example{
+		{name: "flat in the file", base: "a.b: 1\n", conf: `a: {b: 2}`,
+			findings: found(`refused conf.f.a: the file spells this setting differently, and would get it twice; write conf.f.a\.b`)},
+		{name: "nested in the file", base: "a: {b: {c: 1}}\n", conf: `a.b.c: 2`,
+			findings: found(`refused conf.f.a\.b\.c: the file spells this setting differently, and would get it twice; write conf.f.a.b.c`)},
+		{name: "other settings", base: "a.b: 1\nc:\n  d: 1\n", conf: `{a: {e: 2}, c.f: 2}`, want: "a.b: 1\nc:\n  d: 1\na:\n  e: 2\nc.f: 2\n"},
 	})
 }
 
@@ -197,6 +210,7 @@ func TestSameSettings(t *testing.T) {
 		{"uwsgi", "[uwsgi]\na = 1\nb = 2\n", "[uwsgi]\n; x\na=1\nb = 2", "[uwsgi]\nb = 2\na = 1\n"},
 		{"grafana", "[a]\nb = 1\n", "[a]\nb = 1 ; x\n", "[a]\nb = `1 ; x`\n"},
 		{"properties", "a=1\n", "! x\na : 1\n", "a=1 # x\n"},
+		{"properties", "a=1\nb=1\n", "a=1\n#--\nb=1\n", "a=1\n#---\nb=1\n"},
 		{"postgresql", "a = 1\n", "a 1 # x\n", "a = 1\ninclude 'b'\n"},
 		{"redis", "a b\n", "# x\n a  \"b\"\n", "a b # x\n"},
 		{"rabbitmq", "a = b\n", "a=b # x\n", "a = c\n"},

@@ -21,7 +21,7 @@ func TestINI(t *testing.T) {
 		{name: "indented options", base: "[s]\na = 1\n  b = 2\n", conf: `s: {a: 2}`,
 			findings: found(`refused conf.f.s.a: would also remove the indented lines below base of /etc/f, line 2`)},
 		{name: "a value of several lines", base: "[s]\na =\n  b = 2\n", conf: `s: {a: 2}`, want: "[s]\na = 2\n"},
-		{name: "no sections", base: "# c\na=1\n", conf: `{"[]": {a: 2, b: 3}, misc: "c = 4"}`, want: "# c\na = 2\nb = 3\nc = 4\n"},
+		{name: "no sections", base: "# c\na=1\n", conf: `{"[]": {a: 2, b: 3}, misc: "c = 4"}`, want: "# c\na=2\nb=3\nc = 4\n"},
 		{name: "above the first section", base: "# top\n\n# s\n[s]\n", conf: `"[]": {a: 1}`, want: "# top\n\na = 1\n# s\n[s]\n"},
 		{name: "default in a file with no sections", base: "tickTime=2000\n", conf: `default: {tickTime: 1}`,
 			findings: found(`refused conf.f.default: would add a section [DEFAULT], but the file has options outside any section; write "[]"`)},

@@ -13,7 +13,7 @@ func TestImport(t *testing.T) {
 		content, want string
 	}{
 		{"oslo", "\ufeff[DEFAULT]\r\ndebug = true\r\nn = 010\r\n[S]\r\nm = 1\r\n[s]\r\nm = ' a'", `{"S":{"m":{"type":"multistring","values":[1," a"]}},"default":{"debug":true,"n":"010"}}`},
-		{"oslo", "[s]\na = pa$$word\nb = $a/\\$x\nc = $a\n[default]\n", `{"[default]":{},"s":{"a":{"literal":"pa$word"},"b":{"template":"$a/{text1}x","values":{"text1":"$"}},"c":"$a"}}`},
+		{"oslo", "[s]\na = pa$$word\nb = $a/\\$x\nc = $a\n[default]\n", `{"[default]":{},"s":{"a":{"literal":"pa$word"},"b":{"template":"$a{text1}","values":{"text1":"/$x"}},"c":"$a"}}`},
 		{"oslo", "[s]\nmisc = a\n", `{"override":"[s]\nmisc = a\n"}`},
 		{"oslo", "a = 1\n[s]\nb\n", "line 1 comes before any section; put a header such as [DEFAULT] above it\nline 3 is not"},
 		{"paste", "[app:a]\nb = 5%% %(here)s\n", `{"app:a":{"b":"5% %(here)s"}}`},

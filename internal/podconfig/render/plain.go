@@ -46,6 +46,13 @@ func checkNewSection(e *editor, at location, key string) {
 }
 
 func (f plainFile) setOption(t target, v value) {
+	// In Redis's files each such line is a setting of its own, but for those of save.
+	id := f.id(t.section, t.key)
+	if f.doc.Dialect == format.Redis && v.isScalar() && f.takesLines(id) && f.doc.Repeated(id) && id.Name != "save" {
+		f.r.report.refuse(t.at, "would replace each of the file's %s lines; to add a line, write {editList: {append: […]}}, "+
+			"or to replace them all, give a list", id.Name)
+		return
+	}
 	if !f.setQuoted(t, v) {
 		f.setValue(t, v, ",")
 	}
@@ -63,14 +70,13 @@ func (f plainFile) setQuoted(t target, v value) bool {
 	if first.Literal || len(first.Text) < len(quote) || len(last.Text) < len(quote) {
 		return false
 	}
-	if len(segments) == 1 {
-		encoded, ok := x.AsWritten(first.Text)
-		if ok {
-			f.set(t, "", encoded)
-		}
-		return ok
+	encoded, ok := x.AsWritten(first.Text)
+	if ok && len(segments) == 1 {
+		f.set(t, "", encoded)
+		return true
 	}
-	first.Text, last.Text = first.Text[len(quote):], last.Text[:len(last.Text)-len(quote)]
+	first.Text = first.Text[len(quote):]
+	last.Text = last.Text[:len(last.Text)-len(quote)]
 	v.text.segments = segments
 	f.assign(t, v)
 	return true

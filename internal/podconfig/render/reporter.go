@@ -37,6 +37,7 @@ func (r *reporter) add(severity podconfig.Severity, at location, message string)
 		r.seen, r.counts = map[podconfig.Finding]bool{}, map[podconfig.Severity]int{}
 	}
 	finding := podconfig.Finding{Severity: severity, Config: at.config, Path: at.String(), Message: message}
+	finding.InBase = at.warnOnly && at.config.IsZero()
 	if r.seen[finding] {
 		return
 	}

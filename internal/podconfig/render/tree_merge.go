@@ -59,6 +59,7 @@ func (f *treeFile) mergeMap(at location, below *tree.Node, n *node) *tree.Node {
 	if !below.Is(tree.Map) {
 		mapping = f.made(at, &tree.Node{Kind: tree.Map})
 	}
+	f.checkDottedKeys(at, mapping, n)
 	edited := mapping.Edit(keyNodes(n.keys(), false), func(key string, old *tree.Node) *tree.Node {
 		return f.merge(at.key(key), old, n.get(key))
 	})
