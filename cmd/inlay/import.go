@@ -55,7 +55,8 @@ This goes by names such as password and by URLs, so read the PodConfig before yo
 	flags := cmd.Flags()
 	flags.StringVar(&f.options.Name, "name", "", "`name` of the PodConfig (required)")
 	flags.StringVarP(&f.options.Namespace, "namespace", "n", "", "`name` of its namespace")
-	flags.StringVarP(&f.selector, "selector", "l", "", "`labels` of the pods that get it (default: only pods labelled inlay.dev/require=NAME)")
+	flags.StringVarP(&f.selector, "selector", "l", "",
+		"`labels` of the pods that get it (default: only pods labelled inlay.dev/require=NAME)")
 	flags.StringVar(&f.dir, "dir", "", "`directory` in the container that relative paths lie in")
 	flags.StringArrayVar(&f.values, "values", nil, "openstack-helm values `file`; may be repeated, and later ones win")
 	flags.StringToStringVar(&f.options.Formats, "format", nil, "give a file a format, as `key=format`")
@@ -80,7 +81,8 @@ func (f *importFlags) run(cmd *cobra.Command, args []string) error {
 	case err != nil:
 		return err
 	case len(args) == 0 && values != nil:
-		return cli.Usagef("say which entries are files, as in nova=/etc/nova/nova.conf; under conf the values have: %s", strings.Join(values.Entries(), ", "))
+		return cli.Usagef("say which entries are files, as in nova=/etc/nova/nova.conf; "+
+			"under conf the values have: %s", strings.Join(values.Entries(), ", "))
 	case len(args) == 0:
 		return cli.Usagef("name the files to import")
 	}

@@ -46,7 +46,8 @@ var (
 
 	notInSecretKeys = regexp.MustCompile(`[^-._A-Za-z0-9]+|\.\.+`)
 
-	errEntangled = errors.New("looks like a credential, but cannot be moved to a Secret without changing how it is read")
+	errEntangled = errors.New("looks like a credential, " +
+		"but cannot be moved to a Secret without changing how it is read")
 )
 
 // moveCredentials returns conf with each credential replaced by a reference to the Secret.
@@ -102,7 +103,8 @@ func (m mover) walk(path []string, named bool, value jsontext.Value) (jsontext.V
 	default:
 		for _, name := range slices.Sorted(maps.Keys(level)) {
 			isKey := keyName.MatchString(name) && !strings.HasPrefix(textOf(level[name]), "/")
-			level[name], err = m.walk(append(slices.Clip(path), name), isKey || passwordName.MatchString(name), level[name])
+			named := isKey || passwordName.MatchString(name)
+			level[name], err = m.walk(append(slices.Clip(path), name), named, level[name])
 			if err != nil {
 				break
 			}

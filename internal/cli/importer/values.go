@@ -114,7 +114,8 @@ func (im *Importer) convert(key string, file v1alpha1.File, value jsontext.Value
 	case kind == 'n':
 		return nil, errors.New("it is null, so there is nothing to import")
 	case kind == '"' && helmTemplate.Match(value):
-		return nil, errors.New("it holds a Helm template, which only the chart can fill in; import the rendered file instead")
+		return nil, errors.New("it holds a Helm template, which only the chart can fill in; " +
+			"import the rendered file instead")
 	case kind == '"':
 		value, err = json.Marshal(members{"override": value})
 	case kind != '{':

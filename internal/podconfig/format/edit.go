@@ -110,7 +110,8 @@ func (b *Block) add(e *Entry) {
 	b.Entries = slices.Insert(b.Entries, end, e)
 }
 
-// keepComment puts the comment that followed the old value after the new one, or above it if it would be read as part of it.
+// keepComment puts the comment that followed the old value after the new one, or above it if it would be read
+// as part of it.
 func (f *File) keepComment(e *Entry, lines []string, inline string, value Encoded) []string {
 	commented := slices.Clone(lines)
 	commented[len(lines)-1] += inline

@@ -22,7 +22,8 @@ type Settings map[string]Setting
 
 // Setting is what a file gives to one option.
 type Setting struct {
-	// Keys are the parts of the name, as the file spells them: a section and an option, or the keys from the top of a tree.
+	// Keys are the parts of the name, as the file spells them: a section and an option, or the keys from the top
+	// of a tree.
 	Keys []string
 	// Values has one item for each time that the file sets the option.
 	Values []string

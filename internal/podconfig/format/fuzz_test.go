@@ -21,7 +21,8 @@ func FuzzRabbitMQ(f *testing.F)   { fuzzDialect(f, RabbitMQ) }
 func FuzzLibvirt(f *testing.F)    { fuzzDialect(f, Libvirt) }
 
 var seedFiles = []string{
-	"[s]\r\na = 1 # c\r\n  b: '2'\r\n[t]\r\nc", "[s]\nif-env = A\na = %d\nendif =\n", "[s]\na = \"\"\"1\n2\"\"\"\nb = 1\\\n",
+	"[s]\r\na = 1 # c\r\n  b: '2'\r\n[t]\r\nc", "[s]\nif-env = A\na = %d\nendif =\n",
+	"[s]\na = \"\"\"1\n2\"\"\"\nb = 1\\\n",
 	"a = 1\nb = [\n \"2\", # c\n]\n", "a \"1\\x00\" b\ninclude 'c'\n", "a.b : \\u00e9\\\n c\n",
 }
 

@@ -62,7 +62,8 @@ func encodeGrafana(_ Key, v Value) (string, error) {
 	value := v.Text.String()
 	source, ok := firstThatReadsBack(value, grafanaAssignment, value, `"""`+value+`"""`, "`"+value+"`")
 	if !ok {
-		return "", errors.New("has several lines with both kinds of quote, which go-ini cannot read back; put it in a file of its own")
+		return "", errors.New("has several lines with both kinds of quote, which go-ini cannot read back; " +
+			"put it in a file of its own")
 	}
 	return source, nil
 }

@@ -93,7 +93,8 @@ func encodeLibvirt(_ Key, v Value) (string, error) {
 	source, ok := spellLibvirt(v)
 	switch {
 	case !ok:
-		return "", errors.New("mixes quotes or line breaks in a way that libvirt, which has no escapes, cannot read; use another value")
+		return "", errors.New("mixes quotes or line breaks in a way that libvirt, which has no escapes, cannot read; " +
+			"use another value")
 	case strings.Contains(source, "\r"):
 		return "", errCarriageReturn
 	case strings.Contains(source, "\x00"):

@@ -9,8 +9,9 @@ import (
 const mysqlMaxValue = 3900
 
 var (
-	mysqlUnescaper = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\r`, "\r", `\b`, "\b", `\s`, " ", `\"`, `"`, `\'`, `'`, `\\`, `\`)
-	mysqlEscaper   = strings.NewReplacer("\n", `\n`, "\r", `\r`, `"`, `\"`, `\`, `\\`)
+	mysqlUnescaper = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\r`, "\r", `\b`, "\b", `\s`, " ", `\"`, `"`, `\'`,
+		`'`, `\\`, `\`)
+	mysqlEscaper = strings.NewReplacer("\n", `\n`, "\r", `\r`, `"`, `\"`, `\`, `\\`)
 )
 
 // foldMySQLKey takes dashes for underscores. The prefix "loose" only says that the option may be unknown.
@@ -71,7 +72,8 @@ func encodeMySQL(_ Key, v Value) (string, error) {
 		source = `"` + mysqlEscaper.Replace(value) + `"`
 	}
 	if len(source) > mysqlMaxValue {
-		return "", errors.New("is too long for a line of this file, which ends at 4,096 bytes; put it in a file of its own")
+		return "", errors.New("is too long for a line of this file, which ends at 4,096 bytes; " +
+			"put it in a file of its own")
 	}
 	return source, nil
 }

@@ -117,7 +117,8 @@ func encodeOslo(_ Key, v Value) (string, error) {
 	case err != nil:
 		return "", err
 	case slices.Contains(lines[1:], ""):
-		return "", errors.New("holds an empty line, which would end it; remove the line, or put the text in a file of its own")
+		return "", errors.New("holds an empty line, which would end it; " +
+			"remove the line, or put the text in a file of its own")
 	case slices.ContainsFunc(lines[1:], hasOuterSpace):
 		return "", errors.New("has white space at an end of a later line, which oslo.config drops; " +
 			"remove it, or put the text in a file of its own")
@@ -135,14 +136,16 @@ func encodeConfigparser(_ Key, v Value) (string, error) {
 	case slices.ContainsFunc(lines, hasOuterSpace):
 		return "", errors.New("has white space at an end of a line, which the parser drops; remove it")
 	case slices.ContainsFunc(lines[1:], isPythonComment):
-		return "", errors.New("has a later line that starts with # or ;, which the parser drops as a comment; join it to the line above")
+		return "", errors.New("has a later line that starts with # or ;, which the parser drops as a comment; " +
+			"join it to the line above")
 	}
 	return v.Text.String(), nil
 }
 
 func encodePaste(id Key, v Value) (string, error) {
 	if strings.Contains(v.Text.String(), "\n\n") {
-		return "", errors.New("holds an empty line, which fails where nova also reads this file with oslo.config; remove the line")
+		return "", errors.New("holds an empty line, which fails where nova also reads this file with oslo.config; " +
+			"remove the line")
 	}
 	return encodeConfigparser(id, v)
 }

@@ -45,11 +45,12 @@ func encodeRabbit(_ Key, v Value) (string, error) {
 	value := v.Text.String()
 	switch {
 	case v.Kind == List:
-		return "", errors.New("is a list, which rabbitmq.conf does not have; give a map, as in {1: a, 2: b}, to get numbered keys")
+		return "", errors.New("is a list, which rabbitmq.conf does not have; " +
+			"give a map, as in {1: a, 2: b}, to get numbered keys")
 	case value == "":
 		return "", errors.New("is empty, which RabbitMQ rejects; use {unset: true} to get the default")
 	case strings.ContainsFunc(value, func(r rune) bool { return r > unicode.MaxLatin1 }):
-		return "", errors.New("holds a character beyond Latin-1, for which older releases of RabbitMQ reject the file; " +
+		return "", errors.New("holds a character beyond Latin-1, which makes older releases reject the file; " +
 			"use another value, or write the line with misc")
 	case strings.Contains(value, "#") || value[0] == '\'':
 		return "", errors.New("holds a # or starts with a quote, which RabbitMQ's releases read in different ways; " +

@@ -11,8 +11,8 @@ import (
 
 var (
 	// redisMultiword matches the options whose value is several words. Text for any other is one word, spaces and all.
-	redisMultiword = regexp.MustCompile(`^(save|bind|rename-command|user|loadmodule|client-output-buffer-limit|sentinel|` +
-		`replicaof|slaveof|oom-score-adj-values|latency-tracking-info-percentiles|shutdown-on-sig(int|term))$`)
+	redisMultiword = regexp.MustCompile(`^(save|bind|rename-command|user|loadmodule|client-output-buffer-limit|` +
+		`sentinel|replicaof|slaveof|oom-score-adj-values|latency-tracking-info-percentiles|shutdown-on-sig(int|term))$`)
 
 	// redisWord matches plain text, then at most one quoted part, which ends the word.
 	redisWord   = regexp.MustCompile(`^([^\s"']*)(?:"((?:[^"\\]|\\.)*)"|'((?:\\'|[^'])*)')?(?:\s+|$)`)

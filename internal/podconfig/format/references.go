@@ -149,7 +149,8 @@ func (x *References) Write(t Text) (string, error) {
 			plain.WriteString(segment.Text)
 			continue
 		case x == Dollars && strings.HasSuffix(out.String(), `\`):
-			return "", errors.New("has a backslash just before a reference, which would escape it; put something between them")
+			return "", errors.New("has a backslash just before a reference, which would escape it; " +
+				"put something between them")
 		case x == Dollars && extendsName(t[i+1:]):
 			out.WriteString("${" + segment.Reference + "}")
 		default:
@@ -158,7 +159,8 @@ func (x *References) Write(t Text) (string, error) {
 		plain.WriteString("_")
 	}
 	if x.unescapable != nil && x.unescapable.MatchString(plain.String()) {
-		return "", errors.New("holds text such as " + x.examples + ", which the reader would expand and has no escape for; use another value")
+		return "", errors.New("holds text such as " + x.examples + ", " +
+			"which the reader would expand and has no escape for; use another value")
 	}
 	return out.String(), nil
 }

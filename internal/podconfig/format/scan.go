@@ -79,7 +79,8 @@ func (x *Dialect) scanDirective(line string, lines []string) statement {
 			return statement{kind: unreadable, extra: s.extra, unclosed: true, problem: problem}
 		}
 	}
-	s.value = joinContinued(s.value, lines[1:1+s.extra], func(inner string) bool { return inner == "" || x.isComment(inner) })
+	s.value = joinContinued(s.value, lines[1:1+s.extra],
+		func(inner string) bool { return inner == "" || x.isComment(inner) })
 	s.source = s.value
 	return s
 }

@@ -117,9 +117,11 @@ func (x *Dialect) QuoteAround(source string) string {
 
 var (
 	errCarriageReturn = errors.New("holds a carriage return, which would end the line; save it with Unix line ends")
-	errNewline        = errors.New("holds a line break, which this format cannot write; put the text in a file of its own")
-	errNUL            = errors.New("holds a NUL byte, which would end it; put binary data in a file of its own, with override")
-	errOuterSpace     = errors.New("starts or ends with white space, which the reader drops; remove it")
+	errNewline        = errors.New("holds a line break, which this format cannot write; " +
+		"put the text in a file of its own")
+	errNUL = errors.New("holds a NUL byte, which would end it; " +
+		"put binary data in a file of its own, with override")
+	errOuterSpace = errors.New("starts or ends with white space, which the reader drops; remove it")
 )
 
 // checkUnquoted rejects what cannot stand on one line in a format that has no quotes.

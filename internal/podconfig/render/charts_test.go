@@ -32,18 +32,22 @@ func TestOneChangeToEachChartFile(t *testing.T) {
 	t.Parallel()
 	type change struct{ conf, removed, added string }
 	changes := map[string]change{
-		"Corefile":            {`edits: [{replace: cache 30, with: cache 60}]`, "    cache 30", "    cache 60"},
-		"alertmanager.yml":    {`route: {group_wait: 1m}`, "  group_wait: 10s", `  group_wait: "1m"`},
-		"fluent-bit.conf":     {`edits: [{after: Flush 1, insert: "    Grace 5"}]`, "", "    Grace 5"},
-		"haproxy.cfg":         {`edits: [{replace: maxconn 1024, with: maxconn 512}]`, "  maxconn 1024", "  maxconn 512"},
-		"loki.yaml":           {`auth_enabled: true`, "auth_enabled: false", "auth_enabled: true"},
-		"my.cnf":              {`mysqld: {max-allowed-packet: 1G}`, "max_allowed_packet=16M", "max-allowed-packet = 1G"},
-		"nginx.conf":          {`edits: [{after: "http {", insert: "  gzip on;"}]`, "", "  gzip on;"},
-		"otel-collector.yaml": {`processors: {memory_limiter: {limit_percentage: 70}}`, "    limit_percentage: 80", "    limit_percentage: 70"},
-		"prometheus.yml":      {`global: {scrape_interval: 30s}`, "  scrape_interval: 1m", `  scrape_interval: "30s"`},
-		"rabbitmq.conf":       {`prometheus: {tcp: {port: 1}}`, "prometheus.tcp.port = 9419", "prometheus.tcp.port = 1"},
-		"redis.conf":          {`appendonly: false`, "appendonly yes", "appendonly no"},
-		"server.properties":   {`log.dir: /data`, "log.dir=/bitnami/kafka/data", "log.dir=/data"},
+		"Corefile":         {`edits: [{replace: cache 30, with: cache 60}]`, "    cache 30", "    cache 60"},
+		"alertmanager.yml": {`route: {group_wait: 1m}`, "  group_wait: 10s", `  group_wait: "1m"`},
+		"fluent-bit.conf":  {`edits: [{after: Flush 1, insert: "    Grace 5"}]`, "", "    Grace 5"},
+		"haproxy.cfg": {`edits: [{replace: maxconn 1024, with: maxconn 512}]`, "  maxconn 1024",
+			"  maxconn 512"},
+		"loki.yaml": {`auth_enabled: true`, "auth_enabled: false", "auth_enabled: true"},
+		"my.cnf": {`mysqld: {max-allowed-packet: 1G}`, "max_allowed_packet=16M",
+			"max-allowed-packet = 1G"},
+		"nginx.conf": {`edits: [{after: "http {", insert: "  gzip on;"}]`, "", "  gzip on;"},
+		"otel-collector.yaml": {`processors: {memory_limiter: {limit_percentage: 70}}`, "    limit_percentage: 80",
+			"    limit_percentage: 70"},
+		"prometheus.yml": {`global: {scrape_interval: 30s}`, "  scrape_interval: 1m", `  scrape_interval: "30s"`},
+		"rabbitmq.conf": {`prometheus: {tcp: {port: 1}}`, "prometheus.tcp.port = 9419",
+			"prometheus.tcp.port = 1"},
+		"redis.conf":        {`appendonly: false`, "appendonly yes", "appendonly no"},
+		"server.properties": {`log.dir: /data`, "log.dir=/bitnami/kafka/data", "log.dir=/data"},
 	}
 	files, err := os.ReadDir(shareddata.Path(t, "charts"))
 	if err != nil {
@@ -52,7 +56,8 @@ func TestOneChangeToEachChartFile(t *testing.T) {
 	for _, file := range files {
 		t.Run(file.Name(), func(t *testing.T) {
 			want, base := changes[file.Name()], shareddata.Read(t, "charts/"+file.Name())
-			result := mustRender(t, Input{Path: file.Name(), Base: base, Layers: layers(cmp.Or(want.conf, "none: listed"))})
+			result := mustRender(t, Input{Path: file.Name(), Base: base, Layers: layers(cmp.Or(want.conf,
+				"none: listed"))})
 			removed, added := changedLines(base, result.Content)
 			if removed != want.removed || added != want.added || len(result.Findings) > 0 {
 				t.Errorf("%q became %q, with %v; want %+v", removed, added, result.Findings, want)
@@ -99,13 +104,17 @@ func checkWithProgram(t *testing.T, name string, content []byte) {
 	}
 }
 
-// TestEachOptionOfOpenStackFiles sets every option of each line-based file, one at a time, and adds a key to the others.
+// TestEachOptionOfOpenStackFiles sets every option of each line-based file, one at a time, and adds a key to
+// the others.
 func TestEachOptionOfOpenStackFiles(t *testing.T) {
 	t.Parallel()
 	root := shareddata.Path(t, "openstack-helm")
 	files, _ := filepath.Glob(root + "/*/etc/*")
 	dropIns, _ := filepath.Glob(root + "/*/etc/*.d/*")
-	files = slices.DeleteFunc(append(files, dropIns...), func(path string) bool { return strings.HasSuffix(path, ".d") })
+	files = slices.DeleteFunc(append(files, dropIns...), func(path string) bool {
+		return strings.HasSuffix(path,
+			".d")
+	})
 	options := 0
 	for _, path := range files {
 		base := shareddata.Read(t, "openstack-helm"+strings.TrimPrefix(path, root))
@@ -124,7 +133,8 @@ func TestEachOptionOfOpenStackFiles(t *testing.T) {
 		}
 		for option := range x.ParseFile(base).Options() {
 			options++
-			value := cmp.Or(map[string]string{"level": "NOTSET", "keys": "root", "propagate": "7"}[option.Key], "changed")
+			value := cmp.Or(map[string]string{"level": "NOTSET", "keys": "root",
+				"propagate": "7"}[option.Key], "changed")
 			in.Layers = []Layer{{Conf: marshal(map[string]map[string]string{option.ID.Section: {option.Key: value}})}}
 			removed, added := changedLines(base, mustRender(t, in).Content)
 			if removed != format.TrimLineEnd(strings.Join(option.Lines, "")) || added != option.Key+" = "+value {

@@ -32,6 +32,7 @@ func conflictMessage(earlier, at location) string {
 	if earlier.config == at.config {
 		return fmt.Sprintf("disagrees with %s, which means the same; keep one of them", earlier)
 	}
-	return fmt.Sprintf("PodConfigs %q and %q disagree on this at the same priority (%d); give one of them a higher priority",
+	return fmt.Sprintf("PodConfigs %q and %q disagree on this at the same priority (%d); "+
+		"give one of them a higher priority",
 		earlier.config.Name, at.config.Name, at.priority)
 }

@@ -59,7 +59,8 @@ func (r *resolver) listEdit(at location, n *node) (listEdit, bool) {
 		refuse(at.key("change"), "needs key beside it, to say which field names an item")
 	default:
 		for _, name := range change.keys() {
-			edit.change = append(edit.change, listOperand{at.key("change").key(name), &node{kind: '"', text: name}, change.get(name)})
+			operand := listOperand{at.key("change").key(name), &node{kind: '"', text: name}, change.get(name)}
+			edit.change = append(edit.change, operand)
 		}
 	}
 
@@ -112,7 +113,9 @@ type listPlan struct {
 // planListEdit matches an edit against a list. ids has the identity of each item in the list, and
 // identify gives that of an operand's name in the same form, or false if it has refused the name.
 // With secret set, no message quotes an item of the list.
-func (r *rendering) planListEdit(edit listEdit, ids []string, secret bool, identify func(location, *node) (string, bool)) listPlan {
+func (r *rendering) planListEdit(
+	edit listEdit, ids []string, secret bool, identify func(location, *node) (string, bool),
+) listPlan {
 	plan := listPlan{change: map[int]listOperand{}, remove: map[int]bool{}}
 	indexes := map[string][]int{}
 	for i, id := range ids {
@@ -128,7 +131,8 @@ func (r *rendering) planListEdit(edit listEdit, ids []string, secret bool, ident
 	for _, operand := range edit.change {
 		id, ok := identify(operand.at, operand.name)
 		if ok && indexes[id] == nil && !r.incomplete() {
-			r.report.refuse(operand.at, "the list has no item with this %s; to add one, use append%s", format.Printable(edit.key), hint(operand, id))
+			r.report.refuse(operand.at, "the list has no item with this %s; to add one, use append%s",
+				format.Printable(edit.key), hint(operand, id))
 		}
 		for _, i := range indexes[id] {
 			plan.change[i] = operand

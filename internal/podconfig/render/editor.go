@@ -54,7 +54,8 @@ func (e *editor) checkBase(hasOptions bool) bool {
 	report := e.r.report
 	switch {
 	case hasOptions && e.doc.Truncated:
-		report.refuse(e.r.file, "%s has over %d sections, options and references; split it, or replace it with override",
+		report.refuse(e.r.file, "%s has over %d sections, options and references; "+
+			"split it, or replace it with override",
 			e.base.at, format.MaxStatements)
 		return false
 	case hasOptions && e.doc.IsForeign():
@@ -282,7 +283,7 @@ func (e *editor) wouldLoseLines(t target, id format.Key) bool {
 	for _, old := range e.doc.Find(id) {
 		startsBelow := strings.HasPrefix(old.Values[0], "\n") && !old.Bare
 		if old.Line > 0 && !startsBelow && slices.ContainsFunc(old.Lines[1:], assignmentLine.MatchString) {
-			e.r.report.refuse(t.at, "would also remove the indented lines below %s, which may be options of their own; "+
+			e.r.report.refuse(t.at, "would also remove the indented lines below %s, which may be options; "+
 				"change the line with edits", e.withOrigin(old).at)
 			return true
 		}

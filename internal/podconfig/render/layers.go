@@ -93,7 +93,8 @@ func (r *rendering) applyOverride(layers []layer) (source, []layer) {
 			r.report.warn(l.at, "override replaces the whole file, so the options beside it are ignored; "+
 				"move them to a PodConfig of higher priority")
 		default:
-			r.report.refuse(l.at, "%s overrides the whole file at the same priority (%d); give one of them a higher priority",
+			r.report.refuse(l.at, "%s overrides the whole file at the same priority (%d); "+
+				"give one of them a higher priority",
 				base.at.config, l.at.priority)
 		}
 	}

@@ -87,19 +87,22 @@ func (f loggingFile) flaws() []flaw {
 		switch e.ID.Name {
 		case "level":
 			if !slices.Contains(logLevels, value) {
-				message := describe(value, e.secretLabel) + " is not a level; use one of " + strings.Join(logLevels, ", ")
+				message := describe(value, e.secretLabel) + " is not a level; use one of " +
+					strings.Join(logLevels, ", ")
 				flaws = append(flaws, flaw{e.ID, message, certain})
 			}
 		case "propagate":
 			if _, err := strconv.Atoi(value); err != nil {
-				flaws = append(flaws, flaw{e.ID, describe(value, e.secretLabel) + " is not a number; use 1 or 0", certain})
+				message := describe(value, e.secretLabel) + " is not a number; use 1 or 0"
+				flaws = append(flaws, flaw{e.ID, message, certain})
 			}
 		case "handlers", "formatter":
 			// Python reads only the sections that keys lists.
 			wanted := strings.TrimSuffix(e.ID.Name, "s")
 			for _, used := range loggingNames(value) {
 				if declared[kind][name] && declared[wanted] != nil && !declared[wanted][used] {
-					message := fmt.Sprintf("%s is not among the keys of [%ss]; add it there", describe(used, e.secretLabel), wanted)
+					message := fmt.Sprintf("%s is not among the keys of [%ss]; add it there",
+						describe(used, e.secretLabel), wanted)
 					flaws = append(flaws, flaw{id: e.ID, message: message})
 				}
 			}

@@ -86,7 +86,8 @@ func (e *editor) appendMisc(m miscLines) {
 		}
 		unset := e.r.conflicts.latest[format.SettingName(line.ID)]
 		if unset.value == "unset" && unset.at.priority > at.priority {
-			e.r.report.warn(unset.at, "%s of %s still sets this, as misc comes last; unset that misc too", at, at.config)
+			e.r.report.warn(unset.at, "%s of %s still sets this, as misc comes last; unset that misc too",
+				at, at.config)
 		}
 		return false
 	})

@@ -173,7 +173,8 @@ func (f *osloFile) optionLine(option *schema.Option, v value) (textValue, bool) 
 		if kind == schema.List && !option.Bracketed() && strings.HasPrefix(s, "[") && strings.HasSuffix(s, "]") ||
 			kind == schema.Dict && strings.HasPrefix(s, "{") {
 			f.r.report.refuse(v.at, `%s is text, so its brackets would become part of the items; `+
-				`give a YAML list or map, "" for an empty one, or {literal: …} if the option needs brackets`, v.text.describe())
+				`give a YAML list or map, "" for an empty one, or {literal: …} if the option needs brackets`,
+				v.text.describe())
 			return textValue{}, false
 		}
 	}

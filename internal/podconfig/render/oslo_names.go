@@ -177,7 +177,8 @@ func (f *osloFile) resolveName(t target, hidden string) (target, *schema.Option)
 	for i, name := range names {
 		paths[i] = OptionPath(f.fileKey(t.at), name.Section, name.Name)
 	}
-	f.r.report.refuseIfStrict(t.at, "%s is a deprecated name; use %s", format.SettingName(id), strings.Join(paths, " or "))
+	f.r.report.refuseIfStrict(t.at, "%s is a deprecated name; use %s",
+		format.SettingName(id), strings.Join(paths, " or "))
 	if movable && len(names) == 1 {
 		t.section, t.key = names[0].Section, names[0].Name
 	}

@@ -49,7 +49,8 @@ func (f plainFile) setOption(t target, v value) {
 	// In Redis's files each such line is a setting of its own, but for those of save.
 	id := f.id(t.section, t.key)
 	if f.doc.Dialect == format.Redis && v.isScalar() && f.takesLines(id) && f.doc.Repeated(id) && id.Name != "save" {
-		f.r.report.refuse(t.at, "would replace each of the file's %s lines; to add a line, write {editList: {append: […]}}, "+
+		f.r.report.refuse(t.at, "would replace each of the file's %s lines; "+
+			"to add a line, write {editList: {append: […]}}, "+
 			"or to replace them all, give a list", id.Name)
 		return
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/inlay-k8s/inlay/test/readers"
 )
 
-var full = flag.Bool("full", false, "read back 10,000 values in each format, and try each shape of a large base in each")
+var full = flag.Bool("full", false, "read back 10,000 values and try each large base, in every format")
 
 // programs has each format's real reader, and the section that it reads.
 var programs = map[v1alpha1.Format]struct {
@@ -47,7 +47,8 @@ func wrapFor(name v1alpha1.Format) func(map[string]any) any {
 func asRedisUsers(options map[string]any) any {
 	var users []any
 	for name, given := range options {
-		users = append(users, map[string]any{"template": name + " >{" + name + "}", "values": map[string]any{name: given}})
+		users = append(users, map[string]any{"template": name + " >{" + name + "}",
+			"values": map[string]any{name: given}})
 	}
 	return map[string]any{"user": users}
 }
