@@ -2,7 +2,7 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// ConfigSchema describes the options of one OpenStack service. `inlay schema import` makes one.
+// ConfigSchema describes the options of one program. `inlay schema import` makes one.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,categories=inlay
@@ -32,7 +32,7 @@ type ConfigSchemaSpec struct {
 	// +optional
 	Options int32 `json:"options,omitempty"`
 
-	// Data holds the options from oslo-config-generator's output, as versioned JSON
+	// Data holds the options from oslo-config-generator's output, or a JSON Schema, as versioned JSON
 	// compressed with gzip. `inlay explain` reads it.
 	Data []byte `json:"data"`
 }

@@ -23,7 +23,8 @@ func newDiffCommand() *cobra.Command {
 		Long: `Show what applying the input would do to running pods: the options, mounts and variables that would change,
 and the workloads that would restart. Configs, Secrets, ConfigMaps and ConfigSchemas in the input take the
 place of the cluster's; workloads in it are passed over. It lists the workloads of the namespaces that the
-input names, or else of one. Values from Secrets are never shown.
+input names, or else of one. Of the text in Secrets it shows only a base's values for the options that a config
+names, and none that may be a credential.
 
 The cluster is also given each config and ConfigSchema as a dry run, which brings in the chart's settings, Pod Security
 and other policies. That run sees one document at a time, so it cannot try the pods of a config whose Secret is only

@@ -28,6 +28,11 @@ func (in *input) addFlags(cmd *cobra.Command, what string) {
 func (in *input) addOfflineFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&in.options.Namespace, "namespace", "n", "",
 		"`name` of the namespace for documents that have none (default: the one that the others have)")
+	in.addStandInFlags(cmd)
+}
+
+// addStandInFlags is addOfflineFlags for a command that has -n already.
+func (in *input) addStandInFlags(cmd *cobra.Command) {
 	cmd.Flags().StringToStringVar(&in.options.NodeLabels, "node-labels", nil,
 		"`key=value` labels of the node that a DaemonSet's pod is on, for nodeSelector")
 	cmd.Flag("node-labels").DefValue = ""

@@ -21,6 +21,7 @@ Results go to stdout and messages to stderr. The exit code is 0 for success, war
 		newRenderCommand(),
 		newInjectCommand(),
 		newDiffCommand(),
+		newGetCommand(),
 		newExplainCommand(),
 		newSchemaCommand(),
 		newImportCommand(),

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -45,6 +46,15 @@ func (o *Output) AddFlag(cmd *cobra.Command, usual string) {
 	o.usual = usual
 	cmd.Flags().VarP(o, "output", "o", "output format: "+usual+" or json")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{usual, "json"}, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// Print writes a command's result: as JSON after -o json, and otherwise as its text.
+func (o *Output) Print(cmd *cobra.Command, result fmt.Stringer) error {
+	if o.JSON {
+		return Stdout(cmd).JSON(result)
+	}
+	Stdout(cmd).Printf("%s", result)
+	return nil
 }
 
 // Set implements pflag.Value.

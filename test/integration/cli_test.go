@@ -99,7 +99,7 @@ func TestDiffShowsOptionsAndRestarts(tt *testing.T) {
       + line 1: Inlay wrote this file.
   ~ file /etc/nova/nova.conf in nova-api
       + [DEFAULT] debug: true
-      ~ [DEFAULT] osapi_compute_workers: (hidden) -> 4
+      ~ [DEFAULT] osapi_compute_workers: 1 -> 4
       + [api_database] connection: (hidden)
 
 1 workload would change, and 1 would restart.

@@ -145,6 +145,9 @@ func (b *Bundle) addInlay(d manifest.Document) error {
 		if err == nil {
 			b.namespace(d.Namespace).addConfig(config, d)
 		}
+		if err == nil && config.Sidecar == nil {
+			b.Notes = append(b.Notes, checkSpelling(d, config.Spec.Files)...)
+		}
 		return err
 	}
 	var stored v1alpha1.ConfigSchema

@@ -48,26 +48,14 @@ type Rendering struct {
 // bundle's only workload, if a PodConfig selects that. Otherwise a namespace's PodConfigs are taken to select
 // one pod that mounts nothing. Previews count as if they were in force.
 func (b *Bundle) Render(workload string) (*Rendering, error) {
-	// The files do not depend on an installation's settings.
-	options := b.WithBases(&plan.Options{AllowHostPath: true})
 	if workload == "" {
-		return b.renderByDefault(options)
+		return b.renderByDefault(b.fileOptions())
 	}
-	w, err := b.workload(workload)
+	planned, err := b.Plan(workload)
 	if err != nil {
 		return nil, err
 	}
-	n := b.namespace(w.Namespace)
-	o, err := n.lint(w, options)
-	switch {
-	case err != nil:
-		return nil, err
-	case o.Findings.Refused() || len(o.Configs) > 0:
-		return n.rendering(o)
-	case len(n.Configs) == 0:
-		return nil, fmt.Errorf("the input has no PodConfig in namespace %s, where %s is", n.Name, w)
-	}
-	return nil, fmt.Errorf("no PodConfig of the input selects %s; compare the selectors with its pods' labels", w)
+	return planned.Namespace.rendering(planned.Outcome)
 }
 
 func (b *Bundle) renderByDefault(options *plan.Options) (*Rendering, error) {

@@ -1,4 +1,3 @@
-// Package explain looks options up in a schema, and describes them for people.
 package explain
 
 import (
@@ -34,6 +33,7 @@ type Answer struct {
 
 	// detailed is set if the options were asked for by name.
 	detailed bool
+	schema   *schema.Schema
 }
 
 // Guide answers questions about one schema.
@@ -43,9 +43,9 @@ type Guide struct {
 	File string
 }
 
-// FileFor returns the key under conf that the first of some PodConfigs to use a schema gives its file,
+// fileFor returns the key under conf that the first of some PodConfigs to use a schema gives its file,
 // or else the customary one, such as nova_conf.
-func FileFor(schemaName string, specs []*v1alpha1.PodConfigSpec) string {
+func fileFor(schemaName string, specs []*v1alpha1.PodConfigSpec) string {
 	for _, spec := range specs {
 		for _, name := range slices.Sorted(maps.Keys(spec.Files)) {
 			if spec.Files[name].Schema == schemaName {
@@ -56,10 +56,19 @@ func FileFor(schemaName string, specs []*v1alpha1.PodConfigSpec) string {
 	return strings.NewReplacer("-", "_", ".", "_").Replace(schemaName) + "_conf"
 }
 
-// Explain answers a query: nothing for the list of sections, SECTION for its options, or SECTION.OPTION for one option,
-// by its present or its old name. An option's name alone, and its whole --set path, are understood too.
-func (g Guide) Explain(query string) (Answer, error) {
-	if query == "" {
+// Answer searches for words within the section that query names or, given no words, explains query.
+func (g Guide) Answer(query, words string) (Answer, error) {
+	if words != "" {
+		return g.search(words, query)
+	}
+	return g.explain(query)
+}
+
+// explain answers a query: nothing for the list of sections, SECTION for its options, or SECTION.OPTION for one
+// option, by its present or its old name. An option's name alone, and its whole --set path, are understood too.
+func (g Guide) explain(query string) (Answer, error) {
+	// The keys at the top of a JSON Schema are its section "".
+	if query == "" && g.Schema.Section("") == nil {
 		return g.sections(), nil
 	}
 	// Section names may hold dots and option names do not, so the escapes of a --set path add nothing.
@@ -86,12 +95,12 @@ func (g Guide) Explain(query string) (Answer, error) {
 	if len(found) == 0 {
 		return Answer{}, fmt.Errorf("schema %s has no section or option %q%s", g.Schema.Name(), query, g.hint(query, name))
 	}
-	return Answer{Options: found, detailed: true}, nil
+	return Answer{Options: found, detailed: true, schema: g.Schema}, nil
 }
 
-// Search returns the options whose name, old names or help hold every word, whatever its case.
+// search returns the options whose name, old names or help hold every word, whatever its case.
 // Those with the words in their name come first. With a section, only its options are searched.
-func (g Guide) Search(words, section string) (Answer, error) {
+func (g Guide) search(words, section string) (Answer, error) {
 	within := g.Schema.Section(section)
 	if section != "" && within == nil {
 		return Answer{}, fmt.Errorf("schema %s has no section %q%s", g.Schema.Name(), section, g.hint(section, section))
@@ -102,7 +111,7 @@ func (g Guide) Search(words, section string) (Answer, error) {
 		return !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(text, word) })
 	}
 	var byName, byHelp []Option
-	for _, o := range g.filter(func(s *schema.Section, _ *schema.Option) bool { return within == nil || s == within }) {
+	for _, o := range g.filter(func(s *schema.Section, _ *schema.Option) bool { return section == "" || s == within }) {
 		if name := o.Section + "." + o.Name; holds(name) {
 			byName = append(byName, o)
 		} else if holds(fmt.Sprintln(name, o.OldNames, o.Help)) {
@@ -118,7 +127,8 @@ func (g Guide) Search(words, section string) (Answer, error) {
 func (g Guide) sections() Answer {
 	var answer Answer
 	for _, section := range g.Schema.Sections() {
-		answer.Sections = append(answer.Sections, Section{Name: section.Name, Help: section.Help, Options: len(section.Options)})
+		summary := Section{Name: section.Name, Help: section.Help, Options: len(section.Options)}
+		answer.Sections = append(answer.Sections, summary)
 	}
 	return answer
 }
@@ -128,11 +138,30 @@ func (g Guide) filter(keep func(*schema.Section, *schema.Option) bool) []Option 
 	for _, section := range g.Schema.Sections() {
 		for _, option := range section.Options {
 			if keep(section, option) {
-				options = append(options, Option{Section: section.Name, Path: render.OptionPath(g.File, section.Name, option.Name), Option: option})
+				options = append(options, Option{Section: section.Name, Path: g.setPath(section, option), Option: option})
 			}
 		}
 	}
 	return options
+}
+
+// setPath returns an option's --set path. NAME stands for a key that the user chooses, or for a list's item.
+func (g Guide) setPath(section *schema.Section, option *schema.Option) string {
+	if !g.Schema.IsJSON() {
+		return render.OptionPath(g.File, section.Name, option.Name)
+	}
+	var keys []string
+	for _, step := range section.Path {
+		switch step {
+		case schema.AnyItem:
+			keys = append(keys, "editList", "change", "NAME")
+		case schema.AnyKey:
+			keys = append(keys, "NAME")
+		default:
+			keys = append(keys, step)
+		}
+	}
+	return render.SetPath(g.File, append(keys, option.Name)...)
 }
 
 // hint offers the nearest query or, failing that, the nearest option of any section.
@@ -141,7 +170,8 @@ func (g Guide) hint(query, name string) string {
 	for _, section := range g.Schema.Sections() {
 		queries = append(queries, section.Name)
 		for _, option := range section.Options {
-			queries, names = append(queries, section.Name+"."+option.Name), append(names, option.Name)
+			queries = append(queries, strings.TrimPrefix(section.Name+"."+option.Name, "."))
+			names = append(names, option.Name)
 		}
 	}
 	if hint := text.Hint(query, queries); hint != "" {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode/utf8"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
 
 // Widths of the tables' free-text columns.
@@ -24,7 +26,7 @@ func (a Answer) String() string {
 			if i > 0 {
 				fmt.Fprintln(w)
 			}
-			option.describe(w)
+			option.describe(w, a.schema)
 		}
 	case a.Sections != nil:
 		fmt.Fprintln(w, "SECTION\tOPTIONS\tHELP")
@@ -38,27 +40,32 @@ func (a Answer) String() string {
 			if o.Deprecated {
 				help = "(deprecated) " + help
 			}
-			fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", o.Path, o.Type, clip(o.defaultText(), defaultWidth), clip(help, helpWidth))
+			value := clip(defaultText(o.Option), defaultWidth)
+			fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", o.Path, o.Type, value, clip(help, helpWidth))
 		}
 	}
 	w.Flush()
+	return trimLines(out.String())
+}
 
+// trimLines drops the padding that an empty last column leaves.
+func trimLines(table string) string {
 	var trimmed strings.Builder
-	for line := range strings.Lines(out.String()) {
+	for line := range strings.Lines(table) {
 		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
 	}
 	return trimmed.String()
 }
 
-func (o Option) describe(w io.Writer) {
+func (o Option) describe(w io.Writer, in *schema.Schema) {
 	row := func(label, text string) {
 		if text != "" {
 			fmt.Fprintf(w, "%s\t%s\n", label, oneLine(text))
 		}
 	}
-	row("OPTION:", fmt.Sprintf("[%s] %s", o.Section, o.Name))
+	row("OPTION:", in.OptionName(schema.Key{Section: o.Section, Name: o.Name}))
 	row("TYPE:", string(o.Type))
-	row("DEFAULT:", o.defaultText())
+	row("DEFAULT:", defaultText(o.Option))
 	row("MINIMUM:", o.Min)
 	row("MAXIMUM:", o.Max)
 	for _, choice := range o.Choices {
@@ -77,16 +84,26 @@ func (o Option) describe(w io.Writer) {
 	if o.Secret {
 		row("SECRET:", "yes; take the value from a Secret, with secretKeyRef")
 	}
-	if o.Mutable {
-		row("MUTABLE:", "yes; the service reads it again on SIGHUP, with no restart")
-	}
+	row("MUTABLE:", o.mutability(in))
 	row("SET WITH:", "--set "+shellWord(o.Path+"=VALUE"))
 	if help := strings.TrimSpace(o.Help); help != "" {
 		fmt.Fprintf(w, "\n%s\n", help)
 	}
 }
 
-func (o Option) defaultText() string {
+func (o Option) mutability(in *schema.Schema) string {
+	switch {
+	case in.IsJSON():
+		return ""
+	case o.Mutable:
+		return "yes; the service reads it again on SIGHUP, with no restart"
+	case in.KnowsMutable():
+		return "no; a change needs a restart"
+	}
+	return "not known, as this schema marks no option; if it was imported by an earlier release, import it again"
+}
+
+func defaultText(o *schema.Option) string {
 	switch text := strings.Join(o.Default, ", "); {
 	case len(o.Default) == 0:
 		return "(none)"
@@ -110,7 +127,8 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 // clip gives the first paragraph on one line of at most width characters.
 func clip(text string, width int) string {
 	paragraph, _, _ := strings.Cut(strings.TrimSpace(text), "\n\n")
-	if text = oneLine(paragraph); utf8.RuneCountInString(text) > width {
+	text = oneLine(paragraph)
+	if utf8.RuneCountInString(text) > width {
 		return string([]rune(text)[:width-1]) + "…"
 	}
 	return text

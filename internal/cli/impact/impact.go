@@ -1,5 +1,5 @@
 // Package impact works out what applying or deleting some manifests would do to a cluster's running pods.
-// It only reads and makes dry runs, and nothing that it reports holds a value from a Secret.
+// It only reads and makes dry runs, with the rights of the user that it reports to.
 package impact
 
 import (
@@ -160,7 +160,7 @@ func (c *comparison) compare(ctx context.Context, group *survey.Group) error {
 		return nil
 	}
 
-	changes := inject.Changes(before, after)
+	changes := inject.ChangesWithBases(before, after)
 	if old, wanted := before.ConfigHash(before.SidecarConfig), after.ConfigHash(after.SidecarConfig); old != wanted {
 		changes = append(changes, sidecarChange(old, wanted))
 	}

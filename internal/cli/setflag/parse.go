@@ -1,4 +1,3 @@
-// Package setflag reads Helm's --set syntax, so that a value can be tried offline with the words that will install it.
 package setflag
 
 import (
@@ -29,8 +28,9 @@ type Assignment struct {
 	Value jsontext.Value
 }
 
-// Parse reads comma-separated assignments. A backslash escapes the next character, a[0] indexes a list, and {x,y} is a list.
-// true, false, null and whole numbers without a leading zero keep their type, unless asText is set, as for --set-string.
+// Parse reads comma-separated assignments. A backslash escapes the next character, a[0] indexes a list, and {x,y}
+// is a list. true, false, null and whole numbers without a leading zero keep their type, unless asText is set,
+// as for --set-string.
 func Parse(text string, asText bool) ([]Assignment, error) {
 	s := scanner{rest: text}
 	var assignments []Assignment
@@ -66,7 +66,8 @@ func (s *scanner) until(stops string) (text string, stop byte) {
 		if !escaped && strings.IndexByte(stops, c) >= 0 {
 			return string(out), c
 		}
-		if escaped = !escaped && c == '\\'; !escaped {
+		escaped = !escaped && c == '\\'
+		if !escaped {
 			out = append(out, c)
 		}
 	}
@@ -86,7 +87,8 @@ func (s *scanner) path() ([]Step, error) {
 			digits, _ := s.until("]")
 			index, err := strconv.Atoi(digits)
 			var junk string
-			if junk, stop = s.until(".[=,"); err != nil || junk != "" || index < 0 || index > maxIndex {
+			junk, stop = s.until(".[=,")
+			if err != nil || junk != "" || index < 0 || index > maxIndex {
 				return path, fmt.Errorf("an index must be a number from 0 to %d, as in mounts[0].name", maxIndex)
 			}
 			path = append(path, Step{Index: index})
@@ -103,7 +105,8 @@ func (s *scanner) path() ([]Step, error) {
 
 func (s *scanner) value(asText bool) (jsontext.Value, error) {
 	var isList bool
-	if s.rest, isList = strings.CutPrefix(s.rest, "{"); !isList {
+	s.rest, isList = strings.CutPrefix(s.rest, "{")
+	if !isList {
 		text, _ := s.until(",")
 		return typed(text, asText)
 	}
@@ -117,7 +120,8 @@ func (s *scanner) value(asText bool) (jsontext.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		if items = append(items, item); stop == '}' {
+		items = append(items, item)
+		if stop == '}' {
 			s.rest = strings.TrimPrefix(s.rest, ",")
 			return json.Marshal(items)
 		}

@@ -58,3 +58,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestLargeIndexesAreRefusedBeforeAnyListIsMade(t *testing.T) {
+	for _, text := range []string{"a" + strings.Repeat("[65536]", 29) + "=1", "a[101]=1", "a[60].b[60]=1"} {
+		var err error
+		allocations := testing.AllocsPerRun(1, func() { _, err = set(nil, text, false) })
+		if err == nil || !strings.Contains(err.Error(), "use editList") || allocations > 200 {
+			t.Errorf("%.20s: got %v after %.0f allocations", text, err, allocations)
+		}
+	}
+	if _, err := set(nil, "a[100]=1,a[200]=1", false); err != nil {
+		t.Error(err)
+	}
+}

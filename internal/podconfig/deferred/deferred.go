@@ -35,7 +35,7 @@ type value struct {
 // Encode returns all of an input but its base. The same input gives the same bytes.
 func Encode(in render.Input) ([]byte, error) {
 	s := stored{Version: formatVersion, Input: in}
-	s.Input.Base, s.Input.BaseUnknown, s.Input.DropIns = nil, false, nil
+	s.Input.Base, s.Input.BaseUnknown, s.Input.DropIns, s.Input.Variables = nil, false, nil, nil
 	s.Input.Values, s.Input.Schema = nil, nil
 	for _, ref := range slices.SortedFunc(maps.Keys(in.Values), compareRefs) {
 		s.Values = append(s.Values, value{ref, in.Values[ref]})

@@ -16,7 +16,7 @@ type Change struct {
 	Name       string            `json:"name"`
 	How        render.ChangeKind `json:"change"`
 	Containers []string          `json:"containers"`
-	// Options are the differences within a file. They show no value from a Secret.
+	// Options are the differences within a file.
 	Options []render.Change `json:"options,omitempty"`
 }
 
@@ -26,13 +26,23 @@ func (c Change) String() string {
 }
 
 // Changes returns what differs between two outcomes for one pod. A refused one counts as giving nothing.
-func Changes(before, after *Outcome) []Change {
+// It shows nothing from a Secret.
+func Changes(before, after *Outcome) []Change { return compare(before, after, render.Diff) }
+
+// ChangesWithBases is Changes for a user who has read the bases with their own rights. See render.DiffWithBase.
+func ChangesWithBases(before, after *Outcome) []Change {
+	return compare(before, after, render.DiffWithBase)
+}
+
+type differ func(before, after render.Result) []render.Change
+
+func compare(before, after *Outcome, diff differ) []Change {
 	old, wanted := injections(before), injections(after)
 	var changes []Change
 	note := func(g plan.Injection, how render.ChangeKind) {
 		c := Change{Kind: g.Kind, Name: g.Name, How: how}
 		if g.Kind == "file" {
-			c.How, c.Options = diffFile(g, before, after, how)
+			c.How, c.Options = diffFile(g, before, after, how, diff)
 		}
 		i := slices.IndexFunc(changes, func(other Change) bool {
 			return other.Kind == c.Kind && other.Name == c.Name && other.How == c.How &&
@@ -86,9 +96,11 @@ func revisionOf(o *Outcome, g plan.Injection) *Revision {
 
 // diffFile compares what the container reads.
 // A file that takes the place of the container's own, or gives that back, counts as changed.
-func diffFile(g plan.Injection, before, after *Outcome, how render.ChangeKind) (render.ChangeKind, []render.Change) {
+func diffFile(
+	g plan.Injection, before, after *Outcome, how render.ChangeKind, diff differ,
+) (render.ChangeKind, []render.Change) {
 	if how == render.Changed {
-		return how, render.Diff(*revisionOf(before, g).Rendered(), *revisionOf(after, g).Rendered())
+		return how, diff(*revisionOf(before, g).Rendered(), *revisionOf(after, g).Rendered())
 	}
 	giving := after
 	if how == render.Removed {
@@ -105,5 +117,5 @@ func diffFile(g plan.Injection, before, after *Outcome, how render.ChangeKind) (
 	if base.Object != nil {
 		how = render.Changed
 	}
-	return how, render.Diff(from, to)
+	return how, diff(from, to)
 }

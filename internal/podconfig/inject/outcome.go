@@ -1,15 +1,12 @@
 package inject
 
 import (
-	"maps"
-	"path"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 )
 
 // Outcome is a plan with its files rendered. The plan's findings include theirs.
@@ -48,8 +45,8 @@ func (r *Renderer) renderAll(p *plan.Plan, src Source) (*Outcome, error) {
 	return o, nil
 }
 
-// Lint is Plan with every warning: also those about the bases' own lines,
-// and about drop-in files that shadow an override.
+// Lint is Plan with every warning: also those about the bases' own lines, and about other files
+// and variables that beat an override.
 func (r *Renderer) Lint(pod *plan.Pod, configs *plan.Configs, src Source, options *plan.Options) (*Outcome, error) {
 	o, err := r.Plan(pod, configs, src, options)
 	if err != nil {
@@ -64,18 +61,13 @@ func (r *Renderer) Lint(pod *plan.Pod, configs *plan.Configs, src Source, option
 			o.MissingRefs.Add(missing...)
 		}
 	}
-	for i, f := range o.Files {
+	for i := range o.Files {
 		o.Findings.Add(o.Revisions[i].Findings...)
-		in, err := readInputs(f, src)
+		found, err := r.lintSurroundings(o, i, src)
 		if err != nil {
 			return nil, err
 		}
-		if err := o.addDropIns(&in, src); err != nil {
-			return nil, err
-		}
-		if len(in.dropIns) > 0 {
-			o.Findings.Add(r.render(&in).Findings...)
-		}
+		o.Findings.Add(found...)
 	}
 	return o, nil
 }
@@ -93,30 +85,6 @@ func (o *Outcome) About(key podconfig.Key) podconfig.Findings {
 	return o.Findings.Where(func(f podconfig.Finding) bool {
 		return f.Config == key || f.Config.IsZero() && (own.Has(f) || !foreign.Has(f))
 	})
-}
-
-func (o *Outcome) addDropIns(in *fileInputs, src Source) error {
-	mounted, err := o.DropIns(in.file, src)
-	if err != nil {
-		return err
-	}
-	for i, f := range o.Files {
-		shared := slices.ContainsFunc(f.Containers, func(name string) bool {
-			return slices.Contains(in.file.Containers, name)
-		})
-		if rev := o.Revisions[i]; shared && path.Dir(f.Spec.Path) == in.file.DropInDir() {
-			delete(mounted, f.Spec.Path)
-			in.note(f.Spec.Path, rev.Name)
-			in.dropIns = append(in.dropIns, render.DropIn{Path: f.Spec.Path, Content: rev.Rendered().Content, Secret: true})
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(mounted)) {
-		file := mounted[name]
-		in.note(name, file.Key)
-		in.noteObject(file.Object)
-		in.dropIns = append(in.dropIns, render.DropIn{Path: name, Content: file.Content(), Secret: file.Secret()})
-	}
-	return nil
 }
 
 // PlanWithoutPod renders some PodConfigs' files with no pod at hand: on their named bases, or else on nothing.

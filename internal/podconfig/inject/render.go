@@ -41,6 +41,8 @@ type Revision struct {
 	versions string
 	sources  plan.Sources
 	input    render.Input
+	// format is the one that the file is written in.
+	format v1alpha1.Format
 	// atStart is true if the pod renders the file, and the content is the input of that render.
 	atStart bool
 	// result is weak because content is needed once, to store it, and a commented nova.conf is large.
@@ -89,10 +91,11 @@ type memoKey struct {
 
 // fileInputs are what a file is made from.
 type fileInputs struct {
-	file    *plan.File
-	schema  *schema.Schema
-	values  map[render.Ref]*plan.Object
-	dropIns []render.DropIn
+	file      *plan.File
+	schema    *schema.Schema
+	values    map[render.Ref]*plan.Object
+	dropIns   []render.DropIn
+	variables []string
 	// names and versions tell these from all other fileInputs, the schema aside.
 	names, versions []byte
 	// findings are about what could not be had.
@@ -179,11 +182,11 @@ func (in *fileInputs) input() render.Input {
 		Path: f.Spec.Path, Format: f.Spec.Format, Schema: in.schema, Strict: f.Spec.Strict,
 		Comments: f.Spec.Comments, Sections: f.Spec.Sections,
 		Base: f.Base.Content(), BaseSecret: f.Base.Secret(), BaseUnknown: f.BaseUnknown,
-		Values: map[render.Ref][]byte{}, DropIns: in.dropIns,
+		Values: map[render.Ref][]byte{}, DropIns: in.dropIns, Variables: in.variables,
 	}
 	// While its schema is missing, the rest of the file can still be checked.
-	if input.Format == "" && f.Spec.Schema != "" {
-		input.Format = v1alpha1.FormatOslo
+	if input.Format == "" && f.Spec.Schema != "" && in.schema == nil {
+		input.Format = render.FormatAwaitingSchema(f.Spec.Path)
 	}
 	for _, l := range f.Layers {
 		input.Layers = append(input.Layers, l.Layer)
@@ -229,7 +232,9 @@ func (r *Renderer) render(in *fileInputs) *Revision {
 	rev.once.Do(func() {
 		rev.input, rev.atStart = in.input(), in.file.AtStart
 		rev.sources = plan.SourcesOf(in.file, in.values)
-		result := rev.toStore(renderBounded(rev.input))
+		rendered := renderBounded(rev.input)
+		rev.format = rendered.Format
+		result := rev.toStore(rendered)
 		rev.result, rev.Sum = weak.Make(result), sha256.Sum256(result.Content)
 		rev.Findings = result.Findings
 		if !rev.Findings.Refused() {

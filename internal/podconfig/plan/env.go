@@ -179,14 +179,10 @@ func (p *Plan) defines(t *target, name string, in Inputs) (bool, error) {
 	}
 	for _, from := range decode[[]corev1.EnvFromSource](t.spec.EnvFrom) {
 		key, hasPrefix := strings.CutPrefix(name, from.Prefix)
-		var object *Object
-		var err error
-		switch {
-		case hasPrefix && from.SecretRef != nil:
-			object, err = in.Object(render.Secret, from.SecretRef.Name)
-		case hasPrefix && from.ConfigMapRef != nil:
-			object, err = in.Object(render.ConfigMap, from.ConfigMapRef.Name)
+		if !hasPrefix {
+			continue
 		}
+		object, err := objectOf(from, in)
 		_, found := object.key(key)
 		if found || err != nil {
 			return found, err

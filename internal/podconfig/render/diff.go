@@ -54,15 +54,19 @@ func (c Change) String() string {
 	return fmt.Sprintf("~ %s: %s -> %s", c.Option, c.Old, c.New)
 }
 
-// Stored wraps content that File did not just render, such as a base or an earlier
-// revision, for Diff. If secret is set, none of its values is ever shown.
+// Stored wraps content that File did not just render, such as a base. secret says that it is in a Secret.
 func Stored(content []byte, secret bool) Result { return Result{Content: content, public: !secret} }
 
-// Diff returns what differs between two versions of a file, read in the format of after, or
-// of before if after has none. It shows only the values and names that are inline, in a schema,
-// or in content that is not secret.
+// Diff returns what differs between two versions of a file, read in the format of after, or of before if after
+// has none. It shows only the values and names that are inline, in a schema, or in content that is not secret.
 // A change to comments or layout alone gives nothing.
-func Diff(before, after Result) []Change {
+func Diff(before, after Result) []Change { return diff(before, after, false) }
+
+// DiffWithBase is Diff for a user who may read the Secret that holds the base. It also shows the base's values
+// for the options that a config names, unless they may be credentials.
+func DiffWithBase(before, after Result) []Change { return diff(before, after, true) }
+
+func diff(before, after Result, showBase bool) []Change {
 	if bytes.Equal(before.Content, after.Content) {
 		return nil
 	}
@@ -71,28 +75,58 @@ func Diff(before, after Result) []Change {
 	if old == nil || current == nil {
 		return diffLines(before, after)
 	}
-
-	names := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(current))
-	slices.Sort(names)
+	var readableOld, readableCurrent format.Settings
+	if showBase {
+		readableOld, readableCurrent = before.withPublicBase().settingsAs(name), after.withPublicBase().settingsAs(name)
+	}
 	_, lineBased := fileFormats[name].syntax.(*format.Dialect)
-	known := func(key string) bool { return before.names.has(key) || after.names.has(key) }
+	known := nameSet{}
+	maps.Copy(known, before.names)
+	maps.Copy(known, after.names)
+
 	var changes []Change
-	for _, name := range slices.Compact(names) {
-		a, b := old[name], current[name]
-		if a.LastWins || b.LastWins {
-			a.Values, b.Values = a.Values[max(0, len(a.Values)-1):], b.Values[max(0, len(b.Values)-1):]
+	for _, option := range differingOptions(old, current) {
+		a, b := lastIfItWins(old[option], current[option])
+		present := b
+		if len(b.Values) == 0 {
+			present = a
 		}
-		if !slices.Equal(a.Values, b.Values) {
-			secret := a.Credential || b.Credential
-			if !hasPublicName(a) && !hasPublicName(b) {
-				name = hideName(name, slices.MaxFunc([][]string{a.Keys, b.Keys}, slices.Compare), known, lineBased)
-			}
-			changes = append(changes, newChange(name, show(a, secret), show(b, secret)))
+		shownName := option
+		if !HasPublicName(a) && !HasPublicName(b) {
+			shownName = known.hideName(option, present, lineBased)
 		}
+		// An old value is as secret as the reference that replaces it.
+		referenced := readableOld[option].Secret || readableCurrent[option].Secret
+		if showBase && known.spells(present) && !referenced && !mayBeCredential(a) && !mayBeCredential(b) {
+			a.Secret, b.Secret = false, false
+		}
+		secret := a.Credential || b.Credential
+		changes = append(changes, newChange(shownName, show(a, secret), show(b, secret)))
 	}
 	// The order must not give away a hidden name.
-	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.Option, b.Option) })
+	slices.SortFunc(changes, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(a.Option, b.Option), cmp.Compare(a.Old, b.Old), cmp.Compare(a.New, b.New))
+	})
 	return changes
+}
+
+// differingOptions returns the names of the options that differ.
+func differingOptions(old, current format.Settings) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(current))
+	names = slices.DeleteFunc(names, func(name string) bool {
+		a, b := lastIfItWins(old[name], current[name])
+		return slices.Equal(a.Values, b.Values)
+	})
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// lastIfItWins drops the values that do not count from two versions of a setting.
+func lastIfItWins(a, b format.Setting) (format.Setting, format.Setting) {
+	if a.LastWins || b.LastWins {
+		a.Values, b.Values = a.Values[max(0, len(a.Values)-1):], b.Values[max(0, len(b.Values)-1):]
+	}
+	return a, b
 }
 
 func newChange(option, old, current string) Change {
@@ -116,7 +150,7 @@ func (r Result) settingsAs(name v1alpha1.Format) format.Settings {
 	}
 	settings := row.syntax.Parse(r.Content).Settings()
 	for option, s := range settings {
-		s.Secret = !r.public
+		s.Secret, s.SecretLabel = !r.public, !r.public && len(s.Labels) > 0
 		settings[option] = s
 	}
 	return settings
@@ -129,13 +163,18 @@ func show(s format.Setting, secret bool) string {
 	case s.Secret || secret:
 		return hiddenValue
 	}
+	return text.Clip(joinValues(s), maxShownBytes)
+}
+
+// joinValues gives a setting's values on one line.
+func joinValues(s format.Setting) string {
 	shown := slices.Clone(s.Values)
 	for i, value := range shown {
 		if !s.Printable && (len(shown) > 1 || !format.IsPrintable(value) || format.TrimSpace(value) != value) {
 			shown[i] = strconv.Quote(value)
 		}
 	}
-	return text.Clip(strings.Join(shown, ", "), maxShownBytes)
+	return strings.Join(shown, ", ")
 }
 
 // diffLines lists the lines that only one version has. Where either is secret it says only

@@ -78,6 +78,7 @@ func (f lineFile) Canonical() (string, bool) { return f.doc.Canonical() }
 func (f lineFile) Settings() format.Settings {
 	return f.doc.AnnotatedSettings(func(e *format.Entry, s *format.Setting) {
 		s.Secret = s.Secret || f.withOrigin(e).secretLabel != ""
+		s.Config = f.withOrigin(e).at.config
 		s.PublicName = s.PublicName || f.added[e] != nil
 	})
 }

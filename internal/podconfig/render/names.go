@@ -20,14 +20,22 @@ func (s nameSet) addKeys(n *node) {
 	if n == nil {
 		return
 	}
+	// An editList names items by a value.
+	if n.is('"') && len(n.text) <= maxPathBytes {
+		s.add(n.text)
+	}
 	for _, item := range n.items {
 		s.addKeys(item)
 	}
 	for key, member := range n.members {
-		for _, part := range nameParts(sectionName(key)) {
-			s[part] = true
-		}
+		s.add(sectionName(key))
 		s.addKeys(member)
+	}
+}
+
+func (s nameSet) add(key string) {
+	for _, part := range nameParts(key) {
+		s[part] = true
 	}
 }
 
@@ -35,25 +43,37 @@ func (s nameSet) has(key string) bool {
 	return !slices.ContainsFunc(nameParts(key), func(part string) bool { return !s[part] })
 }
 
-func hasPublicName(s format.Setting) bool { return len(s.Values) > 0 && (!s.Secret || s.PublicName) }
+// HasPublicName reports whether a setting is there, and its name needs no hiding.
+func HasPublicName(s format.Setting) bool {
+	return len(s.Values) > 0 && (!s.Secret || s.PublicName) && !s.SecretLabel
+}
 
-// hideName returns a setting's name with "(hidden)" for each of its keys that is not known from elsewhere.
-func hideName(name string, keys []string, known func(string) bool, lineBased bool) string {
-	shown, hides := make([]string, len(keys)), false
-	for i, key := range keys {
+// spells reports whether the set has every part of a setting's name.
+func (s nameSet) spells(setting format.Setting) bool {
+	unknown := func(key string) bool { return key != "" && !s.has(key) }
+	return !slices.ContainsFunc(setting.Keys, unknown) && !slices.ContainsFunc(setting.Labels, unknown)
+}
+
+// hideName returns a setting's name with "(hidden)" for each of its parts that the set lacks.
+func (s nameSet) hideName(name string, setting format.Setting, lineBased bool) string {
+	if s.spells(setting) {
+		return name
+	}
+	shown := make([]string, len(setting.Keys))
+	for i, key := range setting.Keys {
 		switch {
 		case key == "":
-		case known(key) || key == format.DefaultSection:
+		case s.has(key) || key == format.DefaultSection:
 			shown[i] = format.Printable(key)
 		default:
-			shown[i], hides = hiddenValue, true
+			shown[i] = hiddenValue
 		}
 	}
 	switch {
-	case !hides:
-		return name
 	case lineBased:
 		return format.Key{Section: shown[0], Name: shown[1]}.String()
+	case len(setting.Labels) > 0:
+		return strings.Join(shown, ".") + " of an item"
 	}
 	return strings.Join(shown, ".")
 }

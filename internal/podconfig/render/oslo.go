@@ -25,6 +25,7 @@ func mergeOslo(e *editor, layers []layer) format.Document {
 	f.checkMisc()
 	f.checkOldNames()
 	f.checkShadows(dropIns)
+	f.checkDebug(dropIns)
 	f.checkReferences()
 	f.checkLines()
 	return f

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"cmp"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -174,40 +172,4 @@ func (f *osloFile) reportReference(e *entry, value textValue, reference format.S
 	at := e.at
 	at.warnOnly = at.warnOnly || f.r.incomplete() && f.model(e.ID.Section) == nil
 	f.r.report.refuse(at, "%s names no option in schema %q; %s", name, f.r.in.Schema.Name(), offer)
-}
-
-// visibleDropIns returns the drop-ins that have the suffix, in the order that the service reads them.
-func (r *rendering) visibleDropIns(suffix string) []DropIn {
-	visible := slices.DeleteFunc(slices.Clone(r.in.DropIns), func(d DropIn) bool {
-		return !strings.HasSuffix(d.Path, suffix) || strings.HasPrefix(path.Base(d.Path), ".")
-	})
-	slices.SortFunc(visible, func(a, b DropIn) int { return cmp.Compare(a.Path, b.Path) })
-	return visible
-}
-
-func (f *osloFile) readDropIns() []lineFile {
-	var documents []lineFile
-	for _, dropIn := range f.r.visibleDropIns(".conf") {
-		at := location{root: format.Printable(dropIn.Path)}
-		documents = append(documents, parseLineFile(format.Oslo, source{content: dropIn.Content, at: at}))
-	}
-	return documents
-}
-
-// checkShadows warns of overrides that a later file beats, under any of their names.
-func (f *osloFile) checkShadows(dropIns []lineFile) {
-	for _, t := range f.touched {
-		id := f.id(t.section, t.key)
-		effect := "wins"
-		if option := f.option(id); option != nil && option.Repeats() {
-			effect = "adds its values"
-		}
-		names := append(f.oldNames(id), id)
-		for _, d := range dropIns {
-			if slices.ContainsFunc(names, func(name format.Key) bool { return d.last(name) != nil }) {
-				f.r.report.warn(t.at, "%s also sets this, and %s when its directory is read after this file; "+
-					"make the change in that file", d.base.at, effect)
-			}
-		}
-	}
 }

@@ -16,7 +16,7 @@ var backendsKey = format.Key{Section: format.DefaultSection, Name: schema.Backen
 
 // findDynamicSections takes every backend that any input names, since a section's
 // types are needed before it is known which input wins.
-func (f *osloFile) findDynamicSections(layers []layer, dropIns []lineFile) {
+func (f *osloFile) findDynamicSections(layers []layer, dropIns []otherFile) {
 	s := f.r.in.Schema
 	if s == nil {
 		return
@@ -42,9 +42,9 @@ func (f *osloFile) findDynamicSections(layers []layer, dropIns []lineFile) {
 }
 
 // backendLists returns each value that an input gives to enabled_backends, and each item that one adds to it.
-func (f *osloFile) backendLists(layers []layer, dropIns []lineFile) []string {
+func (f *osloFile) backendLists(layers []layer, dropIns []otherFile) []string {
 	var lists []string
-	for _, file := range append([]lineFile{f.lineFile}, dropIns...) {
+	for _, file := range append([]otherFile{{lineFile: f.lineFile}}, dropIns...) {
 		if e := file.last(backendsKey); e != nil {
 			lists = append(lists, e.Values[0])
 		}

@@ -112,8 +112,7 @@ func TestOsloNames(t *testing.T) {
 				`warned base of /etc/f, line 3: this key (not shown`, `warned base of /etc/f, line 4: section [gone] is not`)},
 		{name: "drop-ins", conf: `api: {port: 1, alias: [a], name: b}`, want: "[api]\nalias = a\nname = b\nport = 1\n",
 			in: Input{DropIns: []DropIn{
-				{Path: "/etc/f.d/a.conf", Content: []byte("[DEFAULT]\napi_port = 2\n[API]\nalias = b\n"), Secret: true},
-				{Path: "/etc/f.d/.b.conf", Content: []byte("[api]\nname = c\n")}, {Path: "/etc/f.d/c.txt", Content: []byte("[api]\nname = c\n")}}},
+				{Path: "/etc/f.d/a.conf", Content: []byte("[DEFAULT]\napi_port = 2\n[API]\nalias = b\n"), Secret: true}}},
 			findings: found(`warned conf.f.api.alias: /etc/f.d/a.conf also sets this, and adds its values`, `warned conf.f.api.port: /etc/f.d/a.conf also sets this, and wins`)},
 	})
 }

@@ -129,7 +129,7 @@ func wellFormedRule(rule string) bool {
 // policyShadows returns, for each rule, the drop-ins that set it.
 func policyShadows(r *rendering) map[string][]string {
 	shadows := map[string][]string{}
-	for _, dropIn := range r.visibleDropIns("") {
+	for _, dropIn := range r.in.DropIns {
 		// A drop-in that cannot be read shadows nothing.
 		rules := tree.YAML.Read(dropIn.Content).Root
 		if !rules.Is(tree.Map) {

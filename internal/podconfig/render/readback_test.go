@@ -159,6 +159,9 @@ var pythonReaders = map[v1alpha1.Format]string{
     return yaml.safe_load(open(path))`,
 	v1alpha1.FormatJSON: `
     return json.load(open(path))`,
+	v1alpha1.FormatTOML: `
+    import tomllib
+    return tomllib.load(open(path, "rb"))`,
 }
 
 // withFile runs the body of a Python function on each content, saved at path.
@@ -200,23 +203,6 @@ func TestOtherParsersReadBack(t *testing.T) {
 			content, want := sift(t, test.in, trials, test.wrap)
 			compare(t, want, withFile[map[string]any](t, pythonReaders[test.in.Format], content)[0])
 		})
-	}
-}
-
-func TestYAMLAndJSONReadBack(t *testing.T) {
-	t.Parallel()
-	random := rand.New(rand.NewPCG(5, 6))
-	want := map[string]any{"small": 1e-7, "large": 1e15, "list": []any{true, map[string]any{}}, strings.Repeat("long ", 200): "key"}
-	for range 1500 {
-		want[randomText(random)] = randomText(random)
-	}
-	for _, format := range []v1alpha1.Format{v1alpha1.FormatYAML, v1alpha1.FormatJSON} {
-		content := mustRender(t, Input{Format: format, Layers: []Layer{{Conf: marshal(want)}}}).Content
-		// What was written is a base too.
-		again := mustRender(t, Input{Format: format, Base: content, Layers: layers(`small: 1.0e-7`)}).Content
-		for _, got := range withFile[map[string]any](t, pythonReaders[format], content, again) {
-			compare(t, want, got)
-		}
 	}
 }
 

@@ -30,8 +30,10 @@ type Input struct {
 	// Values holds what the layers' Refs name. A value that reads an absent one is
 	// skipped without a finding, because the caller has reported it.
 	Values map[Ref][]byte
-	// DropIns are the mounted files of this file's .conf.d directory.
-	DropIns []DropIn
+	// DropIns are the other files that the service reads, in its order, and Variables the names of those
+	// in its environment that start with VariablePrefix. They only add warnings and the types of sections.
+	DropIns   []DropIn
+	Variables []string
 }
 
 // Layer is what one PodConfig says about the file.
@@ -50,7 +52,19 @@ type DropIn struct {
 	Content []byte
 	// Secret says that it came from a Secret.
 	Secret bool
+	Order  ReadOrder
 }
+
+// ReadOrder says when a service reads a DropIn, compared with the rendered file.
+type ReadOrder int
+
+// The orders.
+const (
+	// MaybeLater is for a file in the rendered one's drop-in directory, where the pod does not show the order.
+	MaybeLater ReadOrder = iota
+	Earlier
+	Later
+)
 
 // Result is a rendered file.
 type Result struct {
@@ -66,6 +80,8 @@ type Result struct {
 	names nameSet
 	// document is nil where the file was not assembled option by option.
 	document format.Document
+	// input is nil for content that File did not render.
+	input *Input
 }
 
 // MaxBytes is the largest file, as it is the most that a Secret holds.
@@ -109,7 +125,7 @@ func File(in Input) Result {
 	name = r.detectFormat(name, base, layers)
 	r.format = name
 
-	result := Result{Content: base.content, Format: name, names: r.names}
+	result := Result{Content: base.content, Format: name, names: r.names, input: &in}
 	result.public = base.secretLabel == "" && (len(layers) == 0 || len(r.values.refs) == 0)
 	if len(base.content) <= MaxBytes {
 		r.write(&result, base, layers)
@@ -149,7 +165,7 @@ func (r *rendering) write(result *Result, base source, layers []layer) {
 
 func (r *rendering) tooLarge() {
 	remedy := "split it into several files, or put it on a volume and use mounts"
-	if r.in.Schema != nil && commentLevel(r.in) == v1alpha1.CommentsAll {
+	if r.in.Schema != nil && !r.in.Schema.IsJSON() && commentLevel(r.in) == v1alpha1.CommentsAll {
 		remedy = "set comments to Set or None, or " + remedy
 	}
 	r.report.refuse(r.file, "the file is over the limit of 1 MiB, which is all that a Secret holds; %s", remedy)

@@ -20,15 +20,16 @@ func TestNoSecretIsShown(t *testing.T) {
 	values := []string{"CANARY", "pa$CANARY", "${CANARY.x}", "%(CANARY)s", "5%CANARY", "CANARY\r", "CANARY\n\nx", " CANARY, x", "CANARY\xff",
 		"*CANARY", "!CANARY x", "!!int CANARY", "[CANARY", "\"CANARY\\q\"", "'CANARY", "%CANARY", "x\nCANARY\nCANARY="}
 	// These make the canary a name in a well-formed file.
-	names := []string{"x\nCANARY=", "{CANARY: 1, CANARY: 2}", "x\n[CANARY]\nk = v"}
+	names := []string{"[{name: CANARY, a: 1}]", "CANARY = 1", "x\nCANARY=", "{CANARY: 1, CANARY: 2}", "x\n[CANARY]\nk = v"}
 	files := []string{
 		"[api]\nport = @\nmode = @\nname = @\nlabels = @\nunknown = @\n[DEFAULT]\nenabled_backends = @\napi_port = @\n",
 		"[pipeline:main]\npipeline = @\n[loggers]\nkeys = root,@\n[handlers]\nkeys = a\n[logger_root]\nlevel = @\npropagate = @\nhandlers = @\n",
 		"api:\n  name: @\n  list: [@]\nrule: @\n", `{"api": {"name": "@", "list": ["@"]}, "rule": "@"}`, "@",
+		"rule = '@'\n[api]\nname = '@'\n'@' = 1\n",
 	}
 	var confs []string
 	for _, value := range []string{"@", "[@, x]", "{k: @}", "[{k: @}]", "{type: multistring, values: [@, @]}", `{template: "[$x {p} %(x)s]", values: {p: @}}`, "{literal: @}"} {
-		for _, shape := range []string{"api: {port: @, mode: @, labels: @, filters: @, alias: @, misc: @}", "api: {name: @}", "api: {filters: @}", "api: {labels: @}", "rule: @", "override: @",
+		for _, shape := range []string{"api: {port: @, mode: @, labels: @, filters: @, alias: @, misc: @}", "api: {name: @}", "api: {filters: @}", "api: {labels: @}", "rule: @", "rule: [{name: @, a: 1}]", "override: @",
 			`{"pipeline:main": {pipeline: @}, loggers: {keys: @}, logger_root: {level: @, handlers: @}}`} {
 			confs = append(confs, strings.ReplaceAll(shape, "@", strings.ReplaceAll(value, "@", fromSecret)))
 		}

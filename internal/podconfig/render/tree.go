@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 	"github.com/inlay-k8s/inlay/internal/podconfig/format/tree"
 )
@@ -20,6 +21,11 @@ var (
 	jsonFormat = treeFormat{tree.JSON}
 	tomlFormat = treeFormat{tree.TOML}
 )
+
+// IsTree reports whether a format is YAML, JSON or TOML.
+func IsTree(name v1alpha1.Format) bool {
+	return name == v1alpha1.FormatYAML || name == v1alpha1.FormatJSON || name == v1alpha1.FormatTOML
+}
 
 // treeFile is a YAML, JSON or TOML file that layers are being merged into.
 type treeFile struct {
@@ -53,6 +59,7 @@ func (x treeFormat) merge(r *rendering, base source, layers []layer) format.Docu
 			f.root = f.merge(l.at, f.root, l.conf)
 		}
 	}
+	f.checkSchema()
 	f.write()
 	return f
 }
@@ -157,7 +164,11 @@ func (f *treeFile) Settings() format.Settings {
 	if f.document.Err != nil {
 		return nil
 	}
-	return tree.Settings(f.root, f.holdsSecret)
+	settings := tree.Settings(f.root, func(n *tree.Node) tree.Origin {
+		return tree.Origin{Config: f.origin(n).at.config, Secret: f.holdsSecret(n)}
+	})
+	f.annotate(settings)
+	return settings
 }
 
 // Canonical implements format.Document.

@@ -1,12 +1,12 @@
-// Package schema owns what is known about a service's options: it imports
-// oslo-config-generator's output into a ConfigSchema, loads one for look-up, and
-// says whether oslo.config would accept a value.
 package schema
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 )
@@ -22,6 +22,8 @@ type Schema struct {
 	sections []*Section
 	byName   map[string]*Section
 	renamed  map[Key][]Key
+	// json is set for a JSON Schema.
+	json *jsonschema.Schema
 }
 
 // Section is one group of options.
@@ -29,6 +31,8 @@ type Section struct {
 	Name    string    `json:"name"`
 	Help    string    `json:"help,omitzero"`
 	Options []*Option `json:"options,omitempty"`
+	// Path leads to a JSON Schema's map, through keys, AnyItem and AnyKey.
+	Path []string `json:"-"`
 
 	byName map[string]*Option
 }
@@ -50,7 +54,7 @@ type Option struct {
 	Choices []Choice `json:"choices,omitempty"`
 	// Secret marks a value that the service keeps out of its logs.
 	Secret bool `json:"secret,omitzero"`
-	// Mutable marks an option that the service reads again on SIGHUP. A schema imported by the first release marks none.
+	// Mutable marks an option that the service reads again on SIGHUP.
 	Mutable bool `json:"mutable,omitzero"`
 	// Deprecated marks an option that is due for removal.
 	Deprecated       bool   `json:"deprecated,omitzero"`
@@ -97,8 +101,47 @@ func (s *Schema) Data() []byte { return s.data }
 // Sections returns every section: DEFAULT first, and the rest by name.
 func (s *Schema) Sections() []*Section { return s.sections }
 
-// Section finds a section whatever its case, "default" included. It returns nil if there is none.
-func (s *Schema) Section(name string) *Section { return s.byName[strings.ToLower(name)] }
+// Section returns nil if there is none of that name. It finds an oslo section whatever its case, "default" included.
+func (s *Schema) Section(name string) *Section { return s.byName[s.fold(name)] }
+
+func (s *Schema) fold(section string) string {
+	if s.IsJSON() {
+		return section
+	}
+	return strings.ToLower(section)
+}
+
+// options yields every option that the schema lists.
+func (s *Schema) options() iter.Seq2[Key, *Option] {
+	return func(yield func(Key, *Option) bool) {
+		for _, section := range s.sections {
+			for _, option := range section.Options {
+				if !yield(Key{Section: section.Name, Name: option.Name}, option) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// OptionName returns the usual way to write an option's name: "[section] name", or a JSON Schema's dotted path.
+func (s *Schema) OptionName(key Key) string {
+	if s.IsJSON() {
+		return strings.TrimPrefix(key.Section+"."+key.Name, ".")
+	}
+	return key.String()
+}
+
+// KnowsMutable reports whether the schema marks any option as mutable. Every service has some,
+// so a schema that marks none was imported before the flag was kept.
+func (s *Schema) KnowsMutable() bool {
+	for _, option := range s.options() {
+		if option.Mutable {
+			return true
+		}
+	}
+	return false
+}
 
 // Renamed returns the options that still read the old name.
 func (s *Schema) Renamed(old Key) []Key { return s.renamed[old] }
@@ -127,15 +170,12 @@ func SectionName(header string) string {
 	return strings.ToLower(header)
 }
 
-func index(name string, sections []*Section) *Schema {
-	s := &Schema{
-		name:     name,
-		sections: sections,
-		byName:   make(map[string]*Section, len(sections)),
-		renamed:  map[Key][]Key{},
-	}
-	for _, section := range sections {
-		s.byName[strings.ToLower(section.Name)] = section
+// index builds the schema's look-up tables.
+func (s *Schema) index() {
+	s.byName = make(map[string]*Section, len(s.sections))
+	s.renamed = map[Key][]Key{}
+	for _, section := range s.sections {
+		s.byName[s.fold(section.Name)] = section
 		section.byName = make(map[string]*Option, len(section.Options))
 		for _, option := range section.Options {
 			section.byName[option.Name], option.section = option, section.Name
@@ -144,5 +184,4 @@ func index(name string, sections []*Section) *Schema {
 			}
 		}
 	}
-	return s
 }

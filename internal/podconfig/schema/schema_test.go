@@ -113,7 +113,7 @@ func TestYAMLGivesTheSameSchema(t *testing.T) {
 
 func TestImportRefuses(t *testing.T) {
 	for output, want := range map[string]string{
-		"":                                       "not the output of oslo-config-generator",
+		"":                                       "neither a JSON Schema nor the output of oslo-config-generator",
 		"[DEFAULT]\n#debug = true\n":             "--format json",
 		`{"options": {"DEFAULT": {"opts": []}}}`: "holds no options; check each --namespace",
 		small[:200]:                              "cut short",
@@ -143,7 +143,7 @@ func TestLoadRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		strings.Repeat(" ", maxStoredBytes+1):                                        "over the limit",
 		`{"version":1,"sections":[` + strings.Repeat("{},", maxStoredObjects) + `]}`: "over the limit",
-		`{"version":2,"sections":{}}`:                                                "has version 2",
+		`{"version":3,"sections":{}}`:                                                "has version 3",
 		small:                                                                        "has no version",
 		`{"version":1,"sections":[null]}`:                                            "null entry",
 		`{"version":1}`:                                                              "no options",

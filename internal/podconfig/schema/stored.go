@@ -9,12 +9,15 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 )
 
 const (
-	storedVersion = 1
+	// Each kind of schema is stored with the first version that had it, so that older releases read what they can.
+	osloVersion = 1
+	jsonVersion = 2
 
 	// The largest real schema takes 0.4 MiB and 3,000 objects.
 	maxStoredBytes   = 8 << 20
@@ -25,8 +28,9 @@ const (
 
 // stored is what ConfigSchemaSpec.Data holds, compressed.
 type stored struct {
-	Version  int        `json:"version"`
-	Sections []*Section `json:"sections"`
+	Version    int            `json:"version"`
+	Sections   []*Section     `json:"sections,omitempty"`
+	JSONSchema jsontext.Value `json:"jsonSchema,omitzero"`
 }
 
 var errTooLarge = fmt.Errorf("it is over the limit of %d MiB or %d entries", maxStoredBytes>>20, maxStoredObjects)
@@ -38,42 +42,60 @@ func withinLimits(text []byte) bool {
 
 // Load opens a ConfigSchema that Import made.
 func Load(config *v1alpha1.ConfigSchema) (*Schema, error) {
-	sections, err := unpack(config.Spec.Data)
-	if err != nil {
-		return nil, fmt.Errorf("ConfigSchema %q: spec.data cannot be read: %w; make it again with `inlay schema import`", config.Name, err)
+	var s *Schema
+	doc, err := unpack(config.Spec.Data)
+	if err == nil {
+		s, err = doc.open(config.Name)
 	}
-	loaded := index(config.Name, sections)
-	loaded.data = config.Spec.Data
-	return loaded, nil
+	if err != nil {
+		return nil, fmt.Errorf("ConfigSchema %q: spec.data cannot be read: %w; make it again with `inlay schema import`",
+			config.Name, err)
+	}
+	s.data = config.Spec.Data
+	return s, nil
 }
 
-func unpack(data []byte) ([]*Section, error) {
+func (doc stored) open(name string) (*Schema, error) {
+	s := &Schema{name: name, sections: doc.Sections}
+	var err error
+	if doc.Version == osloVersion {
+		err = validate(doc.Sections)
+	} else {
+		s.json, err = compileJSON(doc.JSONSchema)
+		s.sections = jsonSections(s.json)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.index()
+	return s, nil
+}
+
+func unpack(data []byte) (stored, error) {
+	var doc stored
 	reader, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
-		return nil, errors.New("it is not gzip data")
+		return doc, errors.New("it is not gzip data")
 	}
 	text, err := io.ReadAll(io.LimitReader(reader, maxStoredBytes+1))
 	if err != nil {
-		return nil, err
+		return doc, err
 	}
 	if !withinLimits(text) {
-		return nil, errTooLarge
+		return doc, errTooLarge
 	}
-	var doc stored
 	err = json.Unmarshal(text, &doc)
 	switch {
-	case doc.Version > storedVersion:
-		return nil, fmt.Errorf("it has version %d, and this release reads up to %d", doc.Version, storedVersion)
-	case err != nil:
-		return nil, err
-	case doc.Version != storedVersion:
-		return nil, errors.New("it has no version")
+	case doc.Version > jsonVersion:
+		return doc, fmt.Errorf("it has version %d, and this release reads up to %d", doc.Version, jsonVersion)
+	case err == nil && doc.Version < osloVersion:
+		return doc, errors.New("it has no version")
 	}
-	return doc.Sections, validate(doc.Sections)
+	return doc, err
 }
 
-func pack(sections []*Section) ([]byte, error) {
-	text, err := json.Marshal(stored{Version: storedVersion, Sections: sections})
+func pack(doc stored) ([]byte, error) {
+	text, err := json.Marshal(doc)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +108,7 @@ func pack(sections []*Section) ([]byte, error) {
 		return nil, err
 	}
 	if !withinLimits(text) || data.Len() > maxDataBytes {
-		return nil, fmt.Errorf("%w, or of %d MiB compressed; generate it from fewer namespaces", errTooLarge, maxDataBytes>>20)
+		return nil, fmt.Errorf("%w, or of %d MiB compressed; leave out what you do not need", errTooLarge, maxDataBytes>>20)
 	}
 	return data.Bytes(), nil
 }

@@ -6,7 +6,7 @@ from oslo_config import cfg
 def list_opts():
     return [
         (None, [
-            cfg.BoolOpt("debug", default=False, help="Log at the DEBUG level."),
+            cfg.BoolOpt("debug", default=False, mutable=True, help="Log at the DEBUG level."),
             cfg.StrOpt("state_path", default="/var/lib/nova", help="Directory that holds the service's state."),
             cfg.StrOpt("instances_path", default="$state_path/instances", help="Directory that holds the disks of servers."),
             cfg.IntOpt("osapi_compute_workers", min=1, help="Number of API processes. The default is one for each CPU."),

@@ -26,8 +26,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: ConfigSchema describes the options of one OpenStack service.
-          `inlay schema import` makes one.
+        description: ConfigSchema describes the options of one program. `inlay schema
+          import` makes one.
         properties:
           apiVersion:
             description: |-
@@ -51,7 +51,7 @@ spec:
             properties:
               data:
                 description: |-
-                  Data holds the options from oslo-config-generator's output, as versioned JSON
+                  Data holds the options from oslo-config-generator's output, or a JSON Schema, as versioned JSON
                   compressed with gzip. `inlay explain` reads it.
                 format: byte
                 type: string

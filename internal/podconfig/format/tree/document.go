@@ -1,8 +1,10 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 	"github.com/inlay-k8s/inlay/internal/text"
@@ -45,9 +47,8 @@ func (e *Error) Error() string {
 
 // The errors of Write.
 var (
-	ErrTooLarge      = errors.New("the file would be over the limit of 1 MiB")
-	ErrInexact       = errors.New("the file's layout does not allow this edit to be made in place")
-	ErrTooManyValues = fmt.Errorf("the file would have more than the limit of %d values", MaxValues)
+	ErrTooLarge = errors.New("the file would be over the limit of 1 MiB")
+	ErrInexact  = errors.New("the file's layout does not allow this edit to be made in place")
 )
 
 // Document is a parsed file.
@@ -108,21 +109,33 @@ func (d *Document) Settings() format.Settings {
 	if d.Err != nil {
 		return nil
 	}
-	return Settings(d.Root, func(*Node) bool { return false })
+	return Settings(d.Root, nil)
 }
 
 // Canonical implements format.Document. A file with no value is the same as an empty map.
 func (d *Document) Canonical() (string, bool) {
-	switch {
-	case d.Err != nil:
+	if d.Err != nil {
 		return "", false
-	case d.Root == nil:
-		return "{}", true
-	case d.Stream:
-		return "--- " + d.Root.String(), true
+	}
+	root := cmp.Or(d.Root, &Node{Kind: Map})
+	canonical := root.String()
+	if d.syntax != TOML {
+		canonical += fmt.Sprint(d.Stream, placeholderQuotes(nil, root))
 	}
 	// A lone scalar is more likely a file of another format, whose line breaks YAML would not see.
-	return d.Root.String(), d.Root.isCollection()
+	return canonical, root.isCollection()
+}
+
+// placeholderQuotes says of each string that holds a $ whether it is quoted. Many programs
+// put variables in before they parse, and the quotes then decide between text and a number.
+func placeholderQuotes(quoted []bool, n *Node) []bool {
+	if n.Kind == String && strings.Contains(n.Text, "$") {
+		return append(quoted, n.Quoted)
+	}
+	for _, entry := range n.sorted() {
+		quoted = placeholderQuotes(quoted, entry.Value)
+	}
+	return quoted
 }
 
 // Write returns the file with root in place of Root. What root shares with Root keeps its bytes.
@@ -140,7 +153,7 @@ func (d *Document) Write(root *Node) ([]byte, error) {
 	}
 	written := d.syntax.read(content)
 	if written.Err.IsLimit() {
-		return nil, ErrTooManyValues
+		return nil, fmt.Errorf("the edited file is too large: %w", written.Err)
 	}
 	if !Equal(written.Root, root) {
 		return nil, ErrInexact

@@ -5,21 +5,26 @@ import "fmt"
 // The limits keep the memory for one file under 100 MiB, whatever its shape.
 const (
 	// MaxValues bounds the values of a file, with its aliases written out.
-	MaxValues = 100_000
+	MaxValues = 50_000
 	// maxTextBytes bounds the text of its keys and values in the same way.
 	maxTextBytes = 2 << 20
+	// maxTOMLKeys bounds one table, since the library takes time in proportion to the square of its keys.
+	maxTOMLKeys = 2000
 	// maxFileBytes is the most that a Secret holds.
 	maxFileBytes = 1 << 20
 )
 
 var (
 	errTooManyValues = &Error{Message: fmt.Sprintf("it has more than the limit of %d values", MaxValues)}
+	errTableTooWide  = &Error{Message: fmt.Sprintf("a table has more than the limit of %d keys", maxTOMLKeys)}
 	errExpandsTooFar = &Error{Message: fmt.Sprintf(
 		"its aliases expand past the limit of %d values or %d MiB", MaxValues, maxTextBytes>>20)}
 )
 
 // IsLimit reports whether the file is only too large. e may be nil.
-func (e *Error) IsLimit() bool { return e == errTooManyValues || e == errExpandsTooFar }
+func (e *Error) IsLimit() bool {
+	return e == errTooManyValues || e == errTableTooWide || e == errExpandsTooFar
+}
 
 // extent is the size of a tree with its aliases written out.
 type extent struct{ values, bytes int }

@@ -89,6 +89,13 @@ func (r *tomlReader) count(depth int) bool {
 	return r.err == nil
 }
 
+func (r *tomlReader) addKey(table *Node, s *slot) {
+	table.add(s)
+	if len(table.Entries) > maxTOMLKeys {
+		r.err = errTableTooWide
+	}
+}
+
 func (r *tomlReader) newTable(kind Kind, offset int) *Node {
 	return &Node{Kind: kind, Line: r.lines.line(offset), layout: &layout{style: sections, table: &tomlTable{header: -1}}}
 }
@@ -119,7 +126,7 @@ func (r *tomlReader) subtable(parent, key *Node, kind Kind, offset int) *Node {
 		}
 		r.count(0)
 		table.members[key.Text] = r.newTable(kind, offset)
-		parent.add(&slot{key: key, value: table.members[key.Text]})
+		r.addKey(parent, &slot{key: key, value: table.members[key.Text]})
 	}
 	return table.members[key.Text]
 }
@@ -159,7 +166,7 @@ func (r *tomlReader) keyValue(table *Node, section *tomlSection, n *unstable.Nod
 	s := &slot{key: keys[len(keys)-1], start: start}
 	s.valueStart = r.skipSpaces(r.skipSpaces(keyEnd) + len("="))
 	r.value(s, n.Value(), depth+len(keys))
-	table.add(s)
+	r.addKey(table, s)
 	return s.end
 }
 

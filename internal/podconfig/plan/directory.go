@@ -4,30 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
-
-	"github.com/inlay-k8s/inlay/api/v1alpha1"
 )
-
-// DropInDir is the directory whose files the service reads after this one.
-func (f *File) DropInDir() string {
-	if f.Spec.Format == v1alpha1.FormatPolicy {
-		return path.Join(path.Dir(f.Spec.Path), "policy.d")
-	}
-	return f.Spec.Path + ".d"
-}
-
-// DropIns returns the files that the file's containers mount in its drop-in directory, by path.
-func (p *Plan) DropIns(f *File, in Inputs) (map[string]Base, error) {
-	found := map[string]Base{}
-	for _, loc := range f.locations {
-		mounted, err := p.filesIn(loc.target, f.DropInDir(), in)
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(found, mounted)
-	}
-	return found, nil
-}
 
 // MountedPaths returns the paths of the files that the file's containers mount from Secrets and ConfigMaps:
 // those that are mounted by name, and those in the file's own directory. They are sorted.

@@ -1,0 +1,56 @@
+package effective
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/revision"
+)
+
+// FromCluster reads a running pod, given as NAME or pod/NAME.
+func FromCluster(ctx context.Context, live client.Client, namespace, name string) (*Pod, error) {
+	pod, err := readPod(ctx, live, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	view := revision.NewCache(live, revision.Kinds{PodConfigs: true}).View(ctx, namespace)
+	configs, err := view.Configs()
+	if err != nil {
+		return nil, err
+	}
+	return running(pod, configs, view)
+}
+
+func readPod(ctx context.Context, live client.Reader, namespace, name string) (*plan.Pod, error) {
+	if kind, rest, hasKind := strings.Cut(name, "/"); hasKind {
+		if !slices.Contains([]string{"po", "pod", "pods"}, strings.ToLower(kind)) {
+			return nil, cli.Usagef("%q is not a pod; name one of its pods, or give its manifest with -f and --for", name)
+		}
+		name = rest
+	}
+	var object unstructured.Unstructured
+	object.SetAPIVersion("v1")
+	object.SetKind("Pod")
+	err := live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &object)
+	if apierrors.IsNotFound(err) {
+		return nil, fmt.Errorf("namespace %s has no pod %q", namespace, name)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading pod %q: %w", name, err)
+	}
+	encoded, err := object.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	pod := new(plan.Pod)
+	return pod, json.Unmarshal(encoded, pod)
+}
