@@ -17,7 +17,7 @@ type report struct{ out io.Writer }
 func (r *report) note(text string) { fmt.Fprintf(r.out, "\n%s\n", text) }
 
 func (r *report) table(title string, header ...string) {
-	fmt.Fprintf(r.out, "\n%s\n\n", title)
+	fmt.Fprintf(r.out, "\n### %s\n\n", title)
 	r.line(header...)
 	fmt.Fprintln(r.out, strings.Repeat("|---", len(header))+"|")
 }
