@@ -99,6 +99,10 @@ func (x *Dialect) ParseFragment(content []byte, section string) *File {
 		sections: map[string][]*Block{}, options: map[Key][]*Entry{},
 	}
 	whole, lines := x.splitLines(source)
+	if len(lines) == 1 && strings.Contains(lines[0], "\r") {
+		f.addProblem(1, "holds the whole file, as a carriage return alone ends no line here; "+
+			"save it with Unix line ends")
+	}
 	if x.needsUTF8 && !utf8.ValidString(source) {
 		for i, line := range lines {
 			if !utf8.ValidString(line) {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -220,6 +221,17 @@ func TestEditListStartsFromTheSchemasDefault(t *testing.T) {
 			conf: `filter_scheduler: {enabled_filters: {editList: {append: [NUMATopologyFilter]}}}`,
 			want: "[filter_scheduler]\nenabled_filters = " + defaults + ",NUMATopologyFilter\n"},
 	})
+}
+
+func TestDiffInEachLineFormat(t *testing.T) {
+	for _, name := range lineFormats()[1:] {
+		start, option, edit := sampleInput(name)
+		base := []byte(start + fmt.Sprintf(option, 1) + fmt.Sprintf(option, 2))
+		got := Diff(Stored(base, true), mustRender(t, Input{Format: name, Base: base, BaseSecret: true, Layers: edit}))
+		if len(got) != 1 || !strings.HasSuffix(got[0].String(), "o1: (hidden) -> 2") {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
 }
 
 func TestSameSettings(t *testing.T) {

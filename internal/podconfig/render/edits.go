@@ -13,6 +13,9 @@ import (
 
 const editsKey = "edits"
 
+// maxEdits bounds the time that one file takes, since each edit searches and copies all of it.
+const maxEdits = 1000
+
 // editVerbs are the keys that give the text to find.
 var editVerbs = []string{"replace", "after", "before", "delete"}
 
@@ -55,6 +58,9 @@ func (r *rendering) applyEdits(name v1alpha1.Format, base source, layers []layer
 		if !l.conf.is('{') || len(l.conf.members) > 0 {
 			rest = append(rest, l)
 		}
+	}
+	if len(edits) > maxEdits {
+		r.report.refuse(at, "the file has over %d edits; give it whole, as override", maxEdits)
 	}
 	if len(edits) == 0 || r.incomplete() || r.report.refused() {
 		return base, rest

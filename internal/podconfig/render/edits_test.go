@@ -1,6 +1,7 @@
 package render
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
@@ -40,6 +41,8 @@ func TestEdits(t *testing.T) {
 			findings: found(
 				`refused conf.f.edits[0]: needs with`, `refused conf.f.edits[1].with: does not belong here`,
 				`refused conf.f.edits[2].delete: needs the text`, `refused conf.f.edits[3]: is not an edit`)},
+		{name: "too many", conf: "edits: [" + strings.Repeat("{delete: a}, ", maxEdits+1) + "]",
+			findings: found(`refused conf.f.edits: the file has over 1000 edits`)},
 		{name: "a map", conf: `edits: {delete: a}`, findings: found(`refused conf.f.edits: is a map; give a list`)},
 		{name: "UTF-16", base: "\xff\xfea\x00", conf: `edits: [{delete: a}]`,
 			findings: found(`refused conf.f.edits: base of /etc/f is binary or UTF-16`)},

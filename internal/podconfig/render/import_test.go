@@ -25,6 +25,7 @@ func TestImport(t *testing.T) {
 		{"uwsgi", "[uwsgi]\nb = 1\na = 2\n", `{"override":`},
 		{"uwsgi", "[uwsgi]\na = %d\na = 5%%\n", `{"uwsgi":{"a":{"type":"multistring","values":["%d","5%%"]}}}`},
 		{"mysql", "[client]\na = 'b#\\sc' # d\n", `{"client":{"a":"b# c"}}`},
+		{"mysql", "[client]\ra = 1\r", "line 1 holds the whole file"},
 		{"grafana", "a = 1\n[s]\nb = `c;`\n", `{"[]":{"a":1},"s":{"b":"c;"}}`},
 		{"properties", "a.b : \\u00e9\n", `{"a.b":"é"}`},
 		{"postgresql", "a 'b''c'\nd = 1\n", `{"a":"b'c","d":1}`},

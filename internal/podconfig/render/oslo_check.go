@@ -41,9 +41,8 @@ func (f *osloFile) hiddenName(e *entry) string {
 }
 
 func (f *osloFile) isSectionName(section string) bool {
-	return !slices.ContainsFunc(f.doc.SectionBlocks(section), func(b *format.Block) bool {
-		return !optionName.MatchString(b.Name)
-	})
+	blocks := f.doc.SectionBlocks(section)
+	return len(blocks) > 0 && optionName.MatchString(blocks[0].Name)
 }
 
 func (f *osloFile) checkValue(e *entry, option *schema.Option) {

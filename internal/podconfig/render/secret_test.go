@@ -36,7 +36,9 @@ func TestNoSecretIsShown(t *testing.T) {
 	}
 	// Inputs are converted once, as that costs more than rendering.
 	secretLayers := layers(confs...)
-	edits := layers(`{}`, `api: {name: x, port: {unset: true}, list: {unset: true}, misc: "mode = safe"}`, `rule: "@"`, `override: x`, `override: `+fromSecret)
+	edits := layers(`{}`, `api: {name: x, port: {unset: true}, list: {unset: true}, misc: "mode = safe"}`, `rule: "@"`, `override: x`,
+		`api: {name: {editList: {append: [x], remove: [y1]}}, filters: {editList: {append: [$x]}}}`, `edits: [{delete: port}]`,
+		`override: `+fromSecret)
 
 	findings, changes := 0, 0
 	check := func(in Input, before Result) {
