@@ -1,0 +1,133 @@
+package rollout
+
+import (
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+)
+
+// failHarmfulVersions fails the versions of a config that harmed a workload or did not pass a check.
+// A version whose rollout has ended stays as it is: what harms pods after that came from somewhere else.
+func (p *planner) failHarmfulVersions(c *Config) {
+	for _, s := range p.steps[c] {
+		u := s.State.Update
+		if !s.Fails || !movesVersion(u, c) {
+			continue
+		}
+		outcome := v1alpha1.VersionOutcome{Reason: v1alpha1.ReasonHalted, Message: u.Failure}
+		if c.Policy.RollBack {
+			outcome.Reason = v1alpha1.ReasonRolledBack
+		}
+		if s.FailedPod != nil {
+			outcome.Pod = s.FailedPod.Name
+		}
+		p.fail(c, c.In(u.To.Versions), outcome)
+	}
+	for _, check := range p.openChecks(c) {
+		failure := p.checkFailure(check, c)
+		edited := slices.ContainsFunc(check.Causes, func(cause Cause) bool { return cause.Config == c && cause.Edit })
+		if failure != "" && edited {
+			outcome := v1alpha1.VersionOutcome{Reason: v1alpha1.ReasonCheckFailed, Message: failure, Pod: check.Name}
+			p.fail(c, c.newest(), outcome)
+		}
+	}
+}
+
+// movesVersion reports whether an update takes its workload from one version of a config to another.
+func movesVersion(u *v1alpha1.Update, c *Config) bool {
+	return !u.Rollback && slices.Contains(u.Configs, c.Key.ID()) && c.In(u.From.Versions) != c.In(u.To.Versions)
+}
+
+// fail fails a version. The untried versions just before it fail too, or new pods would fall back on one of those.
+func (p *planner) fail(c *Config, hash string, outcome v1alpha1.VersionOutcome) {
+	failed := c.find(hash)
+	if failed == nil {
+		return
+	}
+	for _, v := range slices.Backward(c.Versions) {
+		switch {
+		case v.Number > failed.Number:
+			continue
+		case p.outcome(c, &v) != nil, v.Number < failed.Number && p.hasWorked(c, v.Hash):
+			return
+		}
+		p.decision.Outcomes = append(p.decision.Outcomes, Outcome{Config: c, Number: v.Number, VersionOutcome: outcome})
+	}
+}
+
+// outcome returns a version's outcome, even if it has only just been decided.
+func (p *planner) outcome(c *Config, v *Version) *v1alpha1.VersionOutcome {
+	for i, o := range p.decision.Outcomes {
+		if o.Config == c && o.Number == v.Number {
+			return &p.decision.Outcomes[i].VersionOutcome
+		}
+	}
+	return v.Outcome
+}
+
+// hasWorked reports whether a workload has run on a version.
+func (p *planner) hasWorked(c *Config, hash string) bool {
+	return slices.ContainsFunc(p.steps[c], func(s *Step) bool {
+		u := s.State.Update
+		if u != nil && !u.Rollback && c.In(u.From.Versions) == hash {
+			return true
+		}
+		return slices.ContainsFunc(s.Workload.Pods, func(pod *Pod) bool {
+			return pod.Ready && !pod.Restarted && c.In(pod.Versions) == hash
+		})
+	})
+}
+
+// mustRollBack reports whether Inlay moved the workload to a version that has failed, or that its writer
+// took back before the update had succeeded. It is false once someone else has changed the template.
+func (s *Step) mustRollBack() bool {
+	w, u := s.Workload, s.State.Update
+	if u == nil || !unfinished(u) && (u.Phase != v1alpha1.UpdateSucceeded || u.To.Template != w.Template) {
+		return false
+	}
+	if w.Generation < u.Generation {
+		return false
+	}
+	return slices.ContainsFunc(w.Configs, func(c *Config) bool {
+		v := c.find(c.In(u.To.Versions))
+		switch {
+		case !movesVersion(u, c):
+			return false
+		case v != nil && v.Failed() && v.Outcome.Reason != v1alpha1.ReasonHalted:
+			return unfinished(u) || u.Started.After(v.Created) // The same spec may have been written before.
+		}
+		return unfinished(u) && !c.Latest().Failed() && maps.Equal(w.Newest, u.From.Versions)
+	})
+}
+
+// beginRollback returns the workload to where it was before its update. Pods that never got the change stay.
+func (p *planner) beginRollback(s *Step) {
+	w, undone := s.Workload, s.State.Update
+	u := &v1alpha1.Update{
+		Method:    undone.Method,
+		Phase:     v1alpha1.UpdateProgressing,
+		Started:   metav1.NewMicroTime(p.now),
+		Rollback:  true,
+		Configs:   undone.Configs,
+		From:      undone.To,
+		To:        v1alpha1.UpdateEnd{Token: undone.From.Token, Versions: undone.From.Versions},
+		Unhealthy: undone.Unhealthy,
+		Failure:   undone.Failure,
+	}
+	changed := func(pod *Pod) bool {
+		return slices.ContainsFunc(pod.Causes, func(c Cause) bool {
+			return c.Edit && c.Had != c.Config.In(undone.From.Versions)
+		})
+	}
+	if u.Method == v1alpha1.UpdateEvict {
+		u.Evict = slotsByUID(filter(w.Pods, changed))
+	}
+	if _, exists := s.State.Templates[undone.From.Template]; exists {
+		s.State.Templates[undone.From.Template] = cloneVersions(undone.From.Versions)
+	}
+	s.State.Update, s.Starts = u, true
+	s.Patch = w.Token != u.To.Token && w.Denied == ""
+}

@@ -1,0 +1,204 @@
+package rollout
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+func TestPlan(t *testing.T) {
+	four := slices.Repeat([]Workload{deployment(1)}, 4)
+	edit := func(content string, d time.Duration) func(*cluster) {
+		return func(c *cluster) {
+			c.edit(content)
+			c.run(d)
+		}
+	}
+	rotate := func(secret string, d time.Duration) func(*cluster) {
+		return func(c *cluster) {
+			c.secret = secret
+			c.run(d)
+		}
+	}
+	type events []func(*cluster)
+	for name, test := range map[string]struct {
+		workloads []Workload
+		events    events
+		want      string
+	}{
+		"nothing begins in the quiet period": {
+			four, events{edit("new", 5*time.Second)},
+			"RollingOut; running 4 good/one; created none",
+		},
+		"edits in quick succession share one rollout": {
+			four, events{edit("a", 3*time.Second), edit("b", 3*time.Second), edit("c", time.Hour)},
+			"Applied; running 4 c/one; created 4 c/one",
+		},
+		"an edit that is taken back in time restarts nothing": {
+			four, events{edit("new", 2*time.Second), edit("good", time.Hour)},
+			"Applied; running 4 good/one; created none",
+		},
+		"the rest wait while the first proves healthy": {
+			four, events{edit("new", 35*time.Second)},
+			"RollingOut; running 3 good/one, 1 new/one; created 1 new/one",
+		},
+		"a crash is taken back, and no old pod restarts": {
+			four, events{edit("crash", 25*time.Second)},
+			"RolledBack; running 4 good/one; created 1 crash/one",
+		},
+		"a pod that is never ready gets until the timeout": {
+			four, events{edit("hang", 10*time.Minute)},
+			"RollingOut; running 4 good/one, 1 hang/one; created 1 hang/one",
+		},
+		"and no longer": {
+			four, events{edit("hang", 11*time.Minute)},
+			"RolledBack; running 4 good/one; created 1 hang/one",
+		},
+		"a fix does not wait for the timeout": {
+			four, events{edit("hang", 10*time.Second), edit("new", 3*time.Minute)},
+			"Applied; running 4 new/one; created 1 hang/one, 4 new/one",
+		},
+		"an edit that is taken back during its trial goes back at once": {
+			four, events{edit("hang", 10*time.Second), edit("good", 5*time.Second)},
+			"Applied; running 4 good/one; created 1 hang/one",
+		},
+		"an untried version before a failed one is no fallback": {
+			four, events{edit("crash a", time.Second), edit("crash b", time.Hour), func(c *cluster) {
+				c.workloads = append(c.workloads, &modelWorkload{Workload: deployment(1)})
+				c.run(time.Minute)
+			}},
+			"RolledBack; running 5 good/one; created 1 crash b/one, 1 good/one",
+		},
+		"a drain during a trial brings the old pods back": {
+			[]Workload{deployment(3)}, events{edit("hang", 10*time.Second), func(c *cluster) {
+				c.drain(c.workloads[0])
+				c.run(time.Hour)
+			}},
+			"RolledBack; running 3 good/one; created 3 good/one, 2 hang/one",
+		},
+		"a StatefulSet's broken pod is evicted": {
+			[]Workload{statefulSetOf(3)}, events{edit("crash", time.Minute)},
+			"RolledBack; running 3 good/one; created 1 crash/one, 1 good/one",
+		},
+		"the workload that risks least goes first": {
+			[]Workload{recreate(), statefulSetOf(2), daemonSet(2), deployment(2)}, events{edit("crash", time.Hour)},
+			"RolledBack; running 7 good/one; created 1 crash/one",
+		},
+		"unless first says otherwise": {
+			[]Workload{deployment(1), {Kind: "Deployment", Replicas: 3, FirstFor: make([]*Config, 1)}},
+			events{edit("new", 35*time.Second)},
+			"RollingOut; running 1 good/one, 3 new/one; created 3 new/one",
+		},
+		"Halt leaves the harm where it is": {
+			four, events{func(c *cluster) { c.config.Policy.RollBack = false }, edit("crash", time.Hour)},
+			"Halted; running 1 crash/one, 4 good/one; created 1 crash/one",
+		},
+		"a harmful Secret halts": {
+			four, events{rotate("crash", time.Hour)},
+			"Halted; running 1 good/crash, 4 good/one; created 1 good/crash",
+		},
+		"and its fix goes on": {
+			four, events{rotate("crash", time.Hour), rotate("two", time.Hour)},
+			"Applied; running 4 good/two; created 1 good/crash, 4 good/two",
+		},
+		"a Secret is never rolled back": {
+			four, events{edit("crash", time.Minute), rotate("two", time.Hour)},
+			"RolledBack; running 4 good/two; created 1 crash/one, 4 good/two",
+		},
+		"only the pod that lacks a change is evicted": {
+			[]Workload{daemonSet(12)}, events{func(c *cluster) {
+				c.workloads[0].pods[3].secret = "older"
+				c.run(time.Hour)
+			}},
+			"Applied; running 12 good/one; created 1 good/one",
+		},
+		"a pause starts nothing": {
+			four, events{func(c *cluster) { c.config.Policy.Paused = true }, edit("new", time.Hour)},
+			"Paused; running 4 good/one; created none",
+		},
+		"None starts nothing": {
+			four, events{func(c *cluster) { c.config.Policy.Rolls = false }, edit("new", time.Hour)},
+			"NotRestarted; running 4 good/one; created none",
+		},
+		"kubectl rollout undo is not fought": {
+			[]Workload{deployment(1)}, events{edit("new", time.Hour), func(c *cluster) {
+				c.workloads[0].setToken("")
+				c.run(time.Hour)
+			}},
+			"PodsBehind; running 1 good/one; created 1 good/one, 1 new/one",
+		},
+		"a workload that the cluster keeps Inlay from holds back no other": {
+			four, events{func(c *cluster) { c.workloads[0].Denied = "no" }, edit("new", time.Hour)},
+			"PodsBehind; running 1 good/one, 3 new/one; created 3 new/one",
+		},
+	} {
+		c := newCluster(test.workloads...)
+		for _, event := range test.events {
+			event(c)
+		}
+		if got := c.summary(); got != test.want {
+			t.Errorf("%s:\n got %s\nwant %s\n%s", name, got, test.want, c.progress().Message)
+		}
+	}
+}
+
+func TestNoMoreThanMaxConcurrentRoll(t *testing.T) {
+	for amount, want := range map[intstr.IntOrString]int{
+		intstr.FromString("25%"): 13, intstr.FromString("1%"): 1, intstr.FromInt32(7): 7,
+	} {
+		c := newCluster(slices.Repeat([]Workload{deployment(2)}, 50)...)
+		c.config.Policy.MaxConcurrent = amount
+		c.secret = "two"
+		most := 0
+		for range 600 {
+			c.tick(false)
+			most = max(most, len(filter(c.workloads, func(w *modelWorkload) bool { return len(w.pods) > w.Replicas })))
+		}
+		if got := c.summary(); most != want || !strings.HasPrefix(got, "Applied; running 100 good/two") {
+			t.Errorf("%s: %d rolled at once, want %d; %s", &amount, most, want, got)
+		}
+	}
+}
+
+func TestEveryWorkloadGetsATurnUnderASecretThatNeverRests(t *testing.T) {
+	for _, every := range []time.Duration{2 * time.Second, 6 * time.Second} {
+		c := newCluster(slices.Repeat([]Workload{deployment(1)}, 5)...)
+		for c.now.Before(start.Add(10 * time.Minute)) {
+			c.secret = c.now.String()
+			c.run(every)
+		}
+		for _, w := range c.workloads {
+			if age := c.now.Sub(w.pods[0].created); age > 4*time.Minute {
+				t.Errorf("with a change every %v, %s has not been rolled for %v", every, w.Name, age)
+			}
+		}
+	}
+}
+
+func TestChecksComeFirst(t *testing.T) {
+	for name, test := range map[string]struct {
+		exitCode *int32
+		want     string
+	}{
+		"passed":  {new(int32(0)), "Applied; running 1 new/one; created 1 new/one"},
+		"failed":  {new(int32(1)), "CheckFailed; running 1 good/one; created none"},
+		"hanging": {nil, "CheckFailed; running 1 good/one; created none"},
+	} {
+		c := newCluster(deployment(1))
+		check := &Check{Causes: []Cause{{Config: c.config, Edit: true}}, Started: c.now}
+		c.workloads[0].Checks = []*Check{check}
+		c.edit("new")
+		c.run(time.Minute)
+		if len(c.created) > 0 {
+			t.Errorf("%s: a pod was created before the check had ended", name)
+		}
+		check.ExitCode = test.exitCode
+		c.run(time.Hour)
+		if got := c.summary(); got != test.want {
+			t.Errorf("%s: got %s, want %s", name, got, test.want)
+		}
+	}
+}

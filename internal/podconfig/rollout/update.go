@@ -1,0 +1,208 @@
+package rollout
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+)
+
+// pinDelay lets every replica see a template's new versions before its pods are evicted.
+const pinDelay = 2 * time.Second
+
+func active(u *v1alpha1.Update) bool {
+	return u != nil && (u.Phase == v1alpha1.UpdateProgressing || u.Phase == v1alpha1.UpdateVerifying)
+}
+
+// unfinished reports whether an update is active, or has failed and left its pods in place.
+func unfinished(u *v1alpha1.Update) bool {
+	return active(u) || u != nil && u.Phase == v1alpha1.UpdateFailed
+}
+
+// followTemplate follows what has become of the template since the update began.
+func (s *Step) followTemplate() {
+	w, u := s.Workload, s.State.Update
+	if !unfinished(u) {
+		return
+	}
+	switch {
+	case u.Generation == 0 && w.Token == u.To.Token:
+		u.Generation = w.Generation
+	case u.Generation == 0 && !u.Rollback && len(s.Due) == 0 && w.Template == u.From.Template:
+		s.State.Update = nil // The change was taken back before the template could be patched.
+		return
+	case u.Generation == 0:
+		s.Patch = w.Denied == ""
+		return
+	case w.Generation < u.Generation:
+		return
+	case w.Token != u.To.Token:
+		u.Phase = v1alpha1.UpdateReverted
+		return
+	}
+	if u.To.Template == "" {
+		u.To.Template = w.Template
+	}
+	if w.Template != "" && w.Template != u.To.Template {
+		u.Phase = v1alpha1.UpdateSuperseded
+	}
+}
+
+// judgeUpdate sets an update's phase by the health of the pods that it has changed.
+func (p *planner) judgeUpdate(s *Step) {
+	w, u := s.Workload, s.State.Update
+	if u == nil || u.To.Template == "" || u.To.Template != w.Template || !p.underObservation(s) {
+		return
+	}
+	waits := longestWaits(w.configsOf(u))
+	changed, remaining := splitPods(w, u)
+	failing := filter(changed, func(pod *Pod) bool { return p.failing(pod, waits.timeout) })
+	harmed := beyond(u.Unhealthy, failing)
+	stable := func(pod *Pod) bool { return pod.Ready && p.reached(pod.Since.Add(waits.healthyFor)) }
+	complete := len(remaining) == 0 && len(w.Pods) >= w.Replicas &&
+		beyond(u.Unhealthy, filter(changed, (*Pod).unready)) == nil
+
+	switch {
+	case u.Rollback && complete:
+		u.Phase = v1alpha1.UpdateSucceeded
+	case u.Rollback:
+	case u.Phase == v1alpha1.UpdateFailed:
+		// The cause may have been elsewhere, as when a new password reaches the database late.
+		if len(changed) > 0 && len(filter(changed, stable)) == len(changed) {
+			u.Phase, u.Failure = v1alpha1.UpdateProgressing, ""
+			p.judgeUpdate(s)
+		}
+		return
+	case harmed != nil:
+		s.failUpdate(harmed, describeFailure(w, harmed, waits.timeout))
+	case u.Phase == v1alpha1.UpdateSucceeded:
+	case len(w.Pods) == 0 && u.Conclusive && p.reached(latest(u.Started.Time, w.LastDeletion).Add(waits.timeout)):
+		s.failUpdate(nil, fmt.Sprintf("%s could create no pod within %v", w, waits.timeout))
+	case !complete:
+		u.Phase = v1alpha1.UpdateProgressing
+	case len(filter(changed, stable)) < len(changed)-len(filter(changed, (*Pod).unready)):
+		u.Phase = v1alpha1.UpdateVerifying
+	default:
+		u.Phase = v1alpha1.UpdateSucceeded
+		u.Conclusive = u.Conclusive && slices.ContainsFunc(changed, stable)
+	}
+
+	if u.Phase == v1alpha1.UpdateSucceeded {
+		u.Evict = nil
+		if !slices.ContainsFunc(s.Due, func(pod *Pod) bool { return slices.Contains(u.Wanted, pod.Wanted) }) {
+			u.Wanted = nil
+		}
+	}
+	if u.Phase == v1alpha1.UpdateProgressing && w.Denied == "" {
+		s.Evict = p.evictions(w, u)
+	}
+}
+
+func (s *Step) failUpdate(pod *Pod, failure string) {
+	u := s.State.Update
+	u.Phase, u.Failure = v1alpha1.UpdateFailed, failure
+	if pod != nil && len(u.Wanted) == 0 {
+		u.Wanted = []string{pod.Wanted}
+	}
+	s.Fails, s.FailedPod = true, pod
+}
+
+// underObservation reports whether the update's pods can still fail it. After it has succeeded
+// they can for as long as the same change is on its way to other workloads.
+func (p *planner) underObservation(s *Step) bool {
+	u := s.State.Update
+	if u.Phase != v1alpha1.UpdateSucceeded {
+		return unfinished(u)
+	}
+	return !u.Rollback && slices.ContainsFunc(s.Workload.configsOf(u), func(c *Config) bool {
+		return !c.Policy.Paused && c.Pending.vouchedBy(u)
+	})
+}
+
+// splitPods returns the pods that an update has changed, and those that it has yet to.
+func splitPods(w *Workload, u *v1alpha1.Update) (changed, remaining []*Pod) {
+	if u.Method == v1alpha1.UpdateRestart {
+		return w.currentPods(), w.outdatedPods()
+	}
+	slots := map[string]bool{}
+	for _, slot := range u.Evict {
+		slots[slot] = true
+	}
+	for _, p := range w.Pods {
+		_, toEvict := u.Evict[string(p.UID)]
+		if toEvict {
+			remaining = append(remaining, p)
+		} else if slots[p.Slot] {
+			changed = append(changed, p)
+		}
+	}
+	return changed, remaining
+}
+
+// beyond returns the first of some pods that is not accounted for by the number allowed in its slot, or nil.
+func beyond(allowed map[string]int32, pods []*Pod) *Pod {
+	counts := map[string]int32{}
+	for _, p := range pods {
+		counts[p.Slot]++
+		if counts[p.Slot] > allowed[p.Slot] {
+			return p
+		}
+	}
+	return nil
+}
+
+// failing reports whether a pod crash-loops, or has not been ready for as long as timeout.
+func (p *planner) failing(pod *Pod, timeout time.Duration) bool {
+	return pod.CrashLoop || !pod.Ready && p.reached(pod.Since.Add(timeout))
+}
+
+func describeFailure(w *Workload, pod *Pod, timeout time.Duration) string {
+	what := fmt.Sprintf("was not ready within %v", timeout)
+	if pod.CrashLoop {
+		what = "crash-loops"
+	}
+	message := fmt.Sprintf("pod %s of %s %s", pod.Name, w, what)
+	if pod.Detail != "" {
+		message += ": " + pod.Detail
+	}
+	return message
+}
+
+// evictions returns the pods that can go now, within the workload's maxUnavailable.
+func (p *planner) evictions(w *Workload, u *v1alpha1.Update) []*Pod {
+	listed := func(pod *Pod) bool {
+		_, found := u.Evict[string(pod.UID)]
+		return found
+	}
+	// A StatefulSet replaces its ready pods itself, but would wait for ever for a broken one.
+	if u.Method == v1alpha1.UpdateRestart {
+		return filter(w.outdatedPods(), func(pod *Pod) bool {
+			cameBack := slices.Contains(slices.Collect(maps.Values(u.Evict)), pod.Slot) &&
+				p.failing(pod, longestWaits(w.configsOf(u)).timeout)
+			return w.Kind == statefulSet && !pod.Ready && (u.Rollback || listed(pod) || cameBack)
+		})
+	}
+	if !p.reached(u.Started.Add(pinDelay)) {
+		return nil
+	}
+	pods := filter(w.Pods, listed)
+	evict := filter(pods, (*Pod).unready)
+	ready := len(w.Pods) - len(filter(w.Pods, (*Pod).unready))
+	budget := w.MaxUnavailable - max(w.Replicas-ready, 0)
+	for _, pod := range pods {
+		if pod.Ready && budget > 0 {
+			evict = append(evict, pod)
+			budget--
+		}
+	}
+	return evict
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
