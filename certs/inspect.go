@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	cmv1 "github.com/cert-manager/cert-manager/pkg/apis/certmanager/v1"
@@ -27,6 +28,28 @@ type Report struct {
 	Secret    string    `json:"secret,omitempty"`
 	Expires   time.Time `json:"expires,omitzero"`
 	Problems  []string  `json:"problems,omitempty"`
+}
+
+// String gives the problems, or else the mode and the end of the certificate's life.
+func (r Report) String() string {
+	switch {
+	case len(r.Problems) > 0:
+		return strings.Join(r.Problems, "; ")
+	case r.Mode == "":
+		return "from files, outside the cluster"
+	}
+	return fmt.Sprintf("%s, valid until %s", r.Mode, r.Expires.Format(time.RFC3339))
+}
+
+// Health is Inspect with any error as a problem.
+func Health(ctx context.Context, config *rest.Config) Report {
+	report, err := Inspect(ctx, config)
+	if errors.Is(err, ErrNotInstalled) {
+		report.Problems = []string{err.Error()}
+	} else if err != nil {
+		report.Problems = []string{"could not be looked at: " + err.Error()}
+	}
+	return report
 }
 
 // Inspect finds the install and reports on its certificate. An error means that it could not look,

@@ -3466,10 +3466,17 @@ rules:
   - {apiGroups: [inlay.dev], resources: [podconfigs/status], verbs: [patch]}
   - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch]}
-  # Inlay creates pods only as dry runs, to try a config.
-  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create]}
+  - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
+  # Inlay creates pods as dry runs and to run a file's check. It deletes only the latter, and evicts the others.
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list, watch, patch]}
-  - {apiGroups: [apps], resources: [replicasets], verbs: [get]}
+  - {apiGroups: [apps], resources: [replicasets], verbs: [get, list, watch]}
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [get, list, watch]}
+  # The versions of configs, and the templates of StatefulSets and DaemonSets.
+  - {apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list, watch, create, update, delete]}
+  - {apiGroups: [inlay.dev], resources: [workloadstates], verbs: [get, list, watch, create, update, delete]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -3747,7 +3754,7 @@ webhooks:
   - name: other.pods.inlay.dev
     admissionReviewVersions: [v1]
     clientConfig:
-      service: {name: inlay, namespace: "inlay-system", path: /mutate-pods, port: 443}
+      service: {name: inlay, namespace: "inlay-system", path: /mutate-pods/unenforced, port: 443}
     failurePolicy: Ignore
     timeoutSeconds: 2
     reinvocationPolicy: IfNeeded
@@ -3780,7 +3787,8 @@ webhooks:
       service: {name: inlay, namespace: "inlay-system", port: 443}
     failurePolicy: Fail
     timeoutSeconds: 10
-    sideEffects: None
+    # The first config puts the label inlay.dev/enforced on its namespace.
+    sideEffects: NoneOnDryRun
     rules:
       - {apiGroups: [inlay.dev], apiVersions: [v1alpha1], operations: [CREATE, UPDATE], resources: [podconfigs, configschemas, zuultenantconfigs], scope: "*"}
     matchConditions:

@@ -1,27 +1,23 @@
 package webhook
 
 import (
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
-	"github.com/inlay-k8s/inlay/internal/podconfig"
-	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/revision"
+	"github.com/inlay-k8s/inlay/internal/podconfig/admit"
+	"github.com/inlay-k8s/inlay/internal/podconfig/validate"
 )
 
-// Injector answers /mutate-pods and /validate-configs.
+// Injector answers for pods, configs and schemas.
 type Injector struct {
-	Cache   *revision.Cache
-	Options *plan.Options
-	Scope   *podconfig.Scope
-	// Live reads from the API server itself, and Watched from informers.
-	Live    client.Client
-	Watched client.Reader
+	Admitter  *admit.Admitter
+	Validator *validate.Validator
 }
 
-// Register adds the injector's paths to a server.
+// Register adds the injector's paths to a server. The API server sends a pod to /mutate-pods/unenforced
+// if its namespace lacks the label that every namespace with a config has.
 func (in *Injector) Register(server webhook.Server) {
-	in.Cache.Rendered = countRender
-	server.Register("/mutate-pods", handler("pods", newReplicas().decode, in.mutatePod))
-	server.Register("/validate-configs", handler("configs", decode, in.validateConfig))
+	in.Validator.Cache.Rendered = countRender
+	server.Register("/mutate-pods", handler("pods", in.podHandler(false)))
+	server.Register("/mutate-pods/unenforced", handler("pods", in.podHandler(true)))
+	server.Register("/validate-configs", handler("configs", in.validateConfig))
 }

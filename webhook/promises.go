@@ -50,7 +50,7 @@ func SetupPromises(mgr manager.Manager, o PromiseOptions) error {
 }
 
 func promiseHandler(g *guard.Guard) http.Handler {
-	return handler("promises", decode, func(ctx context.Context, req *request[guard.Object]) verdict {
+	return handler("promises", func(ctx context.Context, req *request[guard.Object]) verdict {
 		if req.Operation != admissionv1.Create && req.Operation != admissionv1.Update {
 			return verdict{}
 		}

@@ -37,13 +37,13 @@ type request[T any] struct {
 	Object    T                       `json:"object"`
 	OldObject T                       `json:"oldObject"`
 
-	// No judge reads these, but the decoder passes over a field twice as fast if it knows of it.
+	// No handler reads these, but the decoder passes over a field twice as fast if it knows of it.
 	Resource        span `json:"resource"`
 	RequestKind     span `json:"requestKind"`
 	RequestResource span `json:"requestResource"`
 	Options         span `json:"options"`
 
-	// body is the whole review. It is used again once the judge has returned.
+	// body is the whole review. It is used again once the handler has returned.
 	body []byte
 }
 
@@ -59,19 +59,17 @@ func (s *span) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 func (r *request[T]) text(s span) []byte { return r.body[s.from:s.to] }
 
-// verdict is a judge's answer. The zero value admits the object as it is.
+// verdict is the answer to a review. The zero value admits the object as it is.
 type verdict struct {
 	refusal  string
 	warnings []string
 	patch    []byte
-	// unreadable is set, and nothing else, if a span did not decode.
-	unreadable error
 }
 
-// handler answers AdmissionReviews with judge, whose context ends a little before the API server stops waiting.
+// handler answers AdmissionReviews with answer, whose context ends a little before the API server stops waiting.
 //
 // A review that cannot be read gets an HTTP error and never a refusal, so that the webhook's failurePolicy decides.
-func handler[T any](name string, decode func([]byte) (*request[T], error), judge func(context.Context, *request[T]) verdict) http.Handler {
+func handler[T any](name string, answer func(context.Context, *request[T]) verdict) http.Handler {
 	metrics := newReviewMetrics(name)
 	fail := func(w http.ResponseWriter, status int, err error) {
 		metrics.malformed.Inc()
@@ -81,7 +79,7 @@ func handler[T any](name string, decode func([]byte) (*request[T], error), judge
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		start := time.Now()
 		// Other reviews may share this one's reads and writes, so those go on if its client hangs up.
-		ctx, cancel := context.WithDeadline(context.WithoutCancel(r.Context()), start.Add(patience(r)))
+		ctx, cancel := context.WithDeadline(context.WithoutCancel(r.Context()), start.Add(requestTimeout(r)))
 		defer cancel()
 
 		var body body
@@ -90,23 +88,19 @@ func handler[T any](name string, decode func([]byte) (*request[T], error), judge
 			fail(w, status, err)
 			return
 		}
-		req, err := decode(body.Bytes())
+		req, err := decode[T](body.Bytes())
 		if err != nil {
 			fail(w, http.StatusBadRequest, err)
 			return
 		}
-		v := judge(ctx, req)
-		if v.unreadable != nil {
-			fail(w, http.StatusBadRequest, v.unreadable)
-			return
-		}
+		v := answer(ctx, req)
 		reply(w, req.text(req.UID), v)
 		metrics.observe(v, time.Since(start))
 	})
 }
 
-// patience is four fifths of the time that the API server says it will wait. That is all that it puts in the query.
-func patience(r *http.Request) time.Duration {
+// requestTimeout is four fifths of the time that the API server says it will wait. That is all that it puts in the query.
+func requestTimeout(r *http.Request) time.Duration {
 	timeout, err := time.ParseDuration(strings.TrimPrefix(r.URL.RawQuery, "timeout="))
 	if err != nil || timeout <= 0 {
 		timeout = defaultTimeout
@@ -121,10 +115,10 @@ func decode[T any](body []byte) (*request[T], error) {
 	if err := json.Unmarshal(body, &review, trusted); err != nil {
 		return nil, fmt.Errorf("decoding the review: %w", err)
 	}
-	if req := review.Request; req != nil {
-		if req.body = body; len(req.text(req.UID)) > len(`""`) && body[req.UID.from] == '"' {
-			return req, nil
-		}
+	req := review.Request
+	if req == nil || req.UID.to-req.UID.from <= int64(len(`""`)) || body[req.UID.from] != '"' {
+		return nil, errors.New("the review has no request.uid")
 	}
-	return nil, errors.New("the review has no request.uid")
+	req.body = body
+	return req, nil
 }

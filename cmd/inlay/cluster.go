@@ -13,7 +13,8 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
-	"github.com/inlay-k8s/inlay/internal/survey"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inputs"
+	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
 )
 
 // connection is a client for Inlay's kinds, the workloads' and unstructured objects, with the namespace to work in.
@@ -21,6 +22,13 @@ type connection struct {
 	client.Client
 	config    *rest.Config
 	namespace string
+}
+
+var zuulTenantConfigs = inputs.KindOf(v1alpha1.ZuulTenantConfigKind, sidecar.Compile)
+
+// cache returns a cache that reads every kind of config from the API server itself.
+func (c *connection) cache() *inputs.Cache {
+	return inputs.NewCache(c.Client, []inputs.ConfigKind{inputs.PodConfigs, zuulTenantConfigs})
 }
 
 // connect opens the cluster that the flags name.
@@ -38,7 +46,7 @@ func connect(ctx context.Context, cluster *kubeconfig.Flags) (*connection, error
 	if err != nil {
 		return nil, err
 	}
-	live, err := client.New(config, client.Options{Scheme: survey.Scheme(), HTTPClient: requests, Mapper: mapper})
+	live, err := client.New(config, client.Options{Scheme: inputs.Scheme, HTTPClient: requests, Mapper: mapper})
 	return &connection{Client: live, config: config, namespace: namespace}, err
 }
 

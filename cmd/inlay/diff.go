@@ -58,7 +58,7 @@ It exits 0 whether or not anything would change, and 1 if the change would be re
 			if deleting {
 				action = impact.Delete
 			}
-			result, err := impact.Of(cmd.Context(), live, b, action)
+			result, err := impact.Of(cmd.Context(), live.cache(), b, action)
 			if err != nil {
 				return err
 			}

@@ -108,5 +108,5 @@ func (f *getFlags) fromCluster(cmd *cobra.Command, args []string) (*effective.Po
 	if err != nil {
 		return nil, err
 	}
-	return effective.FromCluster(cmd.Context(), live, live.namespace, args[0])
+	return effective.FromCluster(cmd.Context(), live.cache(), live.namespace, args[0])
 }

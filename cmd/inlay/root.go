@@ -26,6 +26,7 @@ Results go to stdout and messages to stderr. The exit code is 0 for success, war
 		newSchemaCommand(),
 		newImportCommand(),
 		newStatusCommand(),
+		newRolloutCommand(),
 		newPromiseCommand(),
 		newSelfTestCommand(),
 		newServeCommand(),

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
@@ -26,22 +26,22 @@ import (
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/leader"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/admit"
 	"github.com/inlay-k8s/inlay/internal/podconfig/controller"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inputs"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/revision"
-	"github.com/inlay-k8s/inlay/internal/survey"
+	"github.com/inlay-k8s/inlay/internal/podconfig/validate"
 	"github.com/inlay-k8s/inlay/webhook"
 )
 
 type server struct {
-	kubeconfig, clientCAFile      string
-	port                          int
-	metricsAddress, healthAddress string
-	pprofAddress, logLevel        string
-	shutdownDelay, revisionTTL    time.Duration
-	guardPromises                 bool
+	kubeconfig, clientCAFile        string
+	port                            int
+	metricsAddress, healthAddress   string
+	pprofAddress, logLevel          string
+	shutdownDelay, revisionTTL      time.Duration
+	podConfigs, zuul, guardPromises bool
 
-	kinds    revision.Kinds
 	scope    podconfig.Scope
 	plan     plan.Options
 	certs    certs.Options
@@ -69,8 +69,8 @@ The chart runs it. Outside a cluster it needs only a kubeconfig and a certificat
 	flags.StringVar(&s.logLevel, "log-level", "info", "debug, info or error")
 	flags.StringVar(&s.scope.Own, "namespace", "", "Inlay's own namespace, where the replicas elect a leader")
 	flags.StringSliceVar(&s.scope.Only, "namespaces", nil, "work only in these namespaces")
-	flags.BoolVar(&s.kinds.PodConfigs, "pod-configs", true, "act on PodConfigs")
-	flags.BoolVar(&s.kinds.Zuul, "zuul", true, "act on ZuulTenantConfigs")
+	flags.BoolVar(&s.podConfigs, "pod-configs", true, "act on PodConfigs")
+	flags.BoolVar(&s.zuul, "zuul", true, "act on ZuulTenantConfigs")
 	flags.BoolVar(&s.guardPromises, "promises", true, "guard Kratix Promises")
 	flags.BoolVar(&s.plan.AllowHostPath, "allow-host-path", false, "let PodConfigs mount host paths")
 	flags.DurationVar(&s.shutdownDelay, "shutdown-delay", 0, "how long to go on serving after SIGTERM, while the Service drops this replica")
@@ -96,7 +96,7 @@ func (s *server) run(ctx context.Context) error {
 			return fmt.Errorf("--client-ca-file: %w", err)
 		}
 	}
-	mgr, err := s.newManager(ctx, webhooks)
+	mgr, err := s.newManager(webhooks)
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func newLogger(level string) (logr.Logger, error) {
 	return zapr.NewLogger(logger), err
 }
 
-func (s *server) newManager(ctx context.Context, webhooks *webhook.Server) (manager.Manager, error) {
+func (s *server) newManager(webhooks *webhook.Server) (manager.Manager, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = s.kubeconfig
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
@@ -133,8 +133,7 @@ func (s *server) newManager(ctx context.Context, webhooks *webhook.Server) (mana
 	config.QPS, config.WarningHandler, config.UserAgent = -1, rest.NoWarnings{}, "inlay/"+cli.Version()
 
 	mgr, err := manager.New(config, manager.Options{
-		Scheme:                 survey.Scheme(),
-		Cache:                  controller.CacheOptions(&s.scope),
+		Scheme:                 inputs.Scheme,
 		Metrics:                metricsserver.Options{BindAddress: s.metricsAddress},
 		HealthProbeBindAddress: s.healthAddress,
 		PprofBindAddress:       s.pprofAddress,
@@ -160,32 +159,42 @@ func (s *server) newManager(ctx context.Context, webhooks *webhook.Server) (mana
 		}
 	}
 	return mgr, errors.Join(
-		s.addInjection(ctx, mgr),
+		s.addInjection(mgr),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("webhooks", mgr.GetWebhookServer().StartedChecker()),
-		mgr.AddReadyzCheck("informers", func(r *http.Request) error {
-			if !mgr.GetCache().WaitForCacheSync(r.Context()) {
-				return errors.New("not synced")
-			}
-			return nil
-		}),
 	)
 }
 
-func (s *server) addInjection(ctx context.Context, mgr manager.Manager) error {
-	live, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()})
+func (s *server) addInjection(mgr manager.Manager) error {
+	var kinds []inputs.ConfigKind
+	if s.podConfigs {
+		kinds = append(kinds, inputs.PodConfigs)
+	}
+	if s.zuul {
+		kinds = append(kinds, zuulTenantConfigs)
+	}
+	options := client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()}
+	api, err := client.NewWithWatch(mgr.GetConfig(), options)
 	if err != nil {
 		return err
 	}
-	cache := revision.NewCache(live, s.kinds)
-	injector := &webhook.Injector{Cache: cache, Options: &s.plan, Scope: &s.scope, Live: live, Watched: mgr.GetCache()}
+	core, err := corev1client.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
+
+	cache := inputs.Watch(api, kinds, s.scope.Only)
+	injector := &webhook.Injector{
+		Admitter:  admit.New(cache, &s.plan),
+		Validator: &validate.Validator{Cache: cache, Options: &s.plan, Scope: &s.scope},
+	}
 	injector.Register(mgr.GetWebhookServer())
-	if s.kinds == (revision.Kinds{}) {
+	if len(kinds) == 0 {
 		return nil
 	}
 	reconciler := &controller.Reconciler{
-		Cache: cache, Options: &s.plan, Scope: &s.scope, Live: live, Watched: mgr.GetCache(),
-		Events: mgr.GetEventRecorder("inlay"), RevisionTTL: s.revisionTTL,
+		Cache: cache, Options: &s.plan, Scope: &s.scope,
+		Events: mgr.GetEventRecorder("inlay"), Logs: core, RevisionTTL: s.revisionTTL,
 	}
-	return errors.Join(mgr.Add(cache), reconciler.Setup(ctx, mgr))
+	return errors.Join(reconciler.Setup(mgr), mgr.Add(cache), mgr.AddReadyzCheck("informers", cache.ReadyCheck))
 }

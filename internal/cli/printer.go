@@ -63,6 +63,29 @@ func (p *Printer) Styled(style Style, format string, args ...any) {
 	fmt.Fprint(p.w, text)
 }
 
+// Line is one line of text, in a style.
+type Line struct {
+	Style Style
+	Text  string
+}
+
+// Redraw writes lines in place of the last ones written. It reports false, and writes nothing, unless this is a terminal.
+func (p *Printer) Redraw(last int, lines []Line) bool {
+	const up, eraseBelow, noWrap, wrap = "\x1b[%dA", "\x1b[J", "\x1b[?7l", "\x1b[?7h"
+	if !p.colour {
+		return false
+	}
+	if last > 0 {
+		fmt.Fprintf(p.w, up+eraseBelow, last)
+	}
+	fmt.Fprint(p.w, noWrap) // A line that wrapped would make the next redraw begin too low.
+	for _, line := range lines {
+		p.Styled(line.Style, "%s\n", strings.ReplaceAll(line.Text, "\n", " "))
+	}
+	fmt.Fprint(p.w, wrap)
+	return true
+}
+
 // Warnf writes a line that starts with "warning: ".
 func (p *Printer) Warnf(format string, args ...any) {
 	p.Styled(Yellow, "warning:")

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -37,19 +36,8 @@ func (t *tour) podConfig(ctx context.Context) error {
 		return err
 	}
 
-	// No controllers run here, so the demo does the ReplicaSet's work.
-	var deployment appsv1.Deployment
-	err := t.server.Client.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: "nova-api"},
-		&deployment)
+	pod, err := t.server.StartPod(ctx, metav1.NamespaceDefault, "nova-api")
 	if err != nil {
-		return err
-	}
-	pod := &corev1.Pod{ObjectMeta: deployment.Spec.Template.ObjectMeta, Spec: deployment.Spec.Template.Spec}
-	pod.Namespace, pod.Name = deployment.Namespace, deployment.Name+"-0"
-	pod.OwnerReferences = []metav1.OwnerReference{
-		*metav1.NewControllerRef(&deployment, appsv1.SchemeGroupVersion.WithKind("Deployment")),
-	}
-	if err := t.server.Client.Create(ctx, pod); err != nil {
 		return err
 	}
 	if err := t.showPod(ctx, pod); err != nil {

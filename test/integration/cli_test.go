@@ -12,7 +12,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
@@ -69,15 +68,10 @@ func (t terminal) inlay(code int, stdin, line string) string {
 	return stderr.String() + stdout.String()
 }
 
-// startPod does the work of the Deployment's controllers, which do not run here.
 func (t terminal) startPod(name string) *corev1.Pod {
 	t.Helper()
-	var deployment appsv1.Deployment
-	t.must(cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: t.namespace, Name: name}, &deployment))
-	pod := &corev1.Pod{ObjectMeta: deployment.Spec.Template.ObjectMeta, Spec: deployment.Spec.Template.Spec}
-	pod.Namespace, pod.GenerateName = t.namespace, name+"-"
-	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(&deployment, appsv1.SchemeGroupVersion.WithKind("Deployment"))}
-	t.must(cluster.Client.Create(t.Context(), pod))
+	pod, err := cluster.StartPod(t.Context(), t.namespace, name)
+	t.must(err)
 	return pod
 }
 
@@ -129,7 +123,7 @@ func TestDiffOfAConfigInUse(tt *testing.T) {
 		{0, "", "diff -f nova/podconfig.yaml --set conf.nova_conf.default.debug=false,onChange=None", "would not restart: onChange is None"},
 		{0, "", "diff -f nova/podconfig.yaml --set conf.nova_conf.default.debug=false -o json", `"restarts": true`},
 		{0, "", "diff -f nova/podconfig.yaml --delete", "would restart\n  - mount /etc/ssl/corp"},
-		{0, "", "diff -f layers/gpu.yaml", "selects no running pod"},
+		{0, "", "diff -f layers/gpu.yaml", "selects no pod or workload"},
 		{0, secret + "{password: c4nary}}", "diff -f -", "~ [api_database] connection: (hidden) -> (hidden)"},
 		{0, secret + "{password: c4nary}}", "diff -f - -o json", `"restarts": true`},
 		{0, secret + "{password: p@ss/word, other: c4nary}}", "diff -f -", "Nothing would change for any running pod."},
@@ -212,7 +206,7 @@ func TestDiffShowsARestartThatWasHeldBack(tt *testing.T) {
 	t.must(cluster.Apply(t.Context(), t.namespace, t.example("nova/podconfig.yaml")+"  onChange: None\n"))
 	t.equal("Nothing would change for any running pod.\n", t.inlay(0, "", "diff -f nova/podconfig.yaml --set onChange=None"))
 	t.equal(`Deployment/nova-api in NS (1 pod) would restart
-  ~ earlier changes that onChange: None held back
+  ~ earlier changes that onChange: None or a pause held back
 
 1 workload would change, and 1 would restart.
 `, t.inlay(0, "", "diff -f nova/podconfig.yaml"))

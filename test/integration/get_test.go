@@ -18,7 +18,7 @@ func TestGetReadsWhatARunningPodHas(tt *testing.T) {
 			}
 		}
 	}
-	check("", `[DEFAULT] debug PodConfig "nova", version `, "[DEFAULT] state_path base in Secret/nova-etc /var/lib/nova")
+	check("", `[DEFAULT] debug PodConfig "nova", version 1`, "[DEFAULT] state_path base in Secret/nova-etc /var/lib/nova")
 	check("api_database.connection", "(hidden)")
 	check("api_database.connection --show-secrets", "mysql+pymysql://")
 	check("libvirt.virt_type", "virt_type default kvm")

@@ -14,7 +14,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/revision"
+	"github.com/inlay-k8s/inlay/internal/podconfig/store"
 	"github.com/inlay-k8s/inlay/test/apiserver"
 	"github.com/inlay-k8s/inlay/test/kube"
 )
@@ -44,7 +44,7 @@ func TestPlantedSecretReachesNoPod(t *testing.T) {
 		planted := name + []string{"", "-2"}[i]
 		s.Create(&corev1.Secret{
 			ObjectMeta: metav1.ObjectMeta{Name: planted, Labels: labels.Set{v1alpha1.RevisionLabel: planted}},
-			Type:       revision.SecretType, Immutable: new(i == 0), StringData: map[string]string{plan.ContentKey: content},
+			Type:       store.RevisionType, Immutable: new(i == 0), StringData: map[string]string{plan.ContentKey: content},
 		})
 	}
 	for range 4 {

@@ -24,11 +24,8 @@ func (s podSpace) deployment(name string) {
 		Selector: selector, Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels}, Spec: pod.Spec},
 	}}
 	s.Create(deployment)
-	set := &appsv1.ReplicaSet{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: appsv1.ReplicaSetSpec{Selector: selector, Template: deployment.Spec.Template}}
-	set.OwnerReferences = append(set.OwnerReferences, *metav1.NewControllerRef(deployment, appsv1.SchemeGroupVersion.WithKind("Deployment")))
-	s.Create(set)
-	pod.OwnerReferences = append(pod.OwnerReferences, *metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("ReplicaSet")))
-	s.Create(pod)
+	_, err := cluster.StartPod(s.T.Context(), s.Name, name)
+	s.Must(err)
 }
 
 func (s podSpace) restarted(name string) bool {

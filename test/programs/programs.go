@@ -54,7 +54,7 @@ var (
 	}
 	bundles = map[string]bundle{
 		"etcd": controlPlane, "kube-apiserver": controlPlane, "kubectl": controlPlane,
-		"helm": helm, "kustomize": kustomize,
+		"kube-controller-manager": controlPlane, "helm": helm, "kustomize": kustomize,
 	}
 )
 
@@ -67,11 +67,11 @@ func goInstall(module string) func(ctx context.Context, bin string) error {
 	}
 }
 
-// Find returns the path of etcd, kube-apiserver, kubectl, helm or kustomize. $KUBEBUILDER_ASSETS is tried first.
+// Find returns the path of one of the programs in bundles. $KUBEBUILDER_ASSETS is tried first.
 func Find(ctx context.Context, name string) (string, error) {
 	b, known := bundles[name]
 	if !known {
-		return "", fmt.Errorf("%s is not etcd, kube-apiserver, kubectl, helm or kustomize", name)
+		return "", fmt.Errorf("%s is not a program that the tests know", name)
 	}
 	if path, found := inAssets(name); found {
 		return path, nil

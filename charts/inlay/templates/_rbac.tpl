@@ -27,10 +27,17 @@ subjects:
 - {apiGroups: [inlay.dev], resources: [podconfigs/status], verbs: [patch]}
 - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch]}
-# Inlay creates pods only as dry runs, to try a config.
-- {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create]}
+- {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
+# Inlay creates pods as dry runs and to run a file's check. It deletes only the latter, and evicts the others.
+- {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
+- {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+- {apiGroups: [""], resources: [pods/log], verbs: [get]}
 - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list, watch, patch]}
-- {apiGroups: [apps], resources: [replicasets], verbs: [get]}
+- {apiGroups: [apps], resources: [replicasets], verbs: [get, list, watch]}
+- {apiGroups: [batch], resources: [cronjobs], verbs: [get, list, watch]}
+# The versions of configs, and the templates of StatefulSets and DaemonSets.
+- {apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list, watch, create, update, delete]}
+- {apiGroups: [inlay.dev], resources: [workloadstates], verbs: [get, list, watch, create, update, delete]}
 {{ include "inlay.rules.events" . }}
 {{- else }}
 # A pipeline's scripts and pull secrets.

@@ -21,7 +21,7 @@ annotations:
 {{- $webhooks := list
   (dict "name" "required" "require" "Exists" "policy" "Fail" "timeout" $closed)
   (dict "name" "enforced" "require" "DoesNotExist" "enforced" "In" "policy" "Fail" "timeout" $closed)
-  (dict "name" "other" "require" "DoesNotExist" "enforced" "NotIn" "policy" "Ignore" "timeout" .Values.webhook.failOpenTimeoutSeconds)
+  (dict "name" "other" "require" "DoesNotExist" "enforced" "NotIn" "path" "/mutate-pods/unenforced" "policy" "Ignore" "timeout" .Values.webhook.failOpenTimeoutSeconds)
 }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -31,7 +31,7 @@ metadata:
 webhooks:
   {{- range $webhooks }}
   - name: {{ .name }}.pods.inlay.dev
-    {{- include "inlay.webhook" (dict "root" $ "path" "/mutate-pods") | nindent 4 }}
+    {{- include "inlay.webhook" (dict "root" $ "path" (.path | default "/mutate-pods")) | nindent 4 }}
     failurePolicy: {{ .policy }}
     timeoutSeconds: {{ .timeout }}
     reinvocationPolicy: IfNeeded
@@ -64,7 +64,8 @@ webhooks:
     {{- include "inlay.webhook" (dict "root" .) | nindent 4 }}
     failurePolicy: Fail
     timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
-    sideEffects: None
+    # The first config puts the label inlay.dev/enforced on its namespace.
+    sideEffects: NoneOnDryRun
     rules:
       - {apiGroups: [inlay.dev], apiVersions: [v1alpha1], operations: [CREATE, UPDATE], resources: [podconfigs, configschemas, zuultenantconfigs], scope: "*"}
     matchConditions:

@@ -70,6 +70,10 @@ func (s source) Object(kind render.RefKind, name string) (*plan.Object, error) {
 	return s.cluster.Object(kind, name)
 }
 
+func (s source) Keys(kind render.RefKind, name string) (*plan.Object, error) {
+	return s.Object(kind, name)
+}
+
 func (s source) Schema(name string) (*schema.Schema, error) {
 	found := s.namespace.bundle.schemas[name]
 	if found != nil || s.cluster == nil {

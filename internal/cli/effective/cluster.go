@@ -12,22 +12,32 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inputs"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/revision"
 )
 
 // FromCluster reads a running pod, given as NAME or pod/NAME.
-func FromCluster(ctx context.Context, live client.Client, namespace, name string) (*Pod, error) {
-	pod, err := readPod(ctx, live, namespace, name)
+func FromCluster(ctx context.Context, cache *inputs.Cache, namespace, name string) (*Pod, error) {
+	pod, err := readPod(ctx, cache.Client, namespace, name)
 	if err != nil {
 		return nil, err
 	}
-	view := revision.NewCache(live, revision.Kinds{PodConfigs: true}).View(ctx, namespace)
-	configs, err := view.Configs()
+	view := cache.LiveView(ctx, namespace)
+	catalog, err := view.Catalog()
 	if err != nil {
 		return nil, err
 	}
-	return running(pod, configs, view)
+	versions := plan.ParseRecord(pod.Metadata.Annotation()).Versions()
+	p, err := running(pod, catalog.At(versions), view)
+	if err != nil {
+		return nil, err
+	}
+	for _, h := range catalog.Histories() {
+		if v := h.Find(versions[h.Key.ID()]); v != nil {
+			p.versions[h.Key] = v.Number
+		}
+	}
+	return p, nil
 }
 
 func readPod(ctx context.Context, live client.Reader, namespace, name string) (*plan.Pod, error) {

@@ -23,8 +23,8 @@ type Pod struct {
 	files []*givenFile
 	// view returns nil for a container that the pod lacks.
 	view func(container string) *plan.View
-	// versions names the version of each config that a running pod has.
-	versions v1alpha1.Versions
+	// versions has the number of the version of each config that a running pod has.
+	versions map[podconfig.Key]int64
 }
 
 // givenFile is a file that Inlay gives to some containers.

@@ -34,7 +34,7 @@ func running(pod *plan.Pod, configs *plan.Configs, src inject.Source) (*Pod, err
 		// The pod is running, whatever would now be refused.
 		Findings: o.Findings.DowngradeToWarnings(podconfig.Finding.IsRefusal).Distinct(),
 		view:     func(container string) *plan.View { return plan.ViewOf(pod, container, src) },
-		versions: record.Versions(),
+		versions: map[podconfig.Key]int64{},
 	}
 	for _, recorded := range record.Files {
 		if !path.IsAbs(recorded.Path) || len(recorded.Containers) == 0 {

@@ -35,7 +35,7 @@ type Origin struct {
 	Path   string        `json:"path,omitzero"`
 	Config podconfig.Key `json:"config,omitzero"`
 	// Version is the config's version in a running pod.
-	Version string `json:"version,omitzero"`
+	Version int64 `json:"version,omitzero"`
 	// Object is the Secret or ConfigMap that holds a base or file, as in Secret/nova-etc.
 	Object   string `json:"object,omitzero"`
 	Variable string `json:"variable,omitzero"`
@@ -46,7 +46,7 @@ func (o Origin) String() string {
 	case FromBase:
 		return strings.TrimSuffix("base in "+o.Object, " in ")
 	case FromConfig:
-		return strings.TrimSuffix(fmt.Sprintf("%s, version %s", o.Config, o.Version), ", version ")
+		return strings.TrimSuffix(fmt.Sprintf("%s, version %d", o.Config, o.Version), ", version 0")
 	case FromFile:
 		return o.Path
 	case FromVariable:
@@ -94,7 +94,7 @@ func (p *Pod) settingsOf(f *givenFile) ([]Setting, bool) {
 	for i, option := range options {
 		origin := Origin{Kind: FromBase, Path: f.path, Object: objectName(f.base)}
 		if !option.Config.IsZero() {
-			origin = Origin{Kind: FromConfig, Path: f.path, Config: option.Config, Version: p.versions[option.Config.ID()]}
+			origin = Origin{Kind: FromConfig, Path: f.path, Config: option.Config, Version: p.versions[option.Config]}
 		}
 		settings[i] = Setting{Option: option, Origin: origin}
 		planned[option.Name] = settings[i]

@@ -19,7 +19,7 @@ import (
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/survey"
+	"github.com/inlay-k8s/inlay/internal/podconfig/validate"
 )
 
 // submitConfigs has the cluster judge each config. Only it knows the installation's settings and what its policies make of the pods.
@@ -37,10 +37,10 @@ func (c *comparison) submitConfigs(ctx context.Context, live client.Client) (pod
 
 // needsTheRest says whether a config that passes with the whole input is refused on the cluster's present inputs and configs.
 func (c *comparison) needsTheRest(config *plan.Config) (bool, error) {
-	configs := c.now.With(config.Active())
+	configs := c.now.Newest.With(config.Active())
 	var findings podconfig.Findings
 	var outcomes []*inject.Outcome
-	for _, group := range c.groups {
+	for _, group := range c.next.Groups {
 		o, err := c.view.Lint(group.Pod, configs, c.view, options)
 		if err != nil {
 			return false, err
@@ -76,7 +76,7 @@ func submit(ctx context.Context, live client.Client, d manifest.Document, needsT
 	}
 	f := podconfig.Finding{File: d.File, Line: d.Line}
 	f.Severity, f.Path, f.Message = podconfig.Warning, d.String(), "the cluster was not able to check it: "+answer.Error()
-	if refusal := survey.Refusal(answer); refusal != "" {
+	if refusal := validate.Refusal(answer); refusal != "" {
 		switch mendable, err := needsTheRest(); {
 		case err != nil:
 			return nil, err

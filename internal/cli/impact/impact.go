@@ -1,22 +1,19 @@
-// Package impact works out what applying or deleting some manifests would do to a cluster's running pods.
-// It only reads and makes dry runs, with the rights of the user that it reports to.
 package impact
 
 import (
-	"cmp"
 	"context"
 	"reflect"
 	"slices"
-
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"time"
 
 	"github.com/inlay-k8s/inlay/internal/cli/bundle"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inputs"
+	"github.com/inlay-k8s/inlay/internal/podconfig/observe"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
-	"github.com/inlay-k8s/inlay/internal/revision"
-	"github.com/inlay-k8s/inlay/internal/survey"
+	"github.com/inlay-k8s/inlay/internal/podconfig/rollout"
 )
 
 // Report is what would change.
@@ -34,6 +31,8 @@ type Workload struct {
 	// Changes is empty for pods that would only catch up with an earlier change.
 	Changes  []inject.Change `json:"changes"`
 	Restarts bool            `json:"restarts"`
+	// Replaced counts the pods that the restart would replace, which may be more than would change.
+	Replaced int `json:"replaced,omitzero"`
 	// Reason says why it would not be restarted.
 	Reason string `json:"reason,omitzero"`
 }
@@ -52,13 +51,12 @@ const (
 var options = &plan.Options{AllowHostPath: true}
 
 // Of compares what running pods would be given now with what they would be given after the action.
-func Of(ctx context.Context, live client.Client, b *bundle.Bundle, action Action) (*Report, error) {
+func Of(ctx context.Context, cache *inputs.Cache, b *bundle.Bundle, action Action) (*Report, error) {
 	report := new(Report)
 	var comparisons []*comparison
 	for _, n := range b.Namespaces() {
-		view := revision.NewCache(live, revision.Kinds{PodConfigs: true, Zuul: true}).View(ctx, n.Name)
-		c := &comparison{report: report, namespace: n, view: view, source: view, owners: survey.Owners{Live: live}, used: map[podconfig.Key]bool{}}
-		if err := c.run(ctx, live, action); err != nil {
+		c := &comparison{report: report, namespace: n, view: cache.LiveView(ctx, n.Name), used: map[podconfig.Key]bool{}}
+		if err := c.run(action); err != nil {
 			return nil, err
 		}
 		report.Findings = append(report.Findings, n.Locate(c.findings)...)
@@ -69,13 +67,13 @@ func Of(ctx context.Context, live client.Client, b *bundle.Bundle, action Action
 	}
 
 	for _, c := range comparisons {
-		found, err := c.submitConfigs(ctx, live)
+		found, err := c.submitConfigs(ctx, cache.Client)
 		if err != nil {
 			return nil, err
 		}
 		report.Findings = append(report.Findings, found...)
 	}
-	found, err := submitSchemas(ctx, live, b)
+	found, err := submitSchemas(ctx, cache.Client, b)
 	report.Findings = append(report.Findings, found...)
 	return report, err
 }
@@ -85,40 +83,35 @@ type comparison struct {
 	report    *Report
 	namespace *bundle.Namespace
 	given     *plan.Configs
-	owners    survey.Owners
-	groups    []*survey.Group
 
-	// view and now are the cluster as it is; source and next are the cluster after the action.
-	view      *revision.View
-	source    inject.Source
-	now, next *plan.Configs
+	// view and now are the cluster as it is, and next is the cluster after the action.
+	view *inputs.View
+	now  *inputs.Catalog
+	next *observe.Namespace
 
 	used     map[podconfig.Key]bool // the configs that select a pod afterwards
 	findings []podconfig.Finding
 }
 
-func (c *comparison) run(ctx context.Context, live client.Client, action Action) error {
+func (c *comparison) run(action Action) error {
 	var err error
-	if c.now, err = c.view.Configs(); err != nil {
+	if c.next, err = observe.New(c.view, options); err != nil {
 		return err
 	}
-	c.given = plan.NewConfigs(c.namespace.Active()...)
+	c.now, c.given = c.next.Catalog, plan.NewConfigs(c.namespace.Active()...)
 	if action == Delete {
-		c.next = plan.NewConfigs(slices.DeleteFunc(slices.Clone(c.now.All()), func(old *plan.Config) bool { return c.given.Get(old.Key) != nil })...)
+		c.next.Catalog = c.now.With(nil, c.given.All())
 	} else {
-		c.next, c.source = plan.NewConfigs(slices.Concat(c.now.All(), c.given.All())...), c.namespace.Over(c.view)
+		c.next.Catalog, c.next.Source = c.now.With(c.given.All(), nil), c.namespace.Over(c.view)
 	}
-
-	pods, err := survey.ListPods(ctx, live, c.namespace.Name, nil)
-	if err != nil {
+	if err := c.next.Observe(); err != nil {
 		return err
 	}
-	if c.groups, _, err = survey.Load(ctx, live, survey.Groups(pods, c.next), nil); err != nil {
-		return err
-	}
-	for _, group := range c.groups {
-		if err := c.compare(ctx, group); err != nil {
-			return err
+	for i, step := range c.next.Plan(time.Now()).Steps {
+		for _, group := range c.next.Workloads[i].Groups {
+			if err := c.compare(group, step); err != nil {
+				return err
+			}
 		}
 	}
 	for _, config := range c.namespace.Configs {
@@ -127,7 +120,7 @@ func (c *comparison) run(ctx context.Context, live client.Client, action Action)
 			if own, err = c.check(config); err != nil {
 				return err
 			}
-		} else if c.now.Get(config.Key) == nil {
+		} else if c.now.Written.Get(config.Key) == nil {
 			own.Warn(config.Key, "metadata.name", "does not exist in namespace "+c.namespace.Name)
 		}
 		c.findings = append(c.findings, own...)
@@ -135,12 +128,12 @@ func (c *comparison) run(ctx context.Context, live client.Client, action Action)
 	return nil
 }
 
-func (c *comparison) compare(ctx context.Context, group *survey.Group) error {
-	before, err := c.view.Lint(group.Pod, c.now, c.view, options)
-	if err != nil {
-		return err
+func (c *comparison) compare(group *observe.Group, step *rollout.Step) error {
+	if group.Comparison == nil || group.Replaced() {
+		return nil
 	}
-	after, err := c.view.Lint(group.Pod, c.next, c.source, options)
+	after := group.Outcome
+	before, err := c.view.Lint(group.Pod, c.now.Newest, c.view, options)
 	if err != nil {
 		return err
 	}
@@ -153,44 +146,49 @@ func (c *comparison) compare(ctx context.Context, group *survey.Group) error {
 	// What is wrong already, with configs that are not being written, is not this change's doing.
 	for _, f := range after.Findings {
 		if c.given.Get(f.Config) != nil || !slices.Contains(before.Findings, f) {
+			if f.Missing && len(group.Pods) == 0 {
+				f.Severity = podconfig.Warning
+			}
 			c.findings = append(c.findings, f)
 		}
 	}
-	if after.Findings.Refused() {
+	if after.Findings.Refused() || len(group.Pods) == 0 {
 		return nil
 	}
 
 	changes := inject.ChangesWithBases(before, after)
-	if old, wanted := before.ConfigHash(before.SidecarConfig), after.ConfigHash(after.SidecarConfig); old != wanted {
+	old, wanted := before.ConfigHash(before.SidecarConfig), after.ConfigHash(after.SidecarConfig)
+	if old != wanted {
 		changes = append(changes, sidecarChange(old, wanted))
 	}
-	assessment, err := survey.Assess(group, after, c.view)
-	if err != nil || len(changes) == 0 && !c.releases(assessment) {
-		return err
+	w := &Workload{Namespace: c.namespace.Name, Kind: group.Workload.Kind, Name: group.Workload.Name, Changes: changes}
+	w.Reason = whyNoRestart(group, step)
+	if w.Reason == "" {
+		w.Restarts, w.Replaced = true, step.Replaces()
 	}
-	owner, err := c.owners.Of(ctx, group)
-	if err != nil {
-		return err
+	if len(changes) > 0 || w.Restarts && c.releases(step) {
+		c.report.add(w, len(group.Pods))
 	}
-	w := &Workload{Namespace: c.namespace.Name, Kind: owner.Kind, Name: owner.Name, Changes: changes}
-	if w.Reason = c.obstacle(assessment, owner); w.Reason == "" {
-		w.Restarts = true
-	}
-	c.report.add(w, len(group.Pods))
 	return nil
 }
 
-// releases says whether the action lets go a restart that onChange has been holding back.
-func (c *comparison) releases(a *survey.Assessment) bool {
-	return len(a.Behind()) > 0 && a.Obstacle(c.now.Restarts) == survey.NoRestartAsked && a.Obstacle(c.restarts) == ""
+func whyNoRestart(group *observe.Group, step *rollout.Step) string {
+	switch {
+	case group.Outcome.SidecarConfig != nil:
+		return group.Workload.Unmanaged
+	case !group.Behind():
+		return "its pods have these settings already"
+	}
+	return step.WhyNoUpdate()
 }
 
-// restarts says whether a config asks for restarts after the action. A deleted config's last word still counts.
-func (c *comparison) restarts(key podconfig.Key) bool {
-	if c.next.Get(key) == nil {
-		return c.now.Restarts(key)
-	}
-	return c.next.Restarts(key)
+// releases reports whether the action lets go a restart that onChange or a pause has been holding back.
+func (c *comparison) releases(step *rollout.Step) bool {
+	return slices.ContainsFunc(step.Workload.Configs, func(config *rollout.Config) bool {
+		status, _ := step.StatusFor(config)
+		h := c.now.History(config.Key)
+		return status == rollout.Waiting && h != nil && (!h.Policy().Rolls || h.Policy().Paused)
+	})
 }
 
 func sidecarChange(old, wanted string) inject.Change {
@@ -201,13 +199,6 @@ func sidecarChange(old, wanted string) inject.Change {
 		change.How = render.Removed
 	}
 	return change
-}
-
-func (c *comparison) obstacle(a *survey.Assessment, owner *survey.Workload) string {
-	if len(a.Behind()) == 0 && a.Outcome.SidecarConfig == nil {
-		return "its pods have this already"
-	}
-	return cmp.Or(a.Obstacle(c.restarts), owner.Obstacle)
 }
 
 // check finds the faults of a config that no running pod has shown up.
@@ -222,11 +213,15 @@ func (c *comparison) check(config *plan.Config) (podconfig.Findings, error) {
 	if c.used[config.Key] {
 		return findings, nil
 	}
-	findings.Warn(config.Key, "selector", "selects no running pod in namespace "+c.namespace.Name)
+	inUse, err := observe.LabelsInUse(c.view)
+	if err != nil {
+		return nil, err
+	}
+	findings.Add(observe.WarnUnselected(config, inUse)...)
 	if config.Sidecar != nil {
 		return findings, nil
 	}
-	alone, err := c.view.PlanWithoutPod([]*plan.Config{c.next.WithInheritedFormats(config)}, c.source, options)
+	alone, err := c.view.PlanWithoutPod([]*plan.Config{c.next.Catalog.Written.WithInheritedFormats(config)}, c.next.Source, options)
 	if err != nil {
 		return nil, err
 	}
@@ -246,7 +241,8 @@ func (r *Report) add(w *Workload, pods int) {
 		if other.Name != w.Name {
 			break
 		}
-		if w.Pods = other.Pods; reflect.DeepEqual(w, other) {
+		w.Pods = other.Pods
+		if reflect.DeepEqual(w, other) {
 			other.Pods += pods
 			return
 		}

@@ -18,12 +18,16 @@ func (r *Report) String() string {
 	changed, restarted := map[string]bool{}, map[string]bool{}
 	for _, w := range r.Workloads {
 		name, verdict := fmt.Sprintf("%s/%s in %s", w.Kind, w.Name, w.Namespace), "would not restart: "+w.Reason
-		if changed[name] = true; w.Restarts {
+		changed[name] = true
+		if w.Restarts {
 			restarted[name], verdict = true, "would restart"
+		}
+		if w.Replaced > r.podsOf(w) {
+			verdict += fmt.Sprintf(", with all %d of its pods", w.Replaced)
 		}
 		fmt.Fprintf(&out, "%s (%s) %s\n", name, count(w.Pods, "pod"), verdict)
 		if len(w.Changes) == 0 {
-			out.WriteString("  ~ earlier changes that onChange: None held back\n")
+			out.WriteString("  ~ earlier changes that onChange: None or a pause held back\n")
 		}
 		for _, change := range w.Changes {
 			where := ""
@@ -39,6 +43,17 @@ func (r *Report) String() string {
 	}
 	fmt.Fprintf(&out, "%s would change, and %d would restart.\n", count(len(changed), "workload"), len(restarted))
 	return out.String()
+}
+
+// podsOf counts the pods of a workload that would change.
+func (r *Report) podsOf(w *Workload) int {
+	pods := 0
+	for _, other := range r.Workloads {
+		if other.Namespace == w.Namespace && other.Kind == w.Kind && other.Name == w.Name {
+			pods += other.Pods
+		}
+	}
+	return pods
 }
 
 func count(n int, noun string) string {

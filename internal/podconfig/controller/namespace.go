@@ -2,77 +2,78 @@ package controller
 
 import (
 	"context"
-	"fmt"
+	"encoding/json"
 	"slices"
+	"strings"
+	"time"
 
-	"github.com/go-json-experiment/json"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inputs"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/store"
 )
 
-// label makes the webhook fail closed in the namespace while it holds a config.
-func (p *pass) label(ctx context.Context) error {
-	value := ""
-	if slices.ContainsFunc(p.configs.All(), func(c *plan.Config) bool { return !c.Preview() }) {
-		value = "true"
-	}
-	return p.setOnNamespace(ctx, "labels", p.namespace.Labels, v1alpha1.EnforcedLabel, value)
-}
+// labelGrace is how long a namespace keeps its label without a config. The webhook sets the label
+// before the first config is stored.
+const labelGrace = 10 * time.Second
 
-// setOnNamespace sets one of the namespace's labels or annotations, or removes it if value is empty.
-func (p *pass) setOnNamespace(ctx context.Context, field string, now map[string]string, key, value string) error {
-	if now[key] == value {
+// label makes the webhook fail closed in the namespace while it holds a config, or one's deletion is rolling out.
+func (r *run) label(ctx context.Context, installed bool) error {
+	inForce := func(c *plan.Config) bool { return !c.Preview() }
+	deleting := func(h *inputs.History) bool { return h.Written == nil && h.Latest().Outcome == nil && h.Policy().Rolls }
+	needed := slices.ContainsFunc(r.Catalog.Written.All(), inForce) || slices.ContainsFunc(r.Catalog.Newest.All(), inForce) ||
+		installed && slices.ContainsFunc(r.Catalog.Histories(), deleting)
+
+	value, labelled := r.object.Labels[v1alpha1.EnforcedLabel]
+	if needed || !labelled {
+		r.unneededLabel = time.Time{}
+		if !needed || value == "true" {
+			return nil
+		}
+		return store.SetEnforced(ctx, r.Cache.Client, r.object.Name, true)
+	}
+	if r.unneededLabel.IsZero() {
+		r.unneededLabel = time.Now()
+	}
+	if due := r.unneededLabel.Add(labelGrace); installed && time.Now().Before(due) {
+		r.requeueAt(due)
 		return nil
 	}
-	entry := map[string]*string{key: &value}
-	if value == "" {
-		entry[key] = nil
-	}
-	patch, err := json.Marshal(map[string]map[string]map[string]*string{"metadata": {field: entry}})
-	if err == nil {
-		err = p.Live.Patch(ctx, p.namespace.DeepCopy(), client.RawPatch(types.MergePatchType, patch))
-	}
-	if err != nil {
-		return fmt.Errorf("setting %s on namespace %q: %w", key, p.namespace.Name, err)
-	}
-	return nil
+	return store.SetEnforced(ctx, r.Cache.Client, r.object.Name, false)
 }
 
-const ledgerVersion = 1
-
-// ledger is what the controller must remember about a namespace's rollouts. It is kept on the
-// namespace, where it outlasts a change of leader and is out of reach of tools that revert workloads.
-type ledger struct {
-	Version int `json:"v"`
-	// Restarted has, for each workload that has not caught up yet, the state that it was restarted for.
-	Restarted map[string]string `json:"restarted,omitempty"`
-	// NoRestart lists the PodConfigs with onChange: None, so that this still holds once they are deleted.
-	NoRestart []podconfig.Key `json:"noRestart,omitempty"`
-}
-
-// readLedger takes a ledger that it cannot read for an empty one, which at worst costs one more restart.
-func (p *pass) readLedger() *ledger {
-	l := new(ledger)
-	if err := json.Unmarshal([]byte(p.namespace.Annotations[v1alpha1.RolloutsAnnotation]), l); err != nil || l.Version != ledgerVersion {
-		l = &ledger{Version: ledgerVersion}
+// readOldRollouts takes over what format version 1 kept on the namespace: the restarts that a deployment
+// tool has reverted, which must not be made again. Its list of configs under onChange: None needs nothing,
+// because pods never lose a config that Inlay has no version of.
+func (r *run) readOldRollouts() {
+	var old struct {
+		// Restarted has the beginning of each workload's token.
+		Restarted map[string]string `json:"restarted"`
 	}
-	if l.Restarted == nil {
-		l.Restarted = map[string]string{}
+	if json.Unmarshal([]byte(r.object.Annotations[v1alpha1.RolloutsAnnotation]), &old) != nil {
+		return
 	}
-	return l
-}
-
-func (p *pass) writeLedger(ctx context.Context, l *ledger) error {
-	var text []byte
-	if len(l.Restarted)+len(l.NoRestart) > 0 {
-		var err error
-		if text, err = json.Marshal(l, json.Deterministic(true)); err != nil {
-			return err
+	for _, w := range r.Workloads {
+		token, restarted := old.Restarted[w.String()]
+		if !restarted || w.State.Update != nil || strings.HasPrefix(w.Token, token) {
+			continue
+		}
+		wanted := sets.New[string]()
+		for _, pod := range w.Pods {
+			wanted.Insert(pod.Wanted)
+		}
+		w.State.Update = &v1alpha1.Update{
+			Method: v1alpha1.UpdateRestart, Phase: v1alpha1.UpdateReverted, Started: metav1.NowMicro(), Wanted: sets.List(wanted),
 		}
 	}
-	return p.setOnNamespace(ctx, "annotations", p.namespace.Annotations, v1alpha1.RolloutsAnnotation, string(text))
+}
+
+func (r *run) removeOldRollouts(ctx context.Context) error {
+	if _, found := r.object.Annotations[v1alpha1.RolloutsAnnotation]; !found {
+		return nil
+	}
+	return store.RemoveRolloutsAnnotation(ctx, r.Cache.Client, r.object.Name)
 }

@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+	"sync"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,210 +15,202 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
+	"github.com/inlay-k8s/inlay/internal/podconfig/observe"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
-	"github.com/inlay-k8s/inlay/internal/survey"
+	"github.com/inlay-k8s/inlay/internal/podconfig/rollout"
+	"github.com/inlay-k8s/inlay/internal/podconfig/store"
 	"github.com/inlay-k8s/inlay/internal/text"
 )
 
-// The reasons of a PodConfig's conditions and events.
-const (
-	ReasonApplied      = "Applied"
-	ReasonPreview      = "Preview"
-	ReasonNotRestarted = "NotRestarted"
-	ReasonRollingOut   = "RollingOut"
-	ReasonRefused      = "Refused"
-	ReasonMissingInput = "MissingInput"
-	ReasonPodsBehind   = "PodsBehind"
-	ReasonRestarted    = "Restarted"
-	ReasonFinding      = "Finding"
-)
+// maxLines keeps a status small.
+const maxLines = 50
 
-// Limits that keep a status small, and an event within what the API server takes.
-const (
-	maxLines = 50
-	maxNote  = 1000
-)
-
-// standing is all that one pass found out about one config.
-type standing struct {
-	counts   v1alpha1.PodCounts
+// report is all that one run found out about one config.
+type report struct {
+	pods     v1alpha1.PodCounts
+	progress rollout.Progress
+	// selects is true if the config's selector matches a pod or a workload.
+	selects  bool
 	outcomes []*inject.Outcome
 	findings podconfig.Findings
-	// Workloads whose pods are behind: being replaced, left alone as asked, and held for some other reason.
-	rolling, kept, held []string
-	preview             []string
+	preview  []string
 }
 
-func (p *pass) report(ctx context.Context) error {
-	standings := map[podconfig.Key]*standing{}
-	for _, c := range p.configs.All() {
-		standings[c.Key] = new(standing)
+// report writes each PodConfig's status.
+func (r *run) report(ctx context.Context) error {
+	reports := map[podconfig.Key]*report{}
+	for _, c := range r.Catalog.Written.All() {
+		reports[c.Key] = new(report)
 	}
-	for _, g := range p.groups {
-		for key, state := range g.States {
-			if s := standings[key]; s != nil {
-				s.add(g, key, state)
-			}
+	for c, progress := range r.decision.Progress {
+		if reports[c.Key] == nil && progress.Reason != v1alpha1.ReasonApplied {
+			reports[c.Key] = new(report) // A deletion has no status, but its metrics can still raise an alert.
+		}
+		if report := reports[c.Key]; report != nil {
+			report.progress = progress
 		}
 	}
-	setPodMetrics(p.namespace.Name, standings)
+	for _, g := range r.Groups {
+		r.addGroup(reports, g)
+	}
 
+	labelsInUse := sync.OnceValues(func() ([]string, error) { return observe.LabelsInUse(r.View) })
 	var errs []error
-	for _, c := range p.configs.All() {
-		if c.Sidecar == nil {
-			errs = append(errs, p.reportOn(ctx, c, standings[c.Key]))
+	for _, c := range r.Catalog.Written.All() {
+		if c.Key.HasVersions() {
+			err := r.completeReport(c, reports[c.Key], labelsInUse)
+			if err == nil {
+				err = r.writeStatus(ctx, c, reports[c.Key])
+			}
+			errs = append(errs, err)
 		}
 	}
+	setConfigMetrics(r.object.Name, reports)
 	return errors.Join(errs...)
 }
 
-func (s *standing) add(g *group, key podconfig.Key, state survey.State) {
-	g.Count(key, &s.counts)
+func (r *run) addGroup(reports map[podconfig.Key]*report, g *observe.Group) {
+	for key := range g.States {
+		if reports[key] != nil {
+			g.Count(key, &reports[key].pods)
+		}
+	}
+	for _, c := range r.Catalog.Written.Matching(g.Labels()) {
+		reports[c.Key].selects = true
+	}
 	// Pods that a rollout is replacing will not be created again, and their inputs may have gone.
-	if replaced := g.workload != nil && g.workload.Rolling; g.Outcome.Selected(key) && (!replaced || !g.Outcome.Findings.Refused()) {
-		s.take(g.Outcome, key)
+	if g.Replaced() && g.Outcome.Findings.Refused() {
+		return
 	}
-	switch {
-	case state == survey.Current || g.workload == nil:
-	case g.held == survey.NoRestartAsked:
-		s.kept = append(s.kept, g.workload.String())
-	case g.held != "":
-		s.held = append(s.held, fmt.Sprintf("%s is not restarted: %s", g.workload, g.held))
-	default:
-		s.rolling = append(s.rolling, g.workload.String())
+	for _, c := range g.Outcome.Configs {
+		if reports[c.Key] != nil {
+			reports[c.Key].add(g.Outcome, c.Key)
+		}
 	}
 }
 
-// take keeps every refusal, because one config's stops the pod for all, and the warnings that are not another config's.
-func (s *standing) take(o *inject.Outcome, key podconfig.Key) {
-	s.outcomes = append(s.outcomes, o)
-	s.findings.Add(o.Findings.Where(func(f podconfig.Finding) bool { return f.Severity == podconfig.Refusal })...)
-	s.findings.Add(o.About(key)...)
+// add keeps every refusal, because one config's stops the pod for all, and the warnings that are not another config's.
+func (r *report) add(o *inject.Outcome, key podconfig.Key) {
+	r.outcomes = append(r.outcomes, o)
+	r.findings.Add(o.Findings.Refusals()...)
+	r.findings.Add(o.About(key)...)
 }
 
-func (p *pass) preview(ctx context.Context, c *plan.Config, s *standing) error {
-	var active *plan.Configs
-	for _, g := range p.groups {
-		if !slices.Contains(p.configs.Matching(g.Pod.Metadata.Labels), c) {
-			continue
+func (r *run) completeReport(c *plan.Config, report *report, labelsInUse func() ([]string, error)) error {
+	if c.Preview() {
+		if err := r.preview(c, report); err != nil {
+			return err
 		}
-		if active == nil {
-			active = p.configs.With(c.Active())
-		}
-		o, err := p.examine(ctx, g.Pod, active)
+	}
+	unused, err := r.View.CheckUnusedFiles(c, r.Catalog.Written, report.outcomes, r.View, r.Reconciler.Options)
+	if err != nil {
+		return err
+	}
+	report.findings.Add(unused...)
+	if !report.selects {
+		inUse, err := labelsInUse()
 		if err != nil {
 			return err
 		}
-		if s.take(o, c.Key); o.Findings.Refused() {
+		report.findings.Add(observe.WarnUnselected(c, inUse)...)
+	}
+
+	progress, refusals := &report.progress, report.findings.Refusals()
+	switch {
+	case progress.Failed():
+	case len(refusals.Where(podconfig.Finding.IsMissing)) < len(refusals):
+		progress.Reason, progress.Message = v1alpha1.ReasonRefused, refusals.Refusal()
+	case len(refusals) > 0:
+		progress.Reason, progress.Message = v1alpha1.ReasonMissingInput, refusals.Refusal()
+	case c.Preview() && progress.Reason == v1alpha1.ReasonApplied:
+		progress.Reason, progress.Message = v1alpha1.ReasonPreview, "Nothing is changed; see status.preview"
+	}
+	return nil
+}
+
+func (r *run) preview(c *plan.Config, report *report) error {
+	active := r.Catalog.Newest.With(c.Active())
+	for _, g := range r.Groups {
+		if !slices.Contains(r.Catalog.Written.Matching(g.Labels()), c) {
+			continue
+		}
+		o, err := r.Lint(g.Pod, active)
+		if err != nil {
+			return err
+		}
+		report.add(o, c.Key)
+		if o.Findings.Refused() {
 			continue
 		}
 		for _, change := range inject.Changes(g.Outcome, o) {
-			s.preview = append(s.preview, fmt.Sprintf("%s: %s", g.Group, change))
+			report.preview = append(report.preview, fmt.Sprintf("%s: %s", g, change))
 			for _, option := range change.Options {
-				s.preview = append(s.preview, "  "+option.String())
+				report.preview = append(report.preview, "  "+option.String())
 			}
 		}
 	}
 	return nil
 }
 
-func (p *pass) reportOn(ctx context.Context, c *plan.Config, s *standing) error {
-	var before v1alpha1.PodConfig
-	err := p.Watched.Get(ctx, client.ObjectKey{Namespace: c.Meta.Namespace, Name: c.Meta.Name}, &before, client.UnsafeDisableDeepCopy)
-	// If the informer is not at this generation yet, its event will bring another pass.
-	if err != nil || before.UID != c.Meta.UID || before.Generation != c.Meta.Generation {
-		return client.IgnoreNotFound(err)
-	}
-	if c.Preview() {
-		if err := p.preview(ctx, c, s); err != nil {
-			return err
-		}
-	}
-	unproven, err := p.Cache.CheckUnusedFiles(c, p.configs, s.outcomes, p.view, p.Options)
-	if err != nil {
+func (r *run) writeStatus(ctx context.Context, c *plan.Config, report *report) error {
+	before, err := r.watchedPodConfig(ctx, c)
+	if before == nil {
 		return err
 	}
-	s.findings.Add(unproven...)
-
-	// Between the last old pod and the first new one, the rollout is not over.
-	if p.restarting && s.counts == (v1alpha1.PodCounts{}) && meta.IsStatusConditionTrue(before.Status.Conditions, v1alpha1.ReconcilingCondition) {
-		s.rolling = []string{"pods that have not been created yet"}
+	after := *before
+	after.Status = *before.Status.DeepCopy()
+	report.setStatus(&after)
+	after.Status.Version = 0
+	if newest := r.Catalog.History(c.Key).Newest(); newest != nil {
+		after.Status.Version = newest.Number
 	}
-
-	pc := before
-	pc.Status = *before.Status.DeepCopy()
-	ready := s.describe(&pc)
-	if equality.Semantic.DeepEqual(&before.Status, &pc.Status) {
+	if equality.Semantic.DeepEqual(&before.Status, &after.Status) {
 		return nil
 	}
-	// The lock keeps a lagging informer from making the patch leave out a field that has to change back.
-	if err := p.Live.Status().Patch(ctx, pc.DeepCopy(), client.MergeFromWithOptions(&before, client.MergeFromWithOptimisticLock{})); err != nil {
-		p.soon(afterConflict)
-		return ignoreChanged(err)
+	// The lock keeps a lagging watch from making the patch leave out a field that has to change back.
+	patch := client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
+	if err := r.Cache.Client.Status().Patch(ctx, after.DeepCopy(), patch); err != nil {
+		r.requeueWithin(afterConflict)
+		return store.IgnoreChanged(err)
 	}
-	p.tell(&before, &pc, ready)
+	r.emitStatusEvents(before, &after)
 	return nil
 }
 
-// describe sets a PodConfig's status, and returns its Ready condition.
-func (s *standing) describe(pc *v1alpha1.PodConfig) metav1.Condition {
+// watchedPodConfig returns a config with its latest status. It returns nil if the spec has changed, whose event is on its way.
+func (r *run) watchedPodConfig(ctx context.Context, c *plan.Config) (*v1alpha1.PodConfig, error) {
+	for _, lister := range r.View.Configs {
+		config, err := lister.Get(ctx, c.Meta.Namespace, c.Meta.Name)
+		if err != nil {
+			return nil, err
+		}
+		if config != nil && config.GetUID() == c.Meta.UID && config.GetGeneration() == c.Meta.Generation {
+			return config.Object.(*v1alpha1.PodConfig), nil
+		}
+	}
+	return nil, nil
+}
+
+func (r *report) setStatus(pc *v1alpha1.PodConfig) {
 	status := &pc.Status
-	status.ObservedGeneration, status.Pods = pc.Generation, &s.counts
-	status.Warnings, status.Preview = firstLines(s.findings.Warnings()), firstLines(s.preview)
+	status.ObservedGeneration, status.Pods, status.Workloads = pc.Generation, &r.pods, &r.progress.WorkloadCounts
+	status.Warnings, status.Preview = firstLines(r.findings.Warnings()), firstLines(r.preview)
 
-	why, reason, message := s.verdict(pc.Spec.Preview)
-	ready := metav1.Condition{Type: v1alpha1.ReadyCondition, Status: metav1.ConditionTrue, Reason: reason, Message: text.Clip(message, 8*maxNote), ObservedGeneration: pc.Generation}
-	for _, kind := range []string{v1alpha1.ReconcilingCondition, v1alpha1.StalledCondition} {
-		if kind != why {
-			meta.RemoveStatusCondition(&status.Conditions, kind)
-			continue
+	trueType := rollout.ConditionOf(r.progress.Reason)
+	for _, conditionType := range []string{v1alpha1.ReconcilingCondition, v1alpha1.StalledCondition, v1alpha1.ReadyCondition} {
+		condition := metav1.Condition{
+			Type: conditionType, Status: metav1.ConditionTrue, ObservedGeneration: pc.Generation,
+			Reason: r.progress.Reason, Message: text.Clip(r.progress.Message, 8*maxNote),
 		}
-		abnormal := ready
-		abnormal.Type, ready.Status = kind, metav1.ConditionFalse
-		meta.SetStatusCondition(&status.Conditions, abnormal)
-	}
-	meta.SetStatusCondition(&status.Conditions, ready)
-	return ready
-}
-
-// verdict returns the condition that keeps the config from being ready, if one does, with the reason and message.
-func (s *standing) verdict(preview bool) (why, reason, message string) {
-	list := func(items []string, separator string) string {
-		slices.Sort(items)
-		return strings.Join(firstLines(slices.Compact(items)), separator)
-	}
-	switch {
-	case slices.ContainsFunc(s.findings, func(f podconfig.Finding) bool { return f.Severity == podconfig.Refusal && !f.Missing }):
-		return v1alpha1.StalledCondition, ReasonRefused, s.findings.Refusal()
-	case s.findings.Refused():
-		return v1alpha1.StalledCondition, ReasonMissingInput, s.findings.Refusal()
-	case len(s.rolling) > 0:
-		return v1alpha1.ReconcilingCondition, ReasonRollingOut, "Rolling out to " + list(s.rolling, ", ")
-	case len(s.held) > 0:
-		return v1alpha1.StalledCondition, ReasonPodsBehind, list(s.held, "; ")
-	case len(s.kept) > 0:
-		return "", ReasonNotRestarted, "New pods get it; onChange is None, so these keep what they have: " + list(s.kept, ", ")
-	case preview:
-		return "", ReasonPreview, "Nothing is changed; see status.preview"
-	case s.counts.Current == 0:
-		return "", ReasonApplied, "No running pod is selected"
-	}
-	return "", ReasonApplied, "Every selected pod is current"
-}
-
-// tell emits events for what is new in a status.
-func (p *pass) tell(before, pc *v1alpha1.PodConfig, ready metav1.Condition) {
-	was := meta.FindStatusCondition(before.Status.Conditions, v1alpha1.ReadyCondition)
-	if changed := was == nil || was.Reason != ready.Reason || was.Message != ready.Message; changed && ready.Reason != ReasonRollingOut {
-		kind := corev1.EventTypeNormal
-		if ready.Status != metav1.ConditionTrue {
-			kind = corev1.EventTypeWarning
+		switch conditionType {
+		case trueType:
+			meta.SetStatusCondition(&status.Conditions, condition)
+		case v1alpha1.ReadyCondition:
+			condition.Status = metav1.ConditionFalse
+			meta.SetStatusCondition(&status.Conditions, condition)
+		default:
+			meta.RemoveStatusCondition(&status.Conditions, conditionType)
 		}
-		p.Events.Eventf(pc, nil, kind, ready.Reason, "Report", "%s", text.Clip(ready.Message, maxNote))
-	}
-	fresh := slices.DeleteFunc(slices.Clone(pc.Status.Warnings), func(w string) bool { return slices.Contains(before.Status.Warnings, w) })
-	if len(fresh) > 0 {
-		p.Events.Eventf(pc, nil, corev1.EventTypeWarning, ReasonFinding, "Report", "%s", text.Clip(strings.Join(fresh, "\n"), maxNote))
 	}
 }
 

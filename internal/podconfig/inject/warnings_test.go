@@ -18,8 +18,11 @@ import (
 type objects map[string]*plan.Object
 
 func (o objects) Object(_ render.RefKind, name string) (*plan.Object, error) { return o[name], nil }
-func (objects) NodeLabels(string) (map[string]string, error)                 { return nil, nil }
-func (objects) Schema(string) (*schema.Schema, error)                        { return nil, nil }
+func (o objects) Keys(kind render.RefKind, name string) (*plan.Object, error) {
+	return o.Object(kind, name)
+}
+func (objects) NodeLabels(string) (map[string]string, error) { return nil, nil }
+func (objects) Schema(string) (*schema.Schema, error)        { return nil, nil }
 
 func compile(t *testing.T, spec string) *plan.Config {
 	t.Helper()

@@ -96,12 +96,6 @@ func (cs *Configs) With(c *Config) *Configs {
 	return NewConfigs(append(slices.Clip(cs.all), c)...)
 }
 
-// Restarts says whether the PodConfig with that key asks for restarts. One that does not exist does.
-func (cs *Configs) Restarts(key podconfig.Key) bool {
-	c := cs.byKey[key]
-	return c == nil || c.Sidecar == nil && c.Spec.OnChange != v1alpha1.OnChangeNone
-}
-
 // WithInheritedFormats returns a PodConfig in a form that can be checked by itself. A file that it only adds
 // a layer to takes its format and schema from a config that gives them for the same path.
 func (cs *Configs) WithInheritedFormats(c *Config) *Config {

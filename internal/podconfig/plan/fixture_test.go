@@ -41,6 +41,10 @@ func (inputs) Object(kind render.RefKind, name string) (*plan.Object, error) {
 	return objects[kind], nil
 }
 
+func (in inputs) Keys(kind render.RefKind, name string) (*plan.Object, error) {
+	return in.Object(kind, name)
+}
+
 func (inputs) NodeLabels(name string) (map[string]string, error) {
 	return map[string]string{"gpu": fmt.Sprint(name == "gpu")}, nil
 }

@@ -12,6 +12,8 @@ import (
 type Inputs interface {
 	// Object returns a Secret or ConfigMap of the pod's namespace, or nil if there is none.
 	Object(kind render.RefKind, name string) (*Object, error)
+	// Keys is Object for a caller that reads no value, so that a large ConfigMap need not be held.
+	Keys(kind render.RefKind, name string) (*Object, error)
 	// NodeLabels returns a node's labels, or nil if there is no such node.
 	NodeLabels(name string) (map[string]string, error)
 }

@@ -1,8 +1,11 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
@@ -37,13 +40,25 @@ type Metadata struct {
 	Labels      map[string]string `json:"labels"`
 	Annotations *struct {
 		Record string  `json:"inlay.dev/revisions"`
+		Token  string  `json:"inlay.dev/restarted-for"`
 		Mirror *string `json:"kubernetes.io/config.mirror"`
 	} `json:"annotations"`
-	Owners []struct {
-		UID        types.UID `json:"uid"`
-		Controller bool      `json:"controller"`
-	} `json:"ownerReferences"`
+	Owners        []Owner `json:"ownerReferences"`
 	ManagedFields skipped `json:"managedFields"`
+}
+
+// Owner is an owner reference.
+type Owner struct {
+	APIVersion string    `json:"apiVersion"`
+	Kind       string    `json:"kind"`
+	Name       string    `json:"name"`
+	UID        types.UID `json:"uid"`
+	Controller bool      `json:"controller"`
+}
+
+// Is reports whether the owner is of a kind.
+func (o Owner) Is(kind schema.GroupVersionKind) bool {
+	return o.Kind == kind.Kind && o.APIVersion == kind.Group+"/"+kind.Version
 }
 
 // Annotation returns the text of the pod's record, or "".
@@ -54,14 +69,32 @@ func (m *Metadata) Annotation() string {
 	return m.Annotations.Record
 }
 
-// Controller returns the UID of the pod's controlling owner, or "".
-func (m *Metadata) Controller() types.UID {
+// RestartToken returns the value of the annotation that starts a rollout, or "".
+func (m *Metadata) RestartToken() string {
+	if m.Annotations == nil {
+		return ""
+	}
+	return m.Annotations.Token
+}
+
+// Controller returns the pod's controlling owner, which is zero for a bare pod.
+func (m *Metadata) Controller() Owner {
 	for _, owner := range m.Owners {
 		if owner.Controller {
-			return owner.UID
+			return owner
 		}
 	}
-	return ""
+	return Owner{}
+}
+
+// MainContainer returns the first of some containers, and its image. Init containers come last.
+func (p *Pod) MainContainer(names []string) (name, image string) {
+	for _, c := range slices.Concat(p.Spec.Containers, p.Spec.InitContainers) {
+		if slices.Contains(names, c.Name) {
+			return c.Name, c.Image
+		}
+	}
+	return "", ""
 }
 
 // Exempt says that the pod asks to be left alone, or only stands for a static one, which the kubelet runs from a file.

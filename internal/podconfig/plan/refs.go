@@ -37,7 +37,7 @@ func (c *Config) MissingRefs(in Inputs) (podconfig.Findings, error) {
 
 	var findings podconfig.Findings
 	for _, n := range needs {
-		object, err := in.Object(n.ref.Kind, n.ref.Name)
+		object, err := in.Keys(n.ref.Kind, n.ref.Name)
 		if err != nil {
 			return nil, err
 		}

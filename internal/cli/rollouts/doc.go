@@ -1,0 +1,2 @@
+// Package rollouts does the work of the `inlay rollout` commands.
+package rollouts

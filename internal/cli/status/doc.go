@@ -1,0 +1,2 @@
+// Package status does the work of `inlay status`. It compares pods afresh, so it also works while Inlay is down.
+package status

@@ -1,0 +1,164 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
+	"github.com/inlay-k8s/inlay/internal/podconfig/observe"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/rollout"
+	"github.com/inlay-k8s/inlay/internal/podconfig/store"
+	"github.com/inlay-k8s/inlay/internal/podconfig/validate"
+)
+
+// Policies, quotas and disruption budgets are not watched, so an attempt that they refuse is repeated.
+const (
+	afterRefusal = 15 * time.Second
+	afterFailure = 3 * time.Second
+)
+
+// answer is what the cluster said to an attempt. It was no refusal if denied and delayed are both empty.
+type answer struct {
+	// about identifies what was attempted.
+	about           string
+	denied, delayed string
+	until           time.Time
+}
+
+// attemptOf changes when a workload does, or what its pods would get.
+func attemptOf(w *observe.Workload) string {
+	wanted := sets.New[string]()
+	for _, pod := range w.Pods {
+		wanted.Insert(pod.Wanted)
+	}
+	return fmt.Sprint(w.Generation, w.Newest, sets.List(wanted))
+}
+
+// decide plans the next steps. It tries each update as a dry run first, and plans again if the cluster refuses one.
+func (r *run) decide(ctx context.Context) {
+	for key, c := range r.Configs {
+		c.Pending = r.pending[key]
+	}
+	r.recallAnswers()
+	for _, w := range r.Workloads {
+		if w.Next != nil && w.Next.Obstacle == "" {
+			r.dryRun(ctx, w, false)
+		}
+	}
+	now := time.Now()
+	for refused := true; refused; {
+		r.decision, refused = r.Plan(now), false
+		for i, step := range r.decision.Steps {
+			if step.Starts && !step.State.Update.Rollback && !r.dryRun(ctx, r.Workloads[i], step.Patch) {
+				refused = true
+			}
+		}
+	}
+
+	r.pending = map[podconfig.Key]rollout.Pending{}
+	for c, pending := range r.decision.Pending {
+		r.pending[c.Key] = pending
+	}
+	r.updating.Store(slices.ContainsFunc(r.decision.Steps, func(s *rollout.Step) bool { return s.Status != rollout.Current }))
+	r.requeueAt(r.decision.Wake)
+}
+
+func (r *run) recallAnswers() {
+	maps.DeleteFunc(r.answers, func(_ types.UID, a answer) bool { return time.Now().After(a.until) })
+	for _, w := range r.Workloads {
+		if w.Object == nil {
+			continue
+		}
+		if a, found := r.answers[w.Object.UID]; found && a.about == attemptOf(w) {
+			w.Denied, w.Delayed = a.denied, a.delayed
+			r.requeueAt(a.until)
+		}
+	}
+	for _, check := range r.Checks {
+		if a, found := r.answers[types.UID(check.Name)]; found {
+			check.Denied = a.denied
+			r.requeueAt(a.until)
+		}
+	}
+}
+
+func (r *run) remember(uid types.UID, a answer) {
+	if r.answers == nil {
+		r.answers = map[types.UID]answer{}
+	}
+	r.answers[uid] = a
+	r.requeueAt(a.until)
+}
+
+// refusalOf describes an error as the cluster's answer to an attempt at something.
+func refusalOf(what string, err error) answer {
+	if refusal := validate.Refusal(err); refusal != "" {
+		return answer{denied: what + " is refused: " + refusal, until: time.Now().Add(afterRefusal)}
+	}
+	return answer{denied: what + " failed: " + err.Error(), until: time.Now().Add(afterFailure)}
+}
+
+func (r *run) deny(w *observe.Workload, a answer) {
+	a.about = attemptOf(w)
+	w.Denied, w.Delayed = a.denied, a.delayed
+	r.remember(w.Object.UID, a)
+}
+
+// dryRun reports whether the cluster would take a workload's next pod, and the patch that restarts it.
+func (r *run) dryRun(ctx context.Context, w *observe.Workload, patch bool) bool {
+	if w.Denied != "" {
+		return false
+	}
+	if a, found := r.answers[w.Object.UID]; found && a.about == attemptOf(w) && !patch {
+		return true
+	}
+	a := r.dryRunNextPod(ctx, w)
+	if a.denied == "" && patch {
+		if _, err := r.patchToken(ctx, w, "dry-run", client.DryRunAll); err != nil {
+			a = refusalOf(patchAttempt, err)
+		}
+	}
+	r.deny(w, a)
+	return a.denied == ""
+}
+
+// dryRunNextPod goes through the real webhook. It also stores the pod's files, since a dry run
+// would not meet a full quota of Secrets.
+func (r *run) dryRunNextPod(ctx context.Context, w *observe.Workload) answer {
+	const attempt = "a new pod"
+	groups := slices.DeleteFunc(slices.Clone(w.Groups), func(g *observe.Group) bool { return !g.Behind() })
+	passed := answer{until: time.Now().Add(afterRefusal)}
+	if len(groups) == 0 {
+		return passed
+	}
+	next, err := groups[0].NextPod(r.View)
+	if next != nil {
+		next, err = validate.DryRunPod(ctx, r.Cache.Client, next)
+	}
+	if err != nil {
+		return refusalOf(attempt, err)
+	}
+	wantsConfig := groups[0].Outcome.InjectionHash() != "" && len(r.Catalog.Newest.Matching(groups[0].NextLabels())) > 0
+	if next != nil && wantsConfig && plan.ParseRecord(next.Annotations[v1alpha1.RevisionsAnnotation]) == nil {
+		passed.denied = "new pods would not get the config either: they do not reach Inlay's webhook"
+		return passed
+	}
+	for _, g := range groups {
+		if g.Outcome.Findings.Refused() {
+			continue
+		}
+		if err := store.SaveRevisions(r.View, g.Outcome, false); err != nil {
+			return refusalOf(attempt, err)
+		}
+	}
+	return passed
+}

@@ -1,0 +1,6 @@
+// Package controller carries out what package rollout decides, and reports it. It also stores versions,
+// labels namespaces and deletes what is no longer used.
+//
+// It works on a whole namespace at a time, because a pod's files come from all the configs that select it.
+// Admission never waits for it.
+package controller
