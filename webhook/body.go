@@ -14,7 +14,7 @@ import (
 const (
 	// maxReview holds an update of the largest object that the API server accepts, twice 3 MiB.
 	maxReview = 8 << 20
-	// largeReview is the size from which a review waits for room in largeBodies.
+	// largeReview is the size from which a review must reserve memory in largeBodies.
 	largeReview = 128 << 10
 )
 
@@ -28,11 +28,11 @@ var (
 // body is a review's text. Large ones share a bound on their memory.
 type body struct {
 	*bytes.Buffer
-	// room is its share of largeBodies.
-	room int64
+	// reserved is how much of largeBodies it holds.
+	reserved int64
 }
 
-// read returns, with an error, the status to answer with.
+// read reads a request's body. If that fails, it also returns the HTTP status to answer with.
 func (b *body) read(ctx context.Context, w http.ResponseWriter, r *http.Request) (int, error) {
 	size := r.ContentLength
 	switch {
@@ -52,7 +52,7 @@ func (b *body) read(ctx context.Context, w http.ResponseWriter, r *http.Request)
 		if err := largeBodies.Acquire(ctx, size); err != nil {
 			return http.StatusServiceUnavailable, errors.New("too many large reviews at once")
 		}
-		b.room = size
+		b.reserved = size
 	}
 	b.Grow(int(r.ContentLength) + bytes.MinRead)
 	if _, err := b.ReadFrom(http.MaxBytesReader(w, r.Body, maxReview)); err != nil {
@@ -68,8 +68,8 @@ func (b *body) release() {
 	if b.Buffer != nil {
 		recycle(b.Buffer)
 	}
-	if b.room > 0 {
-		largeBodies.Release(b.room)
+	if b.reserved > 0 {
+		largeBodies.Release(b.reserved)
 	}
 }
 

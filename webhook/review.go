@@ -1,5 +1,3 @@
-// Package webhook is the admission server. Its handlers are thin: each decodes the fields that it
-// needs in one pass, asks a package under internal/ for the answer, and writes the reply.
 package webhook
 
 import (
@@ -23,7 +21,7 @@ const (
 )
 
 // The API server wrote the review, and checking it for repeated names would double the cost of decoding.
-var trusted = jsontext.AllowDuplicateNames(true)
+var skipDuplicateCheck = jsontext.AllowDuplicateNames(true)
 
 // request is an AdmissionRequest whose objects are decoded straight into T.
 type request[T any] struct {
@@ -99,7 +97,7 @@ func handler[T any](name string, answer func(context.Context, *request[T]) verdi
 	})
 }
 
-// requestTimeout is four fifths of the time that the API server says it will wait. That is all that it puts in the query.
+// requestTimeout is four fifths of the time that the API server says it will wait, its only query parameter.
 func requestTimeout(r *http.Request) time.Duration {
 	timeout, err := time.ParseDuration(strings.TrimPrefix(r.URL.RawQuery, "timeout="))
 	if err != nil || timeout <= 0 {
@@ -112,7 +110,7 @@ func decode[T any](body []byte) (*request[T], error) {
 	var review struct {
 		Request *request[T] `json:"request"`
 	}
-	if err := json.Unmarshal(body, &review, trusted); err != nil {
+	if err := json.Unmarshal(body, &review, skipDuplicateCheck); err != nil {
 		return nil, fmt.Errorf("decoding the review: %w", err)
 	}
 	req := review.Request

@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/inlay-k8s/inlay/test/kube"
 	"github.com/inlay-k8s/inlay/test/must"
@@ -66,5 +67,36 @@ func TestMadeUpPodLearnsNothingOfASecretsContent(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// This test runs alone, because it reads the replicas' memory.
+func TestMadeUpPodsLeaveNothingInMemory(t *testing.T) {
+	const reviews, nameLength = 24, 2 << 20
+	s := newPodSpace(t)
+	s.Put(kube.PodConfig("app", debugOn))
+	liveHeap := func() float64 {
+		size, err := inlay.Metric(t.Context(), "go_gc_heap_live_bytes")
+		if err != nil || size == 0 {
+			t.Fatalf("no replica reports its live heap: %v", err)
+		}
+		return size
+	}
+	for field, set := range map[string]func(*corev1.Pod, string){
+		"namespace": func(pod *corev1.Pod, name string) { pod.Namespace = name },
+		"Secret":    func(pod *corev1.Pod, name string) { pod.Spec.Volumes[0].Secret.SecretName = name },
+		"owner": func(pod *corev1.Pod, name string) {
+			pod.OwnerReferences = []metav1.OwnerReference{{Kind: "Job", UID: types.UID(name), Controller: new(true)}}
+		},
+	} {
+		before := liveHeap()
+		for i := range reviews {
+			pod := s.appPod()
+			set(pod, fmt.Sprint(strings.Repeat("a", nameLength), i))
+			reviewDirectly(t, pod)
+		}
+		if grown := liveHeap() - before; grown > reviews*nameLength*3/4 {
+			t.Errorf("long names for the %s made the heap grow by %.0f MiB", field, grown/(1<<20))
+		}
 	}
 }

@@ -2,6 +2,7 @@ package admit
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,7 +30,8 @@ type Admitter struct {
 	plain   *plainTemplates
 }
 
-type templateKey struct{ namespace, id string }
+// templateKey is a digest of a namespace and a template's ID, which a made-up review can make of any length.
+type templateKey [sha256.Size]byte
 
 // New returns an admitter. The cache must not have been started yet.
 func New(cache *inputs.Cache, options *plan.Options) *Admitter {
@@ -99,7 +101,8 @@ func (a *Admitter) admit(ctx context.Context, req *Request) (Answer, error) {
 // confirm reports whether what was planned from watched state can stand.
 func (a *Admitter) confirm(view *inputs.View, req *Request, o outcome) (bool, error) {
 	metadata := &req.Pod.Metadata
-	template := templateKey{req.Namespace, inputs.TemplateID(metadata.Controller(), metadata.Labels)}
+	id := inputs.TemplateID(metadata.Controller(), metadata.Labels)
+	template := templateKey(sha256.Sum256([]byte(req.Namespace + "/" + id)))
 	catalog, err := view.Catalog()
 	if err != nil {
 		return false, err
@@ -111,7 +114,7 @@ func (a *Admitter) confirm(view *inputs.View, req *Request, o outcome) (bool, er
 		return true, nil
 	}
 	current, err := view.Confirm()
-	if current && template.id != "" && !req.DryRun && !view.IsLive() {
+	if current && id != "" && !req.DryRun && !view.IsLive() {
 		a.checked.Add(template, nil)
 	}
 	return current, err

@@ -147,7 +147,12 @@ func (c *Cache) watchedCatalog(ctx context.Context, namespace string) (*Catalog,
 			return c.readCatalog(ctx, c.Watched, namespace)
 		}))
 	}
-	return build.(func() (*Catalog, error))()
+	catalog, err := build.(func() (*Catalog, error))()
+	// An empty one is quick to build again, and a made-up review can name any namespace.
+	if err != nil || catalog.Empty() {
+		c.catalogs.Delete(namespace)
+	}
+	return catalog, err
 }
 
 func (c *Cache) readCatalog(ctx context.Context, listers *Listers, namespace string) (*Catalog, error) {

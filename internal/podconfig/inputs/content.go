@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	apischema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -88,6 +89,10 @@ func newTable[T any, O client.Object](live backend, gvk apischema.GroupVersionKi
 // get returns the zero value for an object that does not exist.
 func (t *table[T]) get(v *View, key types.NamespacedName) (T, error) {
 	var none T
+	// No object has so long a name, and a row would keep it in memory.
+	if len(key.Name) > validation.DNS1123SubdomainMaxLength {
+		return none, nil
+	}
 	r := t.row(key)
 	listed, err := v.metadata(t.gvk, key)
 	if err != nil {

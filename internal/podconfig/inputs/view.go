@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/inlay-k8s/inlay/internal/panics"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
@@ -154,10 +155,10 @@ func (v *View) Confirm() (bool, error) {
 	}
 	var checks errgroup.Group
 	for i, lister := range v.configMetadata {
-		checks.Go(func() error { return v.confirmConfigs(v.kinds[i].Name, lister) })
+		checks.Go(panics.AsError(func() error { return v.confirmConfigs(v.kinds[i].Name, lister) }))
 	}
 	for key, seen := range v.seen {
-		checks.Go(func() error { return v.confirmObject(key, seen) })
+		checks.Go(panics.AsError(func() error { return v.confirmObject(key, seen) }))
 	}
 	err := checks.Wait()
 	if errors.Is(err, errOutdated) {
