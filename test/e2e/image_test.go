@@ -32,11 +32,15 @@ func loadImage(t *testing.T, pkg, command string) string {
 	program, err := os.ReadFile(filepath.Join(dir, command))
 	must.Do(t, err)
 
-	busybox, err := tarball.LayerFromFile(filepath.Join(os.Getenv("NODE_CLUSTER"), "image", "layer.tar"))
-	must.Do(t, err)
-
 	config := v1.Config{Env: []string{"PATH=/bin"}, Cmd: []string{command}}
-	return loadLayers(t, command, config, busybox, kratix.Files{"bin/" + command: string(program)}.Layer(t))
+	return loadLayers(t, command, config, busyboxLayer(t), kratix.Files{"bin/" + command: string(program)}.Layer(t))
+}
+
+func busyboxLayer(t *testing.T) v1.Layer {
+	t.Helper()
+	layer, err := tarball.LayerFromFile(filepath.Join(os.Getenv("NODE_CLUSTER"), "image", "layer.tar"))
+	must.Do(t, err)
+	return layer
 }
 
 // loadLayers puts an image of layers on the node, and returns its name.

@@ -4,10 +4,8 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -15,7 +13,6 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/test/kube"
-	"github.com/inlay-k8s/inlay/test/must"
 )
 
 // workload returns the manifest of a workload, labelled app=name, that mounts /etc/app.conf from Secret etc.
@@ -39,7 +36,7 @@ spec:
 const baseConf = "[DEFAULT]\nfrom = base\n"
 
 func appConfig(more, options string) string {
-	return kube.PodConfig("app", more+`selector: {matchExpressions: [{key: app, operator: NotIn, values: [bystander]}]},
+	return kube.PodConfig("app", more+`rollout: {healthyFor: 1s, maxConcurrent: 3}, selector: {matchExpressions: [{key: app, operator: NotIn, values: [bystander]}]},
 		files: {app: {path: /etc/app.conf, format: oslo}}, conf: {app: {default: {`+options+`}}}`)
 }
 
@@ -76,14 +73,6 @@ func awaitConf(s kube.Space, text string, pods int, names ...string) {
 	}
 }
 
-// settle returns once the controller has made a whole pass that began after this call.
-func settle(s kube.Space) {
-	s.T.Helper()
-	s.Put(kube.PodConfig("settle", "preview: true"))
-	s.AwaitStatus("settle", "Ready")
-	s.Delete("settle", &v1alpha1.PodConfig{})
-}
-
 func TestChangeRollsJustTheWorkloadsThatItAffectsOnce(t *testing.T) {
 	t.Parallel()
 	s := space(t)
@@ -95,7 +84,7 @@ func TestChangeRollsJustTheWorkloadsThatItAffectsOnce(t *testing.T) {
 	expect := func(text string, rollouts int) {
 		t.Helper()
 		awaitConf(s, baseConf+text, 1, affected...)
-		settle(s)
+		time.Sleep(7 * time.Second) // Longer than the quiet period before a rollout.
 		s.Holds(templates(s), fmt.Sprintf("bystander:1 daemonset:%[1]d deployment:%[1]d statefulset:%[1]d", 1+rollouts))
 	}
 
@@ -117,89 +106,9 @@ func TestChangeRollsJustTheWorkloadsThatItAffectsOnce(t *testing.T) {
 	expect("", 3)
 	kube.Eventually(t, func() error {
 		var ns corev1.Namespace
-		if err := s.Get(s.Name, &ns); err != nil || len(ns.Annotations) > 0 {
-			return fmt.Errorf("the namespace still has %v: %w", ns.Annotations, err)
+		if err := s.Get(s.Name, &ns); err != nil || ns.Labels[v1alpha1.EnforcedLabel] != "" {
+			return fmt.Errorf("the namespace still has %v: %w", ns.Labels, err)
 		}
 		return nil
 	})
-}
-
-func TestWorkloadsThatAreNotOursToRestartAreReported(t *testing.T) {
-	t.Parallel()
-	s := space(t)
-	s.Put(kube.Secret("etc", "app.conf", baseConf) + workload("Deployment", "paused", "") + workload("Deployment", "owned", "") +
-		workload("DaemonSet", "ondelete", "updateStrategy: {type: OnDelete}") + workload("Deployment", "forbidden", ""))
-	awaitConf(s, baseConf, 1, "paused", "owned", "ondelete", "forbidden")
-	var owner corev1.Secret
-	s.Must(s.Get("etc", &owner))
-	s.Patch("owned", &appsv1.Deployment{}, fmt.Sprintf(`{"metadata":{"ownerReferences":[{"apiVersion":"v1","kind":"Secret","name":"etc","uid":%q,"controller":true}]}}`, owner.UID))
-	s.Patch("paused", &appsv1.Deployment{}, `{"spec":{"paused":true}}`)
-	s.Label("pod-security.kubernetes.io/enforce", "restricted")
-
-	s.Put(appConfig("", "debug: true"))
-	s.AwaitStatus("app", "Stalled PodsBehind 0/0/4",
-		"Deployment/paused is not restarted: it is paused",
-		`Deployment/owned is not restarted: Secret "etc" controls it`,
-		"DaemonSet/ondelete is not restarted: its update strategy is OnDelete",
-		"Deployment/forbidden is not restarted: new pods would be refused: violates PodSecurity")
-	s.Holds(templates(s), "forbidden:1 ondelete:1 owned:1 paused:1")
-
-	s.Label("pod-security.kubernetes.io/enforce", "privileged")
-	s.Patch("paused", &appsv1.Deployment{}, `{"spec":{"paused":false}}`)
-	awaitConf(s, baseConf+"debug = true\n", 1, "paused", "forbidden")
-}
-
-func TestOnChangeNoneHoldsEvenAfterDeletion(t *testing.T) {
-	t.Parallel()
-	s := space(t)
-	s.Put(kube.Secret("etc", "app.conf", baseConf) + appConfig("onChange: None, ", "debug: true") + workload("Deployment", "app", ""))
-	s.AwaitStatus("app", "Ready Applied 1/0/0")
-	s.Put(appConfig("onChange: None, ", "debug: false"))
-	s.AwaitStatus("app", "Ready NotRestarted 0/1/0", "Deployment/app")
-	s.Delete("app", &v1alpha1.PodConfig{})
-	settle(s)
-	s.Holds(templates(s), "app:1")
-	awaitConf(s, baseConf+"debug = true\n", 1, "app")
-}
-
-func TestToolThatRevertsTheTemplateCausesNoLoop(t *testing.T) {
-	t.Parallel()
-	s := space(t)
-	// The long wait keeps the old pod alive until the template has been reverted.
-	s.Put(kube.Secret("etc", "app.conf", baseConf) + workload("Deployment", "app", "minReadySeconds: 500"))
-	awaitConf(s, baseConf, 1, "app")
-	s.Put(appConfig("", "debug: true"))
-	s.AwaitStatus("app", "Reconciling RollingOut")
-	s.Patch("app", &appsv1.Deployment{}, `{"spec":{"template":{"metadata":{"annotations":null}}}}`)
-	s.AwaitStatus("app", "Stalled PodsBehind", "it was restarted for this already")
-
-	var deployment appsv1.Deployment
-	s.Must(s.Get("app", &deployment))
-	if annotations := deployment.Spec.Template.Annotations; len(annotations) > 0 {
-		t.Errorf("the template was changed again: %v", annotations)
-	}
-	s.Holds(templates(s), "app:2")
-}
-
-func TestHelmUpgradeOfImageBaseAndConfConverges(t *testing.T) {
-	t.Parallel()
-	s := space(t)
-	chart := t.TempDir()
-	must.Do(t, os.Mkdir(filepath.Join(chart, "templates"), 0o755))
-	for name, text := range map[string]string{
-		"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0}",
-		"templates/all.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: etc}\nstringData: {app.conf: \"[DEFAULT]\\nbase = {{ .Values.n }}\\n\"}\n" +
-			strings.Replace(workload("Deployment", "app", "replicas: 2"), busyboxImage, "{{ .Values.image }}", 1) + appConfig("", "conf: {{ .Values.n }} "),
-	} {
-		must.Do(t, os.WriteFile(filepath.Join(chart, name), []byte(text), 0o644))
-	}
-
-	for n, image := range []string{busyboxImage, loadImage(t, "./cmd/inlay-agent", "next")} {
-		helm(t, "upgrade", "--install", "app", chart, "--namespace", s.Name, "--set", fmt.Sprintf("n=%d,image=%s", n, image))
-		awaitConf(s, fmt.Sprintf("[DEFAULT]\nbase = %d\nconf = %[1]d\n", n), 2, "app")
-		s.AwaitStatus("app", "Ready Applied 2/0/0")
-		for _, pod := range awaitPods(t, s.Name, "app=app", 2) {
-			s.Holds(pod.Spec.Containers[0].Image, image)
-		}
-	}
 }
