@@ -25,6 +25,19 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Reviews of pods take over a second.
+      - alert: InlayRolloutFailed
+        expr: max by (namespace, config, reason) (inlay_config_status{reason=~"CheckFailed|RolledBack|Halted"})
+        labels: {severity: warning}
+        annotations:
+          summary: "A change of {{ $labels.namespace }}/{{ $labels.config }} ended as {{ $labels.reason }}. Run inlay rollout status."
+      - alert: InlayRolloutStalled
+        expr: >-
+          max by (namespace, config, reason)
+          (inlay_config_status{condition="Stalled", reason!~"CheckFailed|RolledBack|Halted|Paused"})
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.config }} is stalled: {{ $labels.reason }}. Run inlay rollout status."
       - alert: InlayPodsMissed
         expr: max by (namespace, config) (inlay_pods{state="missed"}) > 0
         for: 30m
