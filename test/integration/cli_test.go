@@ -248,7 +248,7 @@ func TestRenderRefusesWhatTheCRDRefuses(tt *testing.T) {
 	t := newTerminal(tt)
 	for _, spec := range []string{
 		"onChange: restart",
-		"files: {a: {path: /a, format: toml}}",
+		"files: {a: {path: /a, format: hcl}}",
 		"files: {a: {path: /a, comments: all}}",
 		"files: {a: {path: /a, owner: {uid: -1}}}",
 		"files: {a: {path: /a, owner: {uid: 1, gid: 2147483648}}}",
