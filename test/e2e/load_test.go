@@ -45,6 +45,7 @@ spec:
   selector: {}
   files: {greeting: {path: %s}}
   conf: {greeting: {override: %s}}
+  rollout: {healthyFor: 1s}
 `, greetingPath, text)
 }
 
