@@ -44,9 +44,9 @@ func StartOn(ctx context.Context, etcd string, flags ...[2]string) (_ *Server, e
 	s := &Server{env: &envtest.Environment{
 		UseExistingCluster:       new(false),
 		CRDDirectoryPaths:        []string{filepath.Join(shareddata.Root(), "manifests", "crds")},
-		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: kube.Patience},
+		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: kube.Timeout},
 		ErrorIfCRDPathMissing:    true,
-		ControlPlaneStartTimeout: kube.Patience,
+		ControlPlaneStartTimeout: kube.Timeout,
 		ControlPlane:             envtest.ControlPlane{Etcd: &envtest.Etcd{}},
 	}}
 	s.Dir, err = os.MkdirTemp("", "inlay-apiserver-")
@@ -69,7 +69,7 @@ func StartOn(ctx context.Context, etcd string, flags ...[2]string) (_ *Server, e
 	}
 	s.env.ControlPlane.Etcd.Path = etcd
 	for _, path := range []*string{&s.env.ControlPlane.Etcd.Path, &apiServer.Path} {
-		*path, err = programs.Tether(*path, s.Dir)
+		*path, err = programs.KillWithParent(*path, s.Dir)
 		if err != nil {
 			return nil, err
 		}
@@ -110,7 +110,7 @@ func (s *Server) User(name string, groups ...string) (*kube.Cluster, error) {
 // InstallCRDs installs the CRDs in files or directories, and waits until they are served.
 func (s *Server) InstallCRDs(paths ...string) error {
 	_, err := envtest.InstallCRDs(s.Config,
-		envtest.CRDInstallOptions{Paths: paths, ErrorIfPathMissing: true, MaxTime: kube.Patience})
+		envtest.CRDInstallOptions{Paths: paths, ErrorIfPathMissing: true, MaxTime: kube.Timeout})
 	return err
 }
 

@@ -20,7 +20,7 @@ func (s *Server) RunControllers(ctx context.Context) (stop func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	if program, err = programs.Tether(program, s.Dir); err != nil {
+	if program, err = programs.KillWithParent(program, s.Dir); err != nil {
 		return nil, err
 	}
 	cmd := exec.Command(program, "--kubeconfig", s.Kubeconfig, "--leader-elect=false", "--secure-port=0",

@@ -156,7 +156,7 @@ func (in *Inlay) startReplicas(ctx context.Context, container corev1.Container) 
 	if err != nil {
 		return err
 	}
-	binary, err = programs.Tether(binary, dir)
+	binary, err = programs.KillWithParent(binary, dir)
 	if err != nil {
 		return err
 	}

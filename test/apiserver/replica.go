@@ -104,7 +104,7 @@ func (r *Replica) Stop() error {
 		return nil
 	}
 	cmd := r.cmd
-	defer time.AfterFunc(kube.Patience, func() { _ = cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(kube.Timeout, func() { _ = cmd.Process.Kill() }).Stop()
 	r.end(syscall.SIGTERM)
 	if !cmd.ProcessState.Success() {
 		return errors.New("inlay serve ended with " + cmd.ProcessState.String() + "\n" + r.lastLogs())

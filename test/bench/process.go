@@ -53,11 +53,11 @@ func usageOf(pid int) (usage, error) {
 
 // background starts a program that runs until the section ends, and returns its process id.
 func (b *bench) background(program string, args ...string) (int, error) {
-	tethered, err := programs.Tether(program, b.dir)
+	wrapped, err := programs.KillWithParent(program, b.dir)
 	if err != nil {
 		return 0, err
 	}
-	cmd := exec.Command(tethered, args...)
+	cmd := exec.Command(wrapped, args...)
 	cmd.Stderr = os.Stderr
 	if err := cmd.Start(); err != nil {
 		return 0, err

@@ -41,7 +41,7 @@ func TestRolloutGoesOnWhereverTheLeaderIsKilled(t *testing.T) {
 	s.start(config("good", ""), s.deployments(1)+s.workload("StatefulSet", "db", ""), 2)
 
 	killAtEachStep := func(until func() bool) (kills int) {
-		deadline := time.Now().Add(kube.Patience)
+		deadline := time.Now().Add(kube.Timeout)
 		for last := s.updates(); !until(); time.Sleep(10 * time.Millisecond) {
 			if time.Now().After(deadline) {
 				t.Fatalf("the rollout is stuck at %s", last)

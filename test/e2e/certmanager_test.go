@@ -31,7 +31,7 @@ func installCertManager(ctx context.Context) error {
 		return err
 	}
 	state := os.Getenv("NODE_CLUSTER")
-	program, err := programs.Tether(inCheckout("bin/certmanager"), state)
+	program, err := programs.KillWithParent(inCheckout("bin/certmanager"), state)
 	if err != nil {
 		return err
 	}

@@ -7,12 +7,12 @@ import (
 	"time"
 )
 
-// Patience is how long Poll and Eventually go on. It is generous because machines that run tests are busy.
-const Patience = 2 * time.Minute
+// Timeout is how long Poll and Eventually go on. It is generous because machines that run tests are busy.
+const Timeout = 2 * time.Minute
 
 // Poll calls check until it returns nil. If it never does, the error is its last one.
 func Poll(ctx context.Context, check func() error) error {
-	ctx, cancel := context.WithTimeout(ctx, Patience)
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 	for delay := 10 * time.Millisecond; ; delay = min(2*delay, 500*time.Millisecond) {
 		err := check()

@@ -169,13 +169,13 @@ func Output(cmd *exec.Cmd) (string, error) {
 	return string(out), err
 }
 
-// Tether writes to dir a script that runs program, and kills it once the process that started it is gone.
+// KillWithParent writes to dir a script that runs program, and kills it once its parent process is gone.
 // Without that, a test that panics or times out would leave servers running.
-func Tether(program, dir string) (string, error) {
+func KillWithParent(program, dir string) (string, error) {
 	script := fmt.Sprintf(`#!/bin/sh
 (while kill -0 $$; do kill -0 $PPID || kill -KILL $$; sleep 1; done) >/dev/null 2>&1 &
 exec '%s' "$@"
 `, strings.ReplaceAll(program, "'", `'\''`))
-	path := filepath.Join(dir, "tethered-"+filepath.Base(program))
+	path := filepath.Join(dir, "wrapped-"+filepath.Base(program))
 	return path, os.WriteFile(path, []byte(script), 0o755)
 }
