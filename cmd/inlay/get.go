@@ -55,9 +55,11 @@ that a schema knows or that you ask for by name are listed. --show-secrets lifts
 	f.cluster.AddFlags(cmd)
 	f.output.AddFlag(cmd, "text")
 	flags := cmd.Flags()
-	flags.StringVar(&f.workload, "for", "", "with -f, the pod or workload of the input, as `KIND/NAME` (default: the only one)")
+	flags.StringVar(&f.workload, "for", "",
+		"with -f, the pod or workload of the input, as `KIND/NAME` (default: the only one)")
 	flags.StringVar(&f.query.File, "file", "", "show only the file with this `name` under conf, or this path")
-	flags.StringVarP(&f.query.Container, "container", "c", "", "`name` of the container (default: the first that gets a file)")
+	flags.StringVarP(&f.query.Container, "container", "c", "",
+		"`name` of the container (default: the first that gets a file)")
 	flags.BoolVar(&f.query.Defaults, "defaults", false, "also list the options that nothing sets")
 	flags.BoolVar(&f.query.ShowSecrets, "show-secrets", false, "hide nothing")
 	return cmd

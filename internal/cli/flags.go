@@ -14,7 +14,8 @@ type Files struct{ Paths []string }
 
 // AddFlag adds -f to a command. what says what the files hold.
 func (f *Files) AddFlag(cmd *cobra.Command, what string) {
-	cmd.Flags().StringArrayVarP(&f.Paths, "filename", "f", nil, "`file`, directory or - that holds "+what+"; may be repeated")
+	cmd.Flags().StringArrayVarP(&f.Paths, "filename", "f", nil,
+		"`file`, directory or - that holds "+what+"; may be repeated")
 }
 
 // Require reports giving no -f as wrong usage.
@@ -45,7 +46,8 @@ type Output struct {
 func (o *Output) AddFlag(cmd *cobra.Command, usual string) {
 	o.usual = usual
 	cmd.Flags().VarP(o, "output", "o", "output format: "+usual+" or json")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{usual, "json"}, cobra.ShellCompDirectiveNoFileComp)))
+	formats := cobra.FixedCompletions([]string{usual, "json"}, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", formats))
 }
 
 // Print writes a command's result: as JSON after -o json, and otherwise as its text.

@@ -33,5 +33,6 @@ func restyle(n *yaml.Node) {
 // and text that does not survive as a literal block.
 func needsQuotes(text string) bool {
 	_, isString, _ := plain(text)
-	return !isString || text == "<<" || strings.ContainsAny(text[:1], "\t\n ") || strings.ContainsAny(text, "\u0085\u2028\u2029")
+	return !isString || text == "<<" ||
+		strings.ContainsAny(text[:1], "\t\n ") || strings.ContainsAny(text, "\u0085\u2028\u2029")
 }

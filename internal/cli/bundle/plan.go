@@ -20,7 +20,8 @@ func (b *Bundle) fileOptions() *plan.Options { return b.WithBases(&plan.Options{
 // Plan plans a workload, given as KIND/NAME. With none given, it takes the bundle's only one.
 func (b *Bundle) Plan(workload string) (Planned, error) {
 	if workload == "" && len(b.Workloads) != 1 {
-		return Planned{}, fmt.Errorf("the input has %d pods and workloads; give one, or name one with --for", len(b.Workloads))
+		return Planned{}, fmt.Errorf("the input has %d pods and workloads; give one, or name one with --for",
+			len(b.Workloads))
 	}
 	if workload == "" {
 		workload = b.Workloads[0].String()

@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"cmp"
+	"slices"
 
 	"go.yaml.in/yaml/v4"
 
@@ -37,7 +38,7 @@ func (c *spellingChecker) visit(path []string, n *yaml.Node, literal bool) {
 	}
 	for _, pair := range yamldoc.Pairs(n) {
 		key := pair.Key.Value
-		inner := append(path, key)
+		inner := append(slices.Clip(path), key)
 		read, err := yamldoc.JSON("", pair.Key)
 		if err == nil && read[0] != '"' && string(read) != key {
 			c.warn(pair.Key, inner, `Kubernetes reads this key as `+string(read)+`; write "`+key+`", with the quotes`)

@@ -111,7 +111,7 @@ func (f *givenFile) isNamed(name string) bool {
 // choose returns the container that a query means, and those of its files.
 func (p *Pod) choose(q Query) (string, []*givenFile, error) {
 	if len(p.files) == 0 {
-		return "", nil, errors.New("Inlay gives the pod no file; inlay status POD says why")
+		return "", nil, errors.New("the pod gets no file from Inlay; inlay status POD says why")
 	}
 	containers := p.Containers()
 	if q.Container != "" {
@@ -137,7 +137,7 @@ func (p *Pod) choose(q Query) (string, []*givenFile, error) {
 			return container, chosen, nil
 		}
 	}
-	return "", nil, fmt.Errorf("Inlay gives no file %q%s", q.File, offer(q.File, known))
+	return "", nil, fmt.Errorf("the pod gets no file %q from Inlay%s", q.File, offer(q.File, known))
 }
 
 func offer(name string, known []string) string {

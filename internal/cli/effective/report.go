@@ -156,11 +156,11 @@ func (r *Report) String() string {
 
 // origins names the source, and any config that it beats.
 func (v Value) origins() string {
-	text := v.From.String()
+	origins := []string{v.From.String()}
 	for _, loser := range v.Beats {
 		if loser.Kind == FromConfig {
-			text += ", over " + loser.Config.String()
+			origins = append(origins, loser.Config.String())
 		}
 	}
-	return text
+	return strings.Join(origins, ", over ")
 }

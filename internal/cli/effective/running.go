@@ -65,7 +65,7 @@ func (f *givenFile) readStored(revision string, src inject.Source) error {
 		return err
 	}
 	if secret == nil {
-		return fmt.Errorf("Secret %q, which holds the pod's %s, does not exist", revision, f.path)
+		return fmt.Errorf("the pod's %s is in Secret %q, which does not exist", f.path, revision)
 	}
 	content := secret.Data[plan.ContentKey]
 	// For a file that is rendered at start, the Secret holds the configs' own layers.

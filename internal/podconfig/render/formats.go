@@ -58,7 +58,8 @@ func (r *rendering) chooseFormat() v1alpha1.Format {
 	}
 	name := cmp.Or(r.in.Format, v1alpha1.FormatOslo)
 	if name != v1alpha1.FormatOslo && name != v1alpha1.FormatRaw {
-		r.report.warn(r.field("schema"), "a schema describes an oslo file, so it checks nothing in this %s file; remove it", name)
+		r.report.warn(r.field("schema"),
+			"a schema describes an oslo file, so it checks nothing in this %s file; remove it", name)
 	}
 	return name
 }

@@ -116,8 +116,8 @@ func (f *treeFile) remedy() string {
 			return fmt.Sprintf("it reads as %s, so set %s to %s", other, field, strings.ToLower(other.String()))
 		}
 	}
-	return fmt.Sprintf("mend it, or replace it with override; if it is not %s, set %s to its format, or to raw and use edits",
-		f.syntax, field)
+	return fmt.Sprintf("mend it, or replace it with override; "+
+		"if it is not %s, set %s to its format, or to raw and use edits", f.syntax, field)
 }
 
 func startsAsJSON(content []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) }

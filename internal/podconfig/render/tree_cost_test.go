@@ -20,9 +20,9 @@ func numbered(pattern string, count int) string {
 }
 
 func TestARenderOfATreeTakesUnder100MiB(t *testing.T) {
-	laughs := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	laughs := []byte("a0: &a0 [x, x, x, x, x, x, x, x, x]\n")
 	for i := 1; i < 40; i++ {
-		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+		laughs = fmt.Appendf(laughs, "a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
 	}
 	onlyText := loadSchema("text", []byte(`{"$schema": "http://json-schema.org/draft-07/schema#",
 		"additionalProperties": {"type": "string"}}`))
@@ -33,7 +33,7 @@ func TestARenderOfATreeTakesUnder100MiB(t *testing.T) {
 		schema  *schema.Schema
 		refused bool
 	}{
-		{"aliases of aliases", v1alpha1.FormatYAML, laughs, nil, true},
+		{"aliases of aliases", v1alpha1.FormatYAML, string(laughs), nil, true},
 		{"aliases of long text", v1alpha1.FormatYAML,
 			"a: &a " + strings.Repeat("x", 800_000) + "\nb: [" + strings.Repeat("*a,", 40_000) + "]", nil, true},
 		{"merge keys", v1alpha1.FormatYAML,
@@ -67,7 +67,8 @@ func BenchmarkTrees(b *testing.B) {
 		opening, item, closing string
 		conf                   string
 	}{
-		{v1alpha1.FormatYAML, "", "job%d:\n  # c\n  every: 1m\n  targets: ['a:1', 'b:2']\n  tls: {verify: true}\n", "", `job7: {every: 5m}`},
+		{v1alpha1.FormatYAML, "", "job%d:\n  # c\n  every: 1m\n  targets: ['a:1', 'b:2']\n  tls: {verify: true}\n", "",
+			`job7: {every: 5m}`},
 		{v1alpha1.FormatJSON, "{\n", `  "job%d": {"every": "1m", "targets": ["a:1", "b:2"], "tls": {"verify": true}},` + "\n", "}\n", `job7: {every: 5m}`},
 		{v1alpha1.FormatTOML, "", "[job%d]\n# c\nevery = '1m'\ntargets = ['a:1', 'b:2']\ntls = {verify = true}\n", "", `job7: {every: 5m}`},
 		{v1alpha1.FormatPolicy, "", `"compute:server:action%d": "role:admin or (role:member and project_id:%%(project_id)s)"` + "\n", "", `a: "!"`},

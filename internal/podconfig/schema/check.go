@@ -23,7 +23,8 @@ func (o *Option) Check(value string) error {
 	case Integer, Port, Float:
 		return o.checkNumber(strings.TrimSpace(value))
 	case List:
-		if list := strings.TrimRight(strings.TrimSpace(value), ","); o.Bracketed() && (!strings.HasPrefix(list, "[") || !strings.HasSuffix(list, "]")) {
+		list := strings.TrimRight(strings.TrimSpace(value), ",")
+		if o.Bracketed() && (!strings.HasPrefix(list, "[") || !strings.HasSuffix(list, "]")) {
 			return errors.New("lacks the square brackets that this list needs; give it as a YAML list")
 		}
 	case Dict:
@@ -44,7 +45,8 @@ func (o *Option) Check(value string) error {
 			return errors.New("is not a host name; give it without a scheme, port or path")
 		}
 	case HostAddress, HostDomain:
-		if !validIP(value) && !validHostname(value, hostLabel) && (o.Type == HostAddress || !validHostname(value, domainLabel)) {
+		isDomain := o.Type == HostDomain && validHostname(value, domainLabel)
+		if !validIP(value) && !validHostname(value, hostLabel) && !isDomain {
 			return errors.New("is not a host name or IP address; give it without a scheme, port or path")
 		}
 	default:
@@ -81,7 +83,8 @@ const digits = `[0-9]+(_[0-9]+)*`
 
 var (
 	integerText = regexp.MustCompile(`^[-+]?` + digits + `$`)
-	floatText   = regexp.MustCompile(`^[-+]?(` + digits + `\.?|(` + digits + `)?\.` + digits + `)([eE][-+]?` + digits + `)?$|^(?i)[-+]?(inf|infinity|nan)$`)
+	floatText   = regexp.MustCompile(`^[-+]?(` + digits + `\.?|(` + digits + `)?\.` + digits + `)` +
+		`([eE][-+]?` + digits + `)?$|^(?i)[-+]?(inf|infinity|nan)$`)
 )
 
 // maxDigits is where Python stops converting text to an integer.
@@ -140,7 +143,8 @@ func checkDict(value string) error {
 	seen := map[string]bool{}
 	for pair := range strings.SplitSeq(value, ",") {
 		key, _, found := strings.Cut(pair, ":")
-		switch key = strings.TrimSpace(key); {
+		key = strings.TrimSpace(key)
+		switch {
 		case !found || key == "":
 			return errors.New("is not a list of key:value pairs; give it as a map")
 		case seen[key]:
@@ -183,8 +187,9 @@ func validHostname(value string, label *regexp.Regexp) bool {
 
 // net/url is both stricter (in the path) and laxer (in the user) than oslo.config's RFC 3986 check.
 var (
-	uriChar    = `[-\w.~!$&'()*+,;=]|%[0-9A-Fa-f]{2}`
-	uriText    = regexp.MustCompile(`^[A-Za-z][-+.A-Za-z0-9]*://(?:(?:` + uriChar + `|:)+@)?(?:\[([0-9A-Fa-f:.]+)(?:%[-\w.~%]+)?\]|((?:` + uriChar + `)+))(?::[0-9]{0,5})?(?:[/?#]|$)`)
+	uriChar = `[-\w.~!$&'()*+,;=]|%[0-9A-Fa-f]{2}`
+	uriText = regexp.MustCompile(`^[A-Za-z][-+.A-Za-z0-9]*://(?:(?:` + uriChar + `|:)+@)?` +
+		`(?:\[([0-9A-Fa-f:.]+)(?:%[-\w.~%]+)?\]|((?:` + uriChar + `)+))(?::[0-9]{0,5})?(?:[/?#]|$)`)
 	dottedQuad = regexp.MustCompile(`^([0-9]{1,3}\.){3}[0-9]{1,3}$`)
 )
 

@@ -11,17 +11,17 @@ type ChangeKind string
 
 // The kinds of change, the most harmful first.
 const (
-	// Removed: the program ignores the option, or refuses it.
+	// Removed says that the program ignores the option, or refuses it.
 	Removed ChangeKind = "Removed"
-	// Restricted: a value that was valid may no longer be, because the type, a bound or a choice differs.
+	// Restricted says that a value that was valid may no longer be, because the type, a bound or a choice differs.
 	Restricted ChangeKind = "Restricted"
-	// NewDefault: the option has another value where nothing sets it.
+	// NewDefault says that the option has another value where nothing sets it.
 	NewDefault ChangeKind = "NewDefault"
-	// Renamed: the program still reads the option, as the old name of another.
+	// Renamed says that the program still reads the option, as the old name of another.
 	Renamed ChangeKind = "Renamed"
-	// Deprecated: the option is due for removal.
+	// Deprecated says that the option is due for removal.
 	Deprecated ChangeKind = "Deprecated"
-	// Added: the option is new.
+	// Added says that the option is new.
 	Added ChangeKind = "Added"
 )
 

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/tidwall/jsonc"
 )
 
 // jsonSchemaURL is the address that the library needs for a schema. Nothing is ever loaded from it.
@@ -24,9 +25,9 @@ var errNotASchema = errors.New(
 // Each of its maps is then a Section, whose name is the dotted path to it.
 func (s *Schema) IsJSON() bool { return s.json != nil }
 
-// readJSONSchema returns the JSON of a schema that is written in JSON or YAML.
+// readJSONSchema returns the JSON of a schema that is written in JSON, with or without comments, or in YAML.
 func readJSONSchema(content []byte) (jsontext.Value, error) {
-	document := jsontext.Value(bytes.Clone(content))
+	document := jsontext.Value(jsonc.ToJSON(content))
 	if !document.IsValid() {
 		var err error
 		document, err = yamlToJSON(content)

@@ -53,7 +53,7 @@ func TestAJSONSchemaLoadsNoOtherDocument(t *testing.T) {
 	}
 	for document, want := range map[string]string{
 		`{"$ref": "file://` + other + `"}`:             "Inlay loads no other document",
-		`{"$ref": "other.json"}`:                       "Inlay loads no other document",
+		`{"$ref": "other.json", /* c */}`:              "Inlay loads no other document",
 		`{"$schema": "file://` + other + `"}`:          "Inlay loads no other document",
 		`{"properties": {"a": {"type": "text"}}}`:      "/properties/a/type",
 		`{"properties": {"a": {"pattern": "(?!x)."}}}`: "regexp",

@@ -9,9 +9,14 @@ import (
 
 var (
 	// repeated options take one item a line, but are labelled with the type of their items.
-	repeated = []string{"reserved_huge_pages", "replication_device", "u4p_failover_target", "netapp_replication_aggregate_map", "excluded_domain_ip"}
+	repeated = []string{
+		"reserved_huge_pages", "replication_device", "u4p_failover_target", "netapp_replication_aggregate_map",
+		"excluded_domain_ip",
+	}
 
-	bracketedLists = []string{"enabled_import_methods", "image_import_plugins", "powermax_port_groups", "powermax_array_tag_list"}
+	bracketedLists = []string{
+		"enabled_import_methods", "image_import_plugins", "powermax_port_groups", "powermax_array_tag_list",
+	}
 	// bracketedSections hold only bracketed lists, under names that other services use for plain ones.
 	bracketedSections = []string{"import_filtering_opts", "glance_download_properties"}
 
@@ -86,7 +91,10 @@ func (s *Schema) Backends(value string) map[string]*Section {
 
 var (
 	cinderBackendOptions = map[string]*Option{"backend_host": {Name: "backend_host", Type: String}}
-	glanceStoreOptions   = map[string]*Option{"store_description": {Name: "store_description", Type: String}, "weight": {Name: "weight", Type: Integer}}
+	glanceStoreOptions   = map[string]*Option{
+		"store_description": {Name: "store_description", Type: String},
+		"weight":            {Name: "weight", Type: Integer},
+	}
 )
 
 // BackendOption is Option for a section that takes the options of s. It also finds those

@@ -65,7 +65,7 @@ func (l *lister) visit(name settingName, n *Node) {
 		for _, entry := range n.Entries {
 			inner := name
 			inner.path = strings.TrimPrefix(name.path+"."+pathKey(entry.Key), ".")
-			inner.keys = append(name.keys, entry.Key.Text)
+			inner.keys = append(inner.keys, entry.Key.Text)
 			l.visit(inner, entry.Value)
 		}
 	case n.Kind == List && n.Tag == "" && slices.ContainsFunc(n.Entries, isMap):
@@ -88,7 +88,7 @@ func (l *lister) visitItems(name settingName, list *Node) {
 			label := labels[i].Value
 			secret := l.origin(label).Secret
 			inner.path += "[" + key + "=" + labelText(label) + "]"
-			inner.labels = append(name.labels, label.Text)
+			inner.labels = append(inner.labels, label.Text)
 			inner.secretLabel = name.secretLabel || secret
 			order.Secret = order.Secret || secret
 		}

@@ -60,7 +60,8 @@ func (w tomlWriter) addMembers(path []string, original *Node, entries []Entry) {
 	w.insertSections(w.sectionEnd(table.last), path, entries)
 }
 
-// sectionEnd returns where a new key of a section goes. If the top of the file has none, that is above the first header.
+// sectionEnd returns where a new key of a section goes. If the top of the file has none,
+// that is above the first header.
 func (w tomlWriter) sectionEnd(section *tomlSection) int {
 	if section.last >= 0 {
 		return section.end

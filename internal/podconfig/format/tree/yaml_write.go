@@ -275,7 +275,8 @@ var (
 )
 
 func yamlScalar(n *Node) string {
-	if n.Kind == String && (n.Quoted || n.Tag != "" || !plainWord.MatchString(n.Text) || reservedWord.MatchString(n.Text)) {
+	isSafeWord := plainWord.MatchString(n.Text) && !reservedWord.MatchString(n.Text)
+	if n.Kind == String && (n.Quoted || n.Tag != "" || !isSafeWord) {
 		return yamlTag(n) + quote(n.Text)
 	}
 	return yamlTag(n) + n.Text
