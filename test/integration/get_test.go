@@ -23,7 +23,10 @@ func TestGetReadsWhatARunningPodHas(tt *testing.T) {
 	check("api_database.connection --show-secrets", "mysql+pymysql://")
 	check("libvirt.virt_type", "virt_type default kvm")
 
-	// The pod keeps what it got.
+	// The pod keeps what it got, when the config changes and when the base does.
+	edited := strings.Replace(t.example("nova/podconfig.yaml"), "osapi_compute_workers: 4", "osapi_compute_workers: 5", 1)
+	t.must(cluster.Apply(t.Context(), t.namespace, edited))
+	check("osapi_compute_workers", `PodConfig "nova", version 1 4`)
 	changed := strings.Replace(t.example("nova/workload.yaml"), "/var/lib/nova", "/srv/nova", 1)
 	t.must(cluster.Apply(t.Context(), t.namespace, changed))
 	check("default --show-secrets", "state_path an input that has changed since /var/lib/nova", `debug PodConfig "nova"`)

@@ -75,6 +75,9 @@ func (f *givenFile) readStored(revision string, src inject.Source) error {
 		f.format, f.atStart = f.planned.Format, true
 		return nil
 	}
+	if f.planned != nil && f.planned.SameSettings(content) {
+		return nil
+	}
 	f.stored = new(render.Stored(content, true))
 	if f.format == "" {
 		f.format = v1alpha1.FormatRaw
