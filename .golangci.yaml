@@ -22,79 +22,108 @@ linters:
   settings:
     depguard:
       rules:
-        # Imports point up this list, never down.
-        api:
-          files: ["${config-path}/api/**", "!$test"]
-          list-mode: lax
-          allow:
-            - github.com/inlay-k8s/inlay/api/
-          deny: &below
-            - {pkg: github.com/inlay-k8s/inlay/, desc: "imports go one way: api, internal, jobs, certs, webhook, controller, cmd"}
+        # Imports point up the list in docs/architecture.md, never down.
+        # Each rule keeps one package out of all the code that comes before it.
         internal:
-          files: ["${config-path}/internal/**", "!$test"]
-          list-mode: lax
-          allow:
-            - github.com/inlay-k8s/inlay/api/
-            - github.com/inlay-k8s/inlay/internal/
-          deny: *below
-        jobs:
-          files: ["${config-path}/jobs/**", "!$test"]
-          list-mode: lax
-          allow:
-            - github.com/inlay-k8s/inlay/api/
-            - github.com/inlay-k8s/inlay/internal/
-            - github.com/inlay-k8s/inlay/jobs/
-          deny: *below
-        certs:
-          files: ["${config-path}/certs/**", "!$test"]
-          list-mode: lax
-          allow:
-            - github.com/inlay-k8s/inlay/api/
-            - github.com/inlay-k8s/inlay/internal/
-            - github.com/inlay-k8s/inlay/jobs/
-            - github.com/inlay-k8s/inlay/certs
-          deny: *below
-        webhook:
-          files: ["${config-path}/webhook/**", "!$test"]
-          list-mode: lax
-          allow:
-            - github.com/inlay-k8s/inlay/api/
-            - github.com/inlay-k8s/inlay/internal/
-            - github.com/inlay-k8s/inlay/jobs/
-            - github.com/inlay-k8s/inlay/certs
-            - github.com/inlay-k8s/inlay/webhook
-          deny: *below
+          files: ["${config-path}/api/**", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/, desc: &order "imports go one way; see docs/architecture.md"}
+        podconfig:
+          files: ["${config-path}/internal/{text,yamldoc,panics,leader,agentapi}/**", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig, desc: *order}
+        format:
+          files: ["${config-path}/internal/podconfig/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/format, desc: *order}
+        schema:
+          files: ["${config-path}/internal/podconfig/{*.go,format/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/schema, desc: *order}
+        render:
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/render, desc: *order}
+        deferred:
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/deferred, desc: *order}
+        plan:
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/plan, desc: *order}
+        inject:
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/inject, desc: *order}
+        rollout:
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/rollout, desc: *order}
+        inputs:
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/inputs, desc: *order}
+        store:
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**,inputs/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/store, desc: *order}
+        observe:
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**,inputs/**,store/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/observe, desc: *order}
+        validate:
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**,inputs/**,store/**,observe/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/validate, desc: *order}
+        admit:
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**,inputs/**,store/**,observe/**,validate/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/admit, desc: *order}
         controller:
-          files: ["${config-path}/controller/**", "!$test"]
-          list-mode: lax
-          allow:
-            - github.com/inlay-k8s/inlay/api/
-            - github.com/inlay-k8s/inlay/internal/
-            - github.com/inlay-k8s/inlay/jobs/
-            - github.com/inlay-k8s/inlay/certs
-            - github.com/inlay-k8s/inlay/webhook
-            - github.com/inlay-k8s/inlay/controller
-          deny: *below
-        cmd:
-          files: ["${config-path}/cmd/**", "!$test"]
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**,inputs/**,store/**,observe/**,validate/**,admit/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/controller, desc: *order}
+        zuul:
+          files: ["${config-path}/internal/{text,yamldoc,panics,leader,agentapi}/**", "${config-path}/internal/podconfig/**", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/zuul, desc: *order}
+        promise:
+          files: ["${config-path}/internal/{text,yamldoc,panics,leader,agentapi}/**", "${config-path}/internal/{podconfig,zuul}/**", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/promise, desc: *order}
+        cli:
+          files: ["${config-path}/internal/{text,yamldoc,panics,leader,agentapi}/**", "${config-path}/internal/{podconfig,zuul,promise}/**", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/cli, desc: *order}
+        jobs:
+          files: ["${config-path}/{api,internal}/**", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/jobs/, desc: *order}
+        certs:
+          files: ["${config-path}/{api,internal,jobs}/**", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/certs, desc: *order}
+        webhook:
+          files: ["${config-path}/{api,internal,jobs,certs}/**", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/webhook, desc: *order}
+        test:
+          files: ["${config-path}/{api,internal,jobs,certs,webhook,cmd}/**", "!$test"]
           deny:
             - {pkg: github.com/inlay-k8s/inlay/test/, desc: test code stays out of the programs}
-        render:
-          files: ["${config-path}/internal/render/**", "${config-path}/internal/schema/**"]
-          deny:
-            - {pkg: github.com/inlay-k8s/inlay/internal/plan, desc: plan builds on render}
-        pure:
+        no-client:
           files:
-            - "${config-path}/internal/{render,schema,plan,sidecar,promise}/**"
-            - "${config-path}/jobs/{tenants,agent}/**"
-            - "${config-path}/cmd/inlay-agent/**"
+            - "${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**}"
+            - "${config-path}/internal/zuul/**"
+            - "${config-path}/internal/promise/{*.go,evidence/**,image/**,migrate/**,script/**,shell/**}"
+            - "${config-path}/internal/cli/{*.go,bundle/**,crd/**,importer/**,manifest/**,offline/**,promises/**,setflag/**,tenantfile/**}"
+            - "${config-path}/{jobs/agent,cmd/inlay-agent,cmd/inlay-render}/**"
             - "!$test"
           deny:
-            - {pkg: k8s.io/client-go, desc: this code has no Kubernetes client}
-            - {pkg: sigs.k8s.io/controller-runtime, desc: this code has no Kubernetes client}
-            - {pkg: github.com/inlay-k8s/inlay/internal/revision, desc: this code has no Kubernetes client}
-            - {pkg: github.com/inlay-k8s/inlay/internal/survey, desc: this code has no Kubernetes client}
-            - {pkg: github.com/inlay-k8s/inlay/jobs/update, desc: this code has no Kubernetes client}
+            - {pkg: k8s.io/client-go, desc: &offline this code needs no cluster}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: *offline}
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/inputs, desc: *offline}
     nolintlint:
       require-explanation: true
       require-specific: true

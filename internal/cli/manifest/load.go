@@ -1,4 +1,3 @@
-// Package manifest reads the Kubernetes objects that a command is given with -f, and remembers where each came from.
 package manifest
 
 import (
