@@ -41,3 +41,7 @@ const (
 	// ReasonPodsUnhealthy is Stalled: pods that have the config crash or do not become ready.
 	ReasonPodsUnhealthy = "PodsUnhealthy"
 )
+
+// ReasonNoScheduler is why a ZuulTenantConfig is not Ready while none of its schedulers is.
+// Its other reasons are the outcomes of runs.
+const ReasonNoScheduler = "NoScheduler"

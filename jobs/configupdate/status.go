@@ -18,8 +18,6 @@ import (
 const (
 	// updatingReason is the reason of conditions during a run. After a run, the reason is its outcome.
 	updatingReason = "Updating"
-	// noSchedulerReason is why Ready is false after a superseded run that found no scheduler.
-	noSchedulerReason = "NoScheduler"
 
 	maxMessageLength = 1000
 	statusTimeout    = 10 * time.Second
@@ -68,7 +66,7 @@ func (w *statusWriter) writeResult(ctx context.Context, result Result, applied *
 		w.setConditions(status, last, succeeded)
 	}
 	if result.noScheduler {
-		w.setCondition(status, v1alpha1.ReadyCondition, metav1.ConditionFalse, noSchedulerReason,
+		w.setCondition(status, v1alpha1.ReadyCondition, metav1.ConditionFalse, v1alpha1.ReasonNoScheduler,
 			"no scheduler is running")
 	}
 	w.patch(ctx, status)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"testing"
 	"time"
 
@@ -59,13 +58,9 @@ func TestConfigIsRefusedIfItsSidecarWouldExceedAQuota(t *testing.T) {
 	s := newSpace(t)
 	s.Put(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {limits.memory: 1030Mi}}}`)
 	s.awaitQuota()
-	s.Put(strings.NewReplacer("name: main, image: app,", "name: zuul-scheduler, image: app, resources: {limits: {memory: 1Gi}},",
-		"/etc/app.conf, subPath: app.conf", "/var/lib/zuul", "secret: {secretName: etc}", "emptyDir: {}",
-		"      containers:", "      securityContext: {runAsUser: 1001}\n      containers:",
-	).Replace(s.workload("StatefulSet", "scheduler", "")))
+	s.Put(s.scheduler())
 	s.awaitPods(1, 1, "")
-	s.refuses(`{apiVersion: inlay.dev/v1alpha1, kind: ZuulTenantConfig, metadata: {name: zuul},
-  spec: {selector: {matchLabels: {app: scheduler}}, git: {url: "https://localhost/config"}}}`,
+	s.refuses(zuulTenantConfig,
 		"the pods of StatefulSet/scheduler could not be created again", `ResourceQuota "q" allows 1030Mi of limits.memory`)
 	// The quota leaves no room for a second pod, but a replacement of the same size fits.
 	s.Put(kube.PodConfig("harmless", "selector: {}, env: [{name: A, value: b}]"))

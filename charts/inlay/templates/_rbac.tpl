@@ -24,7 +24,7 @@ subjects:
 {{- define "inlay.rules.workloads" -}}
 {{- if include "inlay.injects" . }}
 - {apiGroups: [inlay.dev], resources: [podconfigs, zuultenantconfigs], verbs: [get, list, watch]}
-- {apiGroups: [inlay.dev], resources: [podconfigs/status], verbs: [patch]}
+- {apiGroups: [inlay.dev], resources: [podconfigs/status, zuultenantconfigs/status], verbs: [patch]}
 - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}

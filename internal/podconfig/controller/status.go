@@ -66,7 +66,7 @@ func (r *run) report(ctx context.Context) error {
 		}
 	}
 	setConfigMetrics(r.object.Name, reports)
-	return errors.Join(errs...)
+	return errors.Join(append(errs, r.reportSchedulers(ctx))...)
 }
 
 func (r *run) addGroup(reports map[podconfig.Key]*report, g *observe.Group) {

@@ -95,7 +95,8 @@ func (r *Reconciler) concerns(e inputs.Event) bool {
 	known, active := r.active.Load(e.Object().GetNamespace())
 	switch object := e.Object().(type) {
 	case *inputs.Config:
-		return e.SpecChanged()
+		_, reportedByJob := object.Object.(*v1alpha1.ZuulTenantConfig)
+		return e.SpecChanged() || reportedByJob
 	case *inputs.Version, *v1alpha1.WorkloadState, *inputs.CheckPod:
 		return true
 	case *inputs.Metadata:
