@@ -2964,8 +2964,8 @@ spec:
                   evict:
                     additionalProperties:
                       type: string
-                    description: Evict holds the pods that Inlay must evict itself,
-                      by UID, each with its key in Unhealthy.
+                    description: Evict holds the pods that Inlay must evict or delete
+                      itself, by UID, each with its key in Unhealthy.
                     type: object
                   failure:
                     description: Failure names the pod that failed, and the cause.
@@ -3467,7 +3467,7 @@ rules:
   - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
-  # Inlay creates pods as dry runs and to run a file's check. It deletes only the latter, and evicts the others.
+  # Inlay creates pods as dry runs and to run a file's check. It deletes the latter, and a StatefulSet's broken pods.
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}

@@ -92,7 +92,7 @@ type Update struct {
 	// +optional
 	Unhealthy map[string]int32 `json:"unhealthy,omitempty"`
 
-	// Evict holds the pods that Inlay must evict itself, by UID, each with its key in Unhealthy.
+	// Evict holds the pods that Inlay must evict or delete itself, by UID, each with its key in Unhealthy.
 	// +optional
 	Evict map[string]string `json:"evict,omitempty"`
 

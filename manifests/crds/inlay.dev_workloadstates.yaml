@@ -90,8 +90,8 @@ spec:
                   evict:
                     additionalProperties:
                       type: string
-                    description: Evict holds the pods that Inlay must evict itself,
-                      by UID, each with its key in Unhealthy.
+                    description: Evict holds the pods that Inlay must evict or delete
+                      itself, by UID, each with its key in Unhealthy.
                     type: object
                   failure:
                     description: Failure names the pod that failed, and the cause.

@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -37,6 +38,21 @@ func TestHarmfulValueReachesOneWorkloadOfTwenty(t *testing.T) {
 	s.expectStarted(21, "good")
 }
 
+func TestFirstEditAfterAnUpgradeIsRolledBack(t *testing.T) {
+	s := newSpace(t)
+	s.start(config("good", ""), s.deployments(2), 2)
+	// The first release's records name no version.
+	for _, pod := range s.running() {
+		record := regexp.MustCompile(`,"version":"[^"]*"`).ReplaceAllString(pod.Annotations[v1alpha1.RevisionsAnnotation], "")
+		s.kubectl("annotate", "--overwrite", "pod", pod.Name, v1alpha1.RevisionsAnnotation+"="+record)
+	}
+	s.Put(config("crash", ""))
+	s.AwaitStatus("app", "Stalled RolledBack 2/0/0")
+	s.deletePods()
+	s.awaitPods(2, 2, "good")
+	s.expectStarted(1, "crash")
+}
+
 func TestRetryTriesAFailedVersionOnceMore(t *testing.T) {
 	s := newSpace(t)
 	s.start(config("good", ""), s.deployments(2), 2)
@@ -62,6 +78,8 @@ func TestEveryKindOfWorkloadHealsByItself(t *testing.T) {
 				s := newSpace(t)
 				s.addNodes(3)
 				s.start(config("good", ""), s.workload(test.kind, "app", test.spec), test.pods)
+				s.Put(fmt.Sprintf(`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: all},
+  spec: {minAvailable: %d, selector: {}}}`, test.pods))
 				s.Put(config(value, "timeout: 6s"))
 				s.AwaitStatus("app", fmt.Sprintf("Stalled RolledBack %d/0/0", test.pods))
 				s.awaitPods(test.pods, test.pods, "good")

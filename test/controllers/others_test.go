@@ -179,6 +179,16 @@ func TestLabelThatANewPodWouldLackCausesNoRestart(t *testing.T) {
 	s.AwaitStatus("primary", "Stalled PodsBehind", "labels were changed after they were created")
 }
 
+func TestReplacementKeepsAConfigThatSelectsALabelOfItsController(t *testing.T) {
+	s := newSpace(t)
+	const selector = "selector: {matchExpressions: [{key: pod-template-hash, operator: Exists}]}"
+	s.start(strings.Replace(config("good", ""), "selector: {}", selector, 1), s.deployments(1), 1)
+	time.Sleep(2 * time.Second)
+	s.deletePods()
+	s.awaitPods(1, 1, "good")
+	s.expectStarted(2, "")
+}
+
 func TestPodsAreNotRolledOntoAFileWhoseBaseHasGone(t *testing.T) {
 	s := newSpace(t)
 	directory := strings.Replace(s.deployments(1), "mountPath: /etc/app.conf, subPath: app.conf", "mountPath: /etc", 1)

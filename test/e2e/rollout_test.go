@@ -194,7 +194,7 @@ func TestRolloutStopsAtAFileThatTheProgramsCheckRejects(t *testing.T) {
 			"check, config", "global:\n  scrape_interval: 1m\n", "rule_files: []", "rule_flies: []", "rule_flies",
 		},
 		"nginx": {
-			"-e, stderr, -t, -c", "events {}\n", "worker_processes 2;", "worker_procesess 2;", "unknown directive",
+			"-e, stderr, -t, -c", "events {}\n", "worker_processes 2;", "workers 2;", "unknown directive",
 		},
 		"haproxy": {
 			"-c, -f", "defaults\n  timeout client 5s\nfrontend web\n  bind :8080\n", "backend a", "bakcend a", "unknown keyword",

@@ -28,7 +28,7 @@ subjects:
 - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
-# Inlay creates pods as dry runs and to run a file's check. It deletes only the latter, and evicts the others.
+# Inlay creates pods as dry runs and to run a file's check. It deletes the latter, and a StatefulSet's broken pods.
 - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
 - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
 - {apiGroups: [""], resources: [pods/log], verbs: [get]}

@@ -61,6 +61,9 @@ func (r *run) takeStep(ctx context.Context, w *observe.Workload, step *rollout.S
 		patched.Update.Generation = generation
 		return r.saveState(ctx, w, *patched)
 	}
+	for _, pod := range step.Delete {
+		r.deletePod(ctx, w, pod)
+	}
 	for _, pod := range step.Evict {
 		if w.Delayed != "" {
 			break
@@ -128,10 +131,18 @@ func (r *run) patchToken(ctx context.Context, w *observe.Workload, token string,
 	if err != nil {
 		return 0, err
 	}
-	object := w.Object.Metadata.DeepCopy()
+	object := w.Object.DeepCopy()
 	options = append(options, client.FieldOwner("inlay"))
 	err = r.Cache.Client.Patch(ctx, object, client.RawPatch(types.MergePatchType, data), options...)
 	return object.Generation, err
+}
+
+func (r *run) deletePod(ctx context.Context, w *observe.Workload, pod *rollout.Pod) {
+	object := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: pod.Name}}
+	if err := store.IgnoreChanged(r.Cache.Client.Delete(ctx, object, client.Preconditions{UID: &pod.UID})); err != nil {
+		r.deny(w, refusalOf("the deletion of pod "+pod.Name, err))
+		r.requeueWithin(afterConflict)
+	}
 }
 
 // evict reports false if the cluster keeps the pod.

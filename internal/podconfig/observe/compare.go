@@ -119,7 +119,7 @@ func (n *Namespace) compare(g *Group) error {
 // their version has too, and else a change of a value that a variable or a mount takes.
 func (g *Group) findConfigCauses(had *plan.Record, reshaped bool, files []changedFile) {
 	o := g.Outcome
-	hadVersions := had.Versions()
+	hadVersions := g.Versions()
 	for key := range g.States {
 		var wantedHash, wantedVersion string
 		i := slices.IndexFunc(o.Configs, func(c *plan.Config) bool { return c.Key == key })
@@ -128,7 +128,7 @@ func (g *Group) findConfigCauses(had *plan.Record, reshaped bool, files []change
 		}
 		hadHash, _ := had.Config(key)
 		hadVersion, got := hadVersions[key.ID()]
-		// A record of format version 1 names no version, and so leaves nothing to go back to.
+		// A version that is not known leaves nothing to go back to.
 		edited := hadVersion != wantedVersion && (!got || hadVersion != "")
 		inFile := slices.ContainsFunc(files, func(f changedFile) bool { return f.wanted.From(key) })
 		differs := hadHash != wantedHash && (reshaped || inFile || i < 0)

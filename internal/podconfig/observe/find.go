@@ -60,6 +60,16 @@ func (g *Group) Labels() map[string]string {
 // Record returns the record of the group's pods, or nil.
 func (g *Group) Record() *plan.Record { return plan.ParseRecord(g.key.record) }
 
+// Versions returns the versions that the group's pods got. A record of format version 1 names none,
+// and then they are those that the pods' template is pinned to.
+func (g *Group) Versions() v1alpha1.Versions {
+	versions := g.Record().Versions()
+	for id, hash := range versions {
+		versions[id] = cmp.Or(hash, g.Workload.State.Templates[g.key.template][id])
+	}
+	return versions
+}
+
 // Replaced reports whether the workload has moved on to another template.
 func (g *Group) Replaced() bool {
 	w := g.Workload

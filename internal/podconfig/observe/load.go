@@ -12,7 +12,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -167,7 +166,7 @@ func (g *Group) NextPod(view *inputs.View) (*corev1.Pod, error) {
 	pod.Namespace, pod.Name, pod.GenerateName, pod.Labels = listed.Namespace, "", listed.Name+"-", g.NextLabels()
 	owner := metav1.OwnerReference{
 		APIVersion: listed.APIVersion, Kind: listed.Kind, Name: listed.Name,
-		UID: types.UID("next-pod-of-" + listed.UID), Controller: new(true),
+		UID: "next-pod-of-" + listed.UID, Controller: new(true),
 	}
 	switch o := object.(type) {
 	case *appsv1.Deployment:

@@ -152,7 +152,11 @@ func (n *Namespace) describe(w *Workload, match Matcher) {
 	w.Newest = v1alpha1.Versions{}
 	keys := sets.New[podconfig.Key]()
 	for _, g := range w.Groups {
-		for _, c := range n.Catalog.Newest.Matching(g.NextLabels()) {
+		matching := n.Catalog.Newest.Matching(g.NextLabels())
+		if !g.Replaced() { // A controller or another webhook may add a label to each pod.
+			matching = append(matching, n.Catalog.Newest.Matching(g.Labels())...)
+		}
+		for _, c := range matching {
 			if c.Key.HasVersions() {
 				w.Newest[c.Key.ID()] = c.Version
 			}
@@ -209,7 +213,7 @@ func (n *Namespace) goesFirst(w *Workload, key podconfig.Key) bool {
 
 func (n *Namespace) describePods(g *Group) {
 	w := g.Workload
-	like := rollout.Pod{Template: g.key.template, Versions: g.Record().Versions()}
+	like := rollout.Pod{Template: g.key.template, Versions: g.Versions()}
 	if g.Comparison != nil {
 		like.Wanted, like.Obstacle, like.Causes = g.wanted(), g.obstacle(), n.causes(g)
 	}
@@ -242,7 +246,7 @@ func (n *Namespace) describeNext(w *Workload, next rollout.Pod) {
 
 func (n *Namespace) causes(g *Group) []rollout.Cause {
 	var causes []rollout.Cause
-	had := g.Record().Versions()
+	had := g.Versions()
 	matching, nextMatching := n.Catalog.Newest.Matching(g.Labels()), n.Catalog.Newest.Matching(g.NextLabels())
 	for _, key := range slices.SortedFunc(maps.Keys(g.causes), podconfig.Key.Compare) {
 		cause := rollout.Cause{Config: n.config(key), Edit: g.causes[key]}

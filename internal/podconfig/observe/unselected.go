@@ -20,17 +20,15 @@ func WarnUnselected(c *plan.Config, inUse []string) podconfig.Findings {
 	if !selectable || len(requirements) == 0 {
 		return nil
 	}
-	message := "selects no pod or workload in this namespace"
+	hint := ""
 	for _, r := range requirements {
-		wanted := r.String()
-		nearest, found := text.Nearest(wanted, inUse)
-		if found && !slices.Contains(inUse, wanted) {
-			message += fmt.Sprintf("; did you mean %s?", nearest)
-			break
+		nearest, found := text.Nearest(r.String(), inUse)
+		if found && !slices.Contains(inUse, r.String()) {
+			hint = fmt.Sprintf("; did you mean %s?", nearest)
 		}
 	}
 	var findings podconfig.Findings
-	findings.Warn(c.Key, "selector", message)
+	findings.Warn(c.Key, "selector", "selects no pod or workload in this namespace"+hint)
 	return findings
 }
 

@@ -46,12 +46,20 @@ func (p *planner) checkFailure(check *Check, c *Config) string {
 	return fmt.Sprintf("the check of %s did not end within %v; see `%s`", check.Path, c.Policy.Timeout, logs)
 }
 
+// decidesNothing reports whether a check cannot start for a workload that has no working pod either,
+// as when its image has gone.
+func (p *planner) decidesNothing(check *Check, w *Workload) bool {
+	cannotStart := check.Denied != "" ||
+		check.ExitCode == nil && check.Detail != "" && p.reached(check.Started.Add(editPatience))
+	return cannotStart && len(filter(w.Pods, (*Pod).unready)) == len(w.Pods)
+}
+
 // openChecks returns a config's checks that have not passed.
 func (p *planner) openChecks(c *Config) []*Check {
 	var open []*Check
 	for _, s := range p.steps[c] {
 		for _, check := range s.Workload.Checks {
-			if check.concerns(c) && !check.passed() && !slices.Contains(open, check) {
+			if check.concerns(c) && !check.passed() && !p.decidesNothing(check, s.Workload) && !slices.Contains(open, check) {
 				open = append(open, check)
 			}
 		}

@@ -89,14 +89,14 @@ func (s *Step) alreadyTried() bool {
 	return u != nil && !slices.ContainsFunc(s.Due, func(p *Pod) bool { return !slices.Contains(u.Wanted, p.Wanted) })
 }
 
-// failureStands reports whether the last update failed, and nothing has changed since.
+// failureStands reports whether the last update failed, and its pods would still get what made it fail.
 func (s *Step) failureStands() bool {
 	u := s.State.Update
 	if u == nil || u.Phase != v1alpha1.UpdateFailed {
 		return false
 	}
-	unchanged := func(p *Pod) bool { return slices.Contains(u.Wanted, p.Wanted) }
-	return s.Fails || slices.ContainsFunc(s.Workload.podsAndNext(), unchanged)
+	halted := slices.ContainsFunc(s.Workload.Pods, func(p *Pod) bool { return slices.ContainsFunc(p.Causes, Cause.Halted) })
+	return s.Fails || s.alreadyTried() && !halted
 }
 
 // explainRest classifies a workload that nothing is going to roll.
@@ -175,7 +175,7 @@ func (p *planner) makingProgress(s *Step, changeWaits bool) bool {
 			return false
 		}
 		last = latest(last, pod.Created)
-		if pod.Ready && !pod.Restarted {
+		if !pod.Ready || !pod.Restarted {
 			last = latest(last, pod.Since)
 		}
 	}

@@ -18,11 +18,13 @@ import (
 // the webhook's choice of versions, and a controller that takes Plan's steps.
 //
 // A version's hash is its content. A pod crash-loops if that or its Secret holds "crash", and is never
-// ready if one holds "hang".
+// ready if one holds "hang". With "flap" it is ready every other 20 s.
 type cluster struct {
-	now       time.Time
-	config    *Config
-	secret    string
+	now    time.Time
+	config *Config
+	secret string
+	// attempt stands for an edit that changes no content.
+	attempt   int
 	workloads []*modelWorkload
 	// created are all the pods that there have been.
 	created []*modelPod
@@ -132,7 +134,7 @@ func (c *cluster) take(w *modelWorkload, step *Step) {
 		w.setToken(step.State.Update.To.Token)
 		w.State.Update.Generation = w.Generation
 	}
-	for _, evicted := range step.Evict {
+	for _, evicted := range slices.Concat(step.Evict, step.Delete) {
 		w.delete(func(p *modelPod) bool { return p.uid() == evicted.UID })
 	}
 }
@@ -155,6 +157,11 @@ func (p *modelPod) health(now time.Time) Health {
 	switch age := now.Sub(p.created); {
 	case p.has("crash"):
 		return Health{Since: p.created, Restarted: age > startup, CrashLoop: age > 12*time.Second}
+	case p.has("flap"):
+		const period = 20 * time.Second
+		return Health{Ready: age/period%2 == 1, Since: p.created.Add(age.Truncate(period))}
+	case p.has("hang") && age > startup:
+		return Health{Since: p.created.Add(startup)} // The kubelet's first report comes a little late.
 	case p.has("hang") || age < startup:
 		return Health{Since: p.created}
 	}
@@ -234,7 +241,7 @@ func (c *cluster) observe(w *modelWorkload) *Workload {
 	for _, p := range w.pods {
 		pod := &Pod{
 			Name: string(p.uid()), UID: p.uid(), Slot: p.slot, Template: "t" + p.token, Created: p.created,
-			Health: p.health(c.now), Versions: v1alpha1.Versions{"app": p.version}, Wanted: wanted + "/" + c.secret,
+			Health: p.health(c.now), Versions: v1alpha1.Versions{"app": p.version}, Wanted: fmt.Sprint(wanted, c.secret, c.attempt),
 		}
 		if p.version != wanted || p.secret != c.secret {
 			pod.Causes = []Cause{{Config: c.config, Edit: p.version != wanted, Had: p.version}}

@@ -66,6 +66,8 @@ type Step struct {
 	Patch bool
 	// Evict are the pods to evict now.
 	Evict []*Pod
+	// Delete are a StatefulSet's broken pods. A disruption budget would keep them, and so keep the workload down.
+	Delete []*Pod
 	// Fails is true if the update has just failed. FailedPod is the pod that made it fail, if one did.
 	Fails     bool
 	FailedPod *Pod

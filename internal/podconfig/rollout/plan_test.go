@@ -57,6 +57,14 @@ func TestPlan(t *testing.T) {
 			four, events{edit("hang", 11*time.Minute)},
 			"RolledBack; running 4 good/one; created 1 hang/one",
 		},
+		"nor does one that is ready only now and then": {
+			four, events{edit("flap", 0), func(c *cluster) {
+				for range 12 * 60 {
+					c.tick(false)
+				}
+			}},
+			"RolledBack; running 4 good/one; created 1 flap/one, 1 good/one",
+		},
 		"a fix does not wait for the timeout": {
 			four, events{edit("hang", 10*time.Second), edit("new", 3*time.Minute)},
 			"Applied; running 4 new/one; created 1 hang/one, 4 new/one",
@@ -98,6 +106,10 @@ func TestPlan(t *testing.T) {
 		},
 		"a harmful Secret halts": {
 			four, events{rotate("crash", time.Hour)},
+			"Halted; running 1 good/crash, 4 good/one; created 1 good/crash",
+		},
+		"even if the config is written again": {
+			four, events{rotate("crash", time.Hour), func(c *cluster) { c.attempt++ }, rotate("crash", time.Hour)},
 			"Halted; running 1 good/crash, 4 good/one; created 1 good/crash",
 		},
 		"and its fix goes on": {
@@ -200,5 +212,15 @@ func TestChecksComeFirst(t *testing.T) {
 		if got := c.summary(); got != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)
 		}
+	}
+}
+
+func TestCheckThatCannotStartForABrokenWorkloadDecidesNothing(t *testing.T) {
+	c := newCluster(deployment(1), deployment(0))
+	c.workloads[1].Checks = []*Check{{Causes: []Cause{{Config: c.config, Edit: true}}, Started: c.now, Detail: "no image"}}
+	c.edit("new")
+	c.run(time.Hour)
+	if got, want := c.summary(), "Applied; running 1 new/one; created 1 new/one"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -68,7 +68,10 @@ func (p *planner) progress(c *Config) Progress {
 	settled := slices.Contains(
 		[]string{v1alpha1.ReasonApplied, v1alpha1.ReasonNotRestarted, v1alpha1.ReasonPodsBehind}, progress.Reason)
 	tried := t.works || progress.Reason == v1alpha1.ReasonApplied
-	if settled && tried && p.outcome(c, c.Latest()) == nil {
+	underWay := slices.ContainsFunc(p.steps[c], func(s *Step) bool {
+		return active(s.State.Update) && movesVersion(s.State.Update, c)
+	})
+	if settled && tried && !underWay && p.outcome(c, c.Latest()) == nil {
 		applied := v1alpha1.VersionOutcome{Reason: v1alpha1.ReasonApplied}
 		p.decision.Outcomes = append(p.decision.Outcomes, Outcome{c, c.Latest().Number, applied})
 	}
@@ -116,8 +119,7 @@ func (p *planner) describe(c *Config, t *tally) (reason, message string) {
 	}
 	if len(t.names[Failed]) > 0 {
 		return v1alpha1.ReasonHalted, t.reasons[Failed][0] + ". Inlay cannot take this change back, since it came from " +
-			"a Secret, a base or a label, or has worked elsewhere. It goes no further until you mend it, " +
-			"or run `inlay rollout retry`"
+			"a Secret, a base or a label, or has worked elsewhere. It goes no further until you mend it or that pod"
 	}
 	checks := p.openChecks(c)
 	for _, check := range checks {

@@ -56,14 +56,15 @@ func simulate(random *rand.Rand, history *[]string) error {
 }
 
 func (c *cluster) String() string {
-	text := fmt.Sprintf("%s/%s is %s", c.config.Latest().Hash, c.secret, c.progress().Reason)
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s/%s is %s", c.config.Latest().Hash, c.secret, c.progress().Reason)
 	for i, w := range c.workloads {
-		text += fmt.Sprintf("; %s %s (%s)", w, c.decision.Steps[i].Status, count(w.pods))
+		fmt.Fprintf(&text, "; %s %s (%s)", w, c.decision.Steps[i].Status, count(w.pods))
 		if u := w.State.Update; unfinished(u) {
-			text += fmt.Sprintf(" %s %s conclusive=%t %v", u.Method, u.Phase, u.Conclusive, u.Unhealthy)
+			fmt.Fprintf(&text, " %s %s conclusive=%t %v", u.Method, u.Phase, u.Conclusive, u.Unhealthy)
 		}
 	}
-	return text
+	return text.String()
 }
 
 func harmful(p *modelPod) bool { return p.has("crash") || p.has("hang") }

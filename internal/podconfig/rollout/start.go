@@ -134,13 +134,21 @@ func (p *planner) newPace(c *Config) *pace {
 		if u.Phase == v1alpha1.UpdateSucceeded && u.Conclusive && p.decision.Pending[c].vouchedBy(u) {
 			pace.proven = true
 		}
-		if active(u) && s.Status == Updating {
+		if active(u) && (s.Status == Updating || p.mayStillFail(w, u)) {
 			pace.add(s)
 		}
 	}
 	limit, _ := intstr.GetScaledValueFromIntOrPercent(&c.Policy.MaxConcurrent, managed, true) // Admission checked it.
 	pace.limit = max(limit, 1)
 	return pace
+}
+
+// mayStillFail reports whether an update has a changed pod that is neither ready nor failing yet.
+func (p *planner) mayStillFail(w *Workload, u *v1alpha1.Update) bool {
+	changed, _ := splitPods(w, u)
+	return u.To.Template != "" && slices.ContainsFunc(changed, func(pod *Pod) bool {
+		return !pod.Ready && !p.failing(pod, longestWaits(w.configsOf(u)).timeout)
+	})
 }
 
 // add counts an active update. One of a workload that was unhealthy risks nothing, and takes no place.
@@ -159,7 +167,7 @@ func (p *pace) waitReason(next candidate) string {
 	switch {
 	case p.stop != "":
 		return p.stop
-	case unfinished(next.State.Update) && p.trial == nil:
+	case unfinished(next.State.Update) && (p.trial == nil || p.trial == next.Workload):
 		return ""
 	case p.first != nil && !slices.Contains(next.Workload.FirstFor, p.config):
 		return fmt.Sprintf("%s goes first", p.first)
@@ -254,7 +262,7 @@ func (p *planner) noteHealth(s *Step, u *v1alpha1.Update, replaced []*Pod) {
 }
 
 func (s *Step) begin(u *v1alpha1.Update) {
-	s.State.Update, s.Starts, s.Evict = u, true, nil
+	s.State.Update, s.Starts, s.Evict, s.Delete = u, true, nil, nil
 	s.State.Undone = ""
 	if u.Method == v1alpha1.UpdateEvict {
 		s.State.Templates[s.Workload.Template] = cloneVersions(u.To.Versions)

@@ -61,6 +61,10 @@ func (p *planner) judgeUpdate(s *Step) {
 	failing := filter(changed, func(pod *Pod) bool { return p.failing(pod, waits.timeout) })
 	harmed := beyond(u.Unhealthy, failing)
 	stable := func(pod *Pod) bool { return pod.Ready && p.reached(pod.Since.Add(waits.healthyFor)) }
+	var flapping *Pod
+	if active(u) && p.reached(lastCreated(u, changed).Add(waits.timeout+waits.healthyFor)) {
+		flapping = beyond(u.Unhealthy, filter(changed, func(pod *Pod) bool { return !stable(pod) }))
+	}
 	complete := len(remaining) == 0 && len(w.Pods) >= w.Replicas &&
 		beyond(u.Unhealthy, filter(changed, (*Pod).unready)) == nil
 
@@ -78,6 +82,8 @@ func (p *planner) judgeUpdate(s *Step) {
 	case harmed != nil:
 		s.failUpdate(harmed, describeFailure(w, harmed, waits.timeout))
 	case u.Phase == v1alpha1.UpdateSucceeded:
+	case flapping != nil:
+		s.failUpdate(flapping, fmt.Sprintf("pod %s of %s did not stay ready for %v", flapping.Name, w, waits.healthyFor))
 	case len(w.Pods) == 0 && u.Conclusive && p.reached(latest(u.Started.Time, w.LastDeletion).Add(waits.timeout)):
 		s.failUpdate(nil, fmt.Sprintf("%s could create no pod within %v", w, waits.timeout))
 	case !complete:
@@ -95,17 +101,27 @@ func (p *planner) judgeUpdate(s *Step) {
 			u.Wanted = nil
 		}
 	}
-	if u.Phase == v1alpha1.UpdateProgressing && w.Denied == "" {
+	switch {
+	case u.Phase != v1alpha1.UpdateProgressing || w.Denied != "":
+	case u.Method == v1alpha1.UpdateEvict:
 		s.Evict = p.evictions(w, u)
+	case w.Kind == statefulSet:
+		s.Delete = p.brokenPods(w, u)
 	}
+}
+
+// lastCreated returns when an update last made a pod, or else when it began.
+func lastCreated(u *v1alpha1.Update, changed []*Pod) time.Time {
+	last := u.Started.Time
+	for _, pod := range changed {
+		last = latest(last, pod.Created)
+	}
+	return last
 }
 
 func (s *Step) failUpdate(pod *Pod, failure string) {
 	u := s.State.Update
 	u.Phase, u.Failure = v1alpha1.UpdateFailed, failure
-	if pod != nil && len(u.Wanted) == 0 {
-		u.Wanted = []string{pod.Wanted}
-	}
 	s.Fails, s.FailedPod = true, pod
 }
 
@@ -131,8 +147,7 @@ func splitPods(w *Workload, u *v1alpha1.Update) (changed, remaining []*Pod) {
 		slots[slot] = true
 	}
 	for _, p := range w.Pods {
-		_, toEvict := u.Evict[string(p.UID)]
-		if toEvict {
+		if listed(u, p) {
 			remaining = append(remaining, p)
 		} else if slots[p.Slot] {
 			changed = append(changed, p)
@@ -170,24 +185,26 @@ func describeFailure(w *Workload, pod *Pod, timeout time.Duration) string {
 	return message
 }
 
+func listed(u *v1alpha1.Update, pod *Pod) bool {
+	_, found := u.Evict[string(pod.UID)]
+	return found
+}
+
+// brokenPods returns the outdated pods that a StatefulSet would wait for for ever. It replaces ready ones itself.
+func (p *planner) brokenPods(w *Workload, u *v1alpha1.Update) []*Pod {
+	slots := slices.Collect(maps.Values(u.Evict))
+	return filter(w.outdatedPods(), func(pod *Pod) bool {
+		cameBack := slices.Contains(slots, pod.Slot) && p.failing(pod, longestWaits(w.configsOf(u)).timeout)
+		return !pod.Ready && (u.Rollback || listed(u, pod) || cameBack)
+	})
+}
+
 // evictions returns the pods that can go now, within the workload's maxUnavailable.
 func (p *planner) evictions(w *Workload, u *v1alpha1.Update) []*Pod {
-	listed := func(pod *Pod) bool {
-		_, found := u.Evict[string(pod.UID)]
-		return found
-	}
-	// A StatefulSet replaces its ready pods itself, but would wait for ever for a broken one.
-	if u.Method == v1alpha1.UpdateRestart {
-		return filter(w.outdatedPods(), func(pod *Pod) bool {
-			cameBack := slices.Contains(slices.Collect(maps.Values(u.Evict)), pod.Slot) &&
-				p.failing(pod, longestWaits(w.configsOf(u)).timeout)
-			return w.Kind == statefulSet && !pod.Ready && (u.Rollback || listed(pod) || cameBack)
-		})
-	}
 	if !p.reached(u.Started.Add(pinDelay)) {
 		return nil
 	}
-	pods := filter(w.Pods, listed)
+	pods := filter(w.Pods, func(pod *Pod) bool { return listed(u, pod) })
 	evict := filter(pods, (*Pod).unready)
 	ready := len(w.Pods) - len(filter(w.Pods, (*Pod).unready))
 	budget := w.MaxUnavailable - max(w.Replicas-ready, 0)
