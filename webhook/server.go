@@ -83,9 +83,10 @@ func (s *Server) serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
 		Handler: http.HandlerFunc(s.route),
 		// Handlers set a shorter read deadline, from the timeout that the API server sends.
-		ReadTimeout:       maxTimeout,
-		WriteTimeout:      maxTimeout,
-		ReadHeaderTimeout: defaultTimeout,
+		ReadTimeout:  maxTimeout,
+		WriteTimeout: maxTimeout,
+		// For a connection's first request this runs from the handshake, and the API server opens spare connections.
+		ReadHeaderTimeout: idleTimeout,
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaders,
 	}

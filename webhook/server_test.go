@@ -120,7 +120,39 @@ func TestAClientThatHoldsConnectionsLocksNobodyOut(t *testing.T) {
 				t.Errorf("another client got status %d", status)
 			}
 		}
-		wantClosedAfter(held[maxConnections+2], defaultTimeout)
+		wantClosedAfter(held[maxConnections+2], maxTimeout)
+	})
+}
+
+// The API server does not retry a review whose connection closes under it, and keeps an unused one for 90 s.
+func TestASpareConnectionOutlastsTheAPIServersOwnLimit(t *testing.T) {
+	serving(t, func(t *testing.T, s *Server, listener pipes, _ func()) {
+		s.Register("/review", handler("test", func(context.Context, *request[span]) verdict { return verdict{} }))
+		dial := func() *tls.Conn {
+			conn := tls.Client(listener.dial(t), &tls.Config{InsecureSkipVerify: true})
+			must.Do(t, conn.Handshake())
+			return conn
+		}
+		start := time.Now()
+		spare, stalled := dial(), dial()
+		_, err := io.WriteString(stalled, "POST /review HTTP/1.1\r\nHost: in")
+		must.Do(t, err)
+
+		time.Sleep(90 * time.Second)
+		review := `{"request": {"uid": "1"}}` + strings.Repeat(" ", 20_000)
+		go fmt.Fprintf(spare, "POST /review HTTP/1.1\r\nHost: inlay\r\nContent-Length: %d\r\n\r\n%s", len(review), review)
+		response, err := http.ReadResponse(bufio.NewReader(spare), nil)
+		must.Do(t, err)
+		must.Do(t, response.Body.Close())
+		if response.StatusCode != http.StatusOK {
+			t.Errorf("status %d", response.StatusCode)
+		}
+		must.Do(t, spare.Close())
+
+		_, _ = io.Copy(io.Discard, stalled) // It ends when the server closes the connection.
+		if took := time.Since(start); took != idleTimeout {
+			t.Errorf("a client that never ends its headers was cut off after %v", took)
+		}
 	})
 }
 

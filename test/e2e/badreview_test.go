@@ -5,11 +5,9 @@ package e2e
 import (
 	"bufio"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -84,11 +82,6 @@ func TestFaultBadReviews(t *testing.T) {
 
 	replica, config := awaitReplicas(t)[0], apiServerTLS(t)
 	address := replica.Status.PodIP + ":9443"
-	slowHeaders, err := tls.Dial("tcp", address, config)
-	must.Do(t, err)
-	defer slowHeaders.Close()
-	_, err = io.WriteString(slowHeaders, "POST /mutate-pods HTTP/1.1\r\nHost: in")
-	must.Do(t, err)
 
 	must.Do(t, whole("no secret in the path", "{}", 403).send(address, "/validate-configs", config))
 	paths := strings.Fields("/mutate-pods " + kubectl(t, "get", "validatingwebhookconfiguration/inlay",
@@ -124,10 +117,5 @@ func TestFaultBadReviews(t *testing.T) {
 	// One round offers 210 MiB at once.
 	if peak == 0 || peak > 200<<20 {
 		t.Errorf("the replica's memory peaked at %.0f MiB, want under 200", peak/(1<<20))
-	}
-
-	must.Do(t, slowHeaders.SetDeadline(time.Now().Add(15*time.Second)))
-	if _, err := io.Copy(io.Discard, slowHeaders); errors.Is(err, os.ErrDeadlineExceeded) {
-		t.Error("a client that never finishes its headers is still connected")
 	}
 }
