@@ -106,7 +106,7 @@ func (p *planner) judgeUpdate(s *Step) {
 	case u.Method == v1alpha1.UpdateEvict:
 		s.Evict = p.evictions(w, u)
 	case w.Kind == statefulSet:
-		s.Delete = p.brokenPods(w, u)
+		s.Delete = brokenPods(w, u)
 	}
 }
 
@@ -191,11 +191,12 @@ func listed(u *v1alpha1.Update, pod *Pod) bool {
 }
 
 // brokenPods returns the outdated pods that a StatefulSet would wait for for ever. It replaces ready ones itself.
-func (p *planner) brokenPods(w *Workload, u *v1alpha1.Update) []*Pod {
+func brokenPods(w *Workload, u *v1alpha1.Update) []*Pod {
 	slots := slices.Collect(maps.Values(u.Evict))
 	return filter(w.outdatedPods(), func(pod *Pod) bool {
-		cameBack := slices.Contains(slots, pod.Slot) && p.failing(pod, longestWaits(w.configsOf(u)).timeout)
-		return !pod.Ready && (u.Rollback || listed(u, pod) || cameBack)
+		// One may have come back just before the template was patched. The limit keeps that from being a loop.
+		wasBroken := slices.Contains(slots, pod.Slot) && pod.Created.Before(u.Started.Add(time.Minute))
+		return !pod.Ready && (u.Rollback || wasBroken)
 	})
 }
 
