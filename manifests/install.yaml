@@ -518,6 +518,38 @@ spec:
                       description: ReadOnly defaults to true. A writable file costs
                         an init container.
                       type: boolean
+                    reload:
+                      description: Reload lets a change reach running pods with no
+                        restart. It costs a sidecar.
+                      properties:
+                        httpPost:
+                          description: HTTPPost posts to the program. Any answer but
+                            a success puts the earlier file back.
+                          properties:
+                            path:
+                              description: Path is the URL's path, such as /-/reload.
+                              pattern: ^/[!-~]*$
+                              type: string
+                            port:
+                              description: Port is the program's port.
+                              format: int32
+                              maximum: 65535
+                              minimum: 1
+                              type: integer
+                          required:
+                          - path
+                          - port
+                          type: object
+                        signal:
+                          description: |-
+                            Signal is sent to the main process of each container that has the file.
+                            It makes the pod's containers share their process namespace.
+                          enum:
+                          - HUP
+                          - USR1
+                          - USR2
+                          type: string
+                      type: object
                     schema:
                       description: Schema names the ConfigSchema that types and documents
                         the file's options.
@@ -2584,7 +2616,8 @@ spec:
               onChange:
                 description: |-
                   OnChange says what happens to running pods that would now get something else.
-                  Auto, the default, and Restart roll the change out to them. None only reports them.
+                  Auto, the default, rolls the change out to them, by a reload where it can. Restart always restarts them.
+                  None only reports them.
                 enum:
                 - Auto
                 - Restart
@@ -2967,6 +3000,11 @@ spec:
                     description: Evict holds the pods that Inlay must evict or delete
                       itself, by UID, each with its key in Unhealthy.
                     type: object
+                  exchanges:
+                    description: Exchanges counts the requests that a reload has made
+                      of pods, and their answers.
+                    format: int32
+                    type: integer
                   failure:
                     description: Failure names the pod that failed, and the cause.
                     type: string
@@ -2998,9 +3036,17 @@ spec:
                   phase:
                     description: Phase is how far it has come.
                     type: string
+                  proven:
+                    description: Proven says that one pod has reloaded and stayed
+                      healthy, so that the others may.
+                    type: boolean
                   rollback:
                     description: Rollback says that it undoes a failed version.
                     type: boolean
+                  since:
+                    description: Since is when that count last changed.
+                    format: date-time
+                    type: string
                   started:
                     description: Started is when it began.
                     format: date-time
@@ -3469,6 +3515,8 @@ rules:
   - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
   # Inlay creates pods as dry runs and to run a file's check. It deletes the latter, and a StatefulSet's broken pods.
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
+  # It annotates a running pod to give it a file in place.
+  - {apiGroups: [""], resources: [pods], verbs: [patch]}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list, watch, patch]}

@@ -39,6 +39,10 @@ type File struct {
 	// +listType=set
 	Containers []string `json:"containers,omitempty"`
 
+	// Reload lets a change reach running pods with no restart. It costs a sidecar.
+	// +optional
+	Reload *Reload `json:"reload,omitempty"`
+
 	// Owner is the file's user and group. It costs an init container.
 	// +optional
 	Owner *Owner `json:"owner,omitempty"`

@@ -41,6 +41,12 @@ const (
 	// LogLabel is "true" on the Secrets that hold the end of a failed container's log.
 	LogLabel = "inlay.dev/failure-log"
 
+	// LiveLabel is on the Secrets through which files change in running pods. Its value is a digest of what one holds.
+	LiveLabel = "inlay.dev/live"
+
+	// RefreshAnnotation on a pod is changed to make its kubelet refresh its volumes at once.
+	RefreshAnnotation = "inlay.dev/refresh"
+
 	// CheckLabel is "true" on the one-off pods that run a file's check.
 	CheckLabel = "inlay.dev/check"
 

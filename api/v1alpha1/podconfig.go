@@ -84,7 +84,8 @@ type PodConfigSpec struct {
 	Args []Args `json:"args,omitempty"`
 
 	// OnChange says what happens to running pods that would now get something else.
-	// Auto, the default, and Restart roll the change out to them. None only reports them.
+	// Auto, the default, rolls the change out to them, by a reload where it can. Restart always restarts them.
+	// None only reports them.
 	// +optional
 	OnChange OnChange `json:"onChange,omitempty"`
 

@@ -96,6 +96,18 @@ type Update struct {
 	// +optional
 	Evict map[string]string `json:"evict,omitempty"`
 
+	// Exchanges counts the requests that a reload has made of pods, and their answers.
+	// +optional
+	Exchanges int32 `json:"exchanges,omitempty"`
+
+	// Since is when that count last changed.
+	// +optional
+	Since metav1.MicroTime `json:"since,omitzero"`
+
+	// Proven says that one pod has reloaded and stayed healthy, so that the others may.
+	// +optional
+	Proven bool `json:"proven,omitempty"`
+
 	// Conclusive says that some pod to be changed was healthy before, so that success vouches for the change.
 	// +optional
 	Conclusive bool `json:"conclusive,omitempty"`
@@ -129,6 +141,8 @@ const (
 	UpdateRestart UpdateMethod = "Restart"
 	// UpdateEvict leaves the template alone, and evicts the pods that would change.
 	UpdateEvict UpdateMethod = "Evict"
+	// UpdateReload leaves the template alone, and has the pods' sidecars change their files in place.
+	UpdateReload UpdateMethod = "Reload"
 )
 
 // UpdatePhase is how far an update has come.

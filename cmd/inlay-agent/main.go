@@ -14,11 +14,12 @@ import (
 	"github.com/inlay-k8s/inlay/internal/agentapi"
 	"github.com/inlay-k8s/inlay/jobs/agent"
 	"github.com/inlay-k8s/inlay/jobs/agent/place"
+	"github.com/inlay-k8s/inlay/jobs/agent/reloader"
 )
 
 const usage = `inlay-agent runs inside pods that Inlay has changed. Inlay starts it and calls it.
 
-Usage: inlay-agent place|serve|idle|ready|stat|get|put|reconfigure [flags]
+Usage: inlay-agent place|reload|serve|idle|ready|stat|get|put|reconfigure [flags]
 
 Example:
   kubectl exec zuul-scheduler-0 -c inlay-agent -- /inlay-agent stat --path=/var/lib/zuul/main.yaml
@@ -54,6 +55,8 @@ func run(ctx context.Context, command string, args []string) error {
 		return err
 	case "place":
 		return place.Run(args)
+	case "reload":
+		return reloader.Main(ctx, args)
 	default:
 		req, err := agentapi.Parse(command, args)
 		if err != nil {

@@ -398,6 +398,38 @@ spec:
                       description: ReadOnly defaults to true. A writable file costs
                         an init container.
                       type: boolean
+                    reload:
+                      description: Reload lets a change reach running pods with no
+                        restart. It costs a sidecar.
+                      properties:
+                        httpPost:
+                          description: HTTPPost posts to the program. Any answer but
+                            a success puts the earlier file back.
+                          properties:
+                            path:
+                              description: Path is the URL's path, such as /-/reload.
+                              pattern: ^/[!-~]*$
+                              type: string
+                            port:
+                              description: Port is the program's port.
+                              format: int32
+                              maximum: 65535
+                              minimum: 1
+                              type: integer
+                          required:
+                          - path
+                          - port
+                          type: object
+                        signal:
+                          description: |-
+                            Signal is sent to the main process of each container that has the file.
+                            It makes the pod's containers share their process namespace.
+                          enum:
+                          - HUP
+                          - USR1
+                          - USR2
+                          type: string
+                      type: object
                     schema:
                       description: Schema names the ConfigSchema that types and documents
                         the file's options.
@@ -2464,7 +2496,8 @@ spec:
               onChange:
                 description: |-
                   OnChange says what happens to running pods that would now get something else.
-                  Auto, the default, and Restart roll the change out to them. None only reports them.
+                  Auto, the default, rolls the change out to them, by a reload where it can. Restart always restarts them.
+                  None only reports them.
                 enum:
                 - Auto
                 - Restart

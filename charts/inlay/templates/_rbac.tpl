@@ -30,6 +30,8 @@ subjects:
 - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
 # Inlay creates pods as dry runs and to run a file's check. It deletes the latter, and a StatefulSet's broken pods.
 - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
+# It annotates a running pod to give it a file in place.
+- {apiGroups: [""], resources: [pods], verbs: [patch]}
 - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
 - {apiGroups: [""], resources: [pods/log], verbs: [get]}
 - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list, watch, patch]}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli/bundle"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
@@ -31,6 +32,8 @@ type Workload struct {
 	// Changes is empty for pods that would only catch up with an earlier change.
 	Changes  []inject.Change `json:"changes"`
 	Restarts bool            `json:"restarts"`
+	// Reloads is true if the running pods would get the changes in place, with no restart.
+	Reloads bool `json:"reloads,omitzero"`
 	// Replaced counts the pods that the restart would replace, which may be more than would change.
 	Replaced int `json:"replaced,omitzero"`
 	// Reason says why it would not be restarted.
@@ -164,9 +167,10 @@ func (c *comparison) compare(group *observe.Group, step *rollout.Step) error {
 	w := &Workload{Namespace: c.namespace.Name, Kind: group.Workload.Kind, Name: group.Workload.Name, Changes: changes}
 	w.Reason = whyNoRestart(group, step)
 	if w.Reason == "" {
-		w.Restarts, w.Replaced = true, step.Replaces()
+		w.Reloads, w.Replaced = step.Method == v1alpha1.UpdateReload, step.Replaces()
+		w.Restarts = !w.Reloads
 	}
-	if len(changes) > 0 || w.Restarts && c.releases(step) {
+	if len(changes) > 0 || w.Reason == "" && c.releases(step) {
 		c.report.add(w, len(group.Pods))
 	}
 	return nil
@@ -176,6 +180,8 @@ func whyNoRestart(group *observe.Group, step *rollout.Step) string {
 	switch {
 	case group.Outcome.SidecarConfig != nil:
 		return group.Workload.Unmanaged
+	case !group.Behind() && group.BaseEdit() != "":
+		return group.BaseEdit()
 	case !group.Behind():
 		return "its pods have these settings already"
 	}

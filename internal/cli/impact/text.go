@@ -22,6 +22,9 @@ func (r *Report) String() string {
 		if w.Restarts {
 			restarted[name], verdict = true, "would restart"
 		}
+		if w.Reloads {
+			verdict = "would reload, with no restart"
+		}
 		if w.Replaced > r.podsOf(w) {
 			verdict += fmt.Sprintf(", with all %d of its pods", w.Replaced)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -58,6 +59,8 @@ func (r *run) startCheck(ctx context.Context, check *observe.Check) error {
 	if sample == nil {
 		return err
 	}
+	// A pod that runs once gets its files as they are, with no sidecar and no live Secret.
+	sample.Spec.RestartPolicy = corev1.RestartPolicyNever
 	data, planned, err := observe.Encode(sample)
 	if err != nil {
 		return err

@@ -47,6 +47,8 @@ type memory struct {
 	pending map[podconfig.Key]rollout.Pending
 	// answers are what the cluster lately said to an attempt, by the UID of the workload or the name of the check.
 	answers map[types.UID]answer
+	// polls are the reloads that have not been answered, by pod.
+	polls map[types.UID]poll
 	// unneededLabel is when the namespace was first seen with its label and no config.
 	unneededLabel time.Time
 	// updating is true while the pods of some workload are being replaced.
@@ -60,6 +62,7 @@ type run struct {
 	*observe.Namespace
 	object   *inputs.Metadata
 	decision *rollout.Decision
+	delivery delivery
 	// awaits each wait until a watch has one of this run's writes.
 	awaits []func() error
 	// requeue is how soon the next run is due if no event comes first, or zero if none is.
@@ -116,7 +119,7 @@ func (r *run) reconcile(ctx context.Context) error {
 	if stepsErr == nil {
 		stepsErr = r.removeOldRollouts(ctx)
 	}
-	return errors.Join(labelErr, stepsErr, r.runChecks(ctx), r.restoreRevisions(), r.report(ctx), r.cleanUp())
+	return errors.Join(labelErr, stepsErr, r.deliver(ctx), r.runChecks(ctx), r.restoreRevisions(), r.report(ctx), r.cleanUp())
 }
 
 func (r *run) read(ctx context.Context) (err error) {

@@ -23,6 +23,7 @@ import (
 // The reasons of events, besides those of conditions.
 const (
 	reasonRestarted    = "Restarted"
+	reasonReloading    = "Reloading"
 	reasonRollingBack  = "RollingBack"
 	reasonUpdateFailed = "UpdateFailed"
 	reasonFinding      = "Finding"
@@ -44,12 +45,15 @@ func (r *run) announce(ctx context.Context, w *observe.Workload, step *rollout.S
 		r.emit(ctx, w, u, corev1.EventTypeWarning, reasonRollingBack, fmt.Sprintf("Taking %s back", w))
 	case step.Starts:
 		restarts.WithLabelValues(w.Kind).Inc()
-		what := "Restarted " + w.String()
-		if u.Method == v1alpha1.UpdateEvict {
+		reason, what := reasonRestarted, "Restarted "+w.String()
+		switch u.Method {
+		case v1alpha1.UpdateEvict:
 			what = fmt.Sprintf("Evicting %d of the pods of %s", len(u.Evict), w)
+		case v1alpha1.UpdateReload:
+			reason, what = reasonReloading, "Reloading "+w.String()
 		}
 		note := fmt.Sprintf("%s to follow %s: %s", what, strings.Join(u.Configs, ", "), r.describeChanges(w, u))
-		r.emit(ctx, w, u, corev1.EventTypeNormal, reasonRestarted, note)
+		r.emit(ctx, w, u, corev1.EventTypeNormal, reason, note)
 	case step.Fails:
 		r.emit(ctx, w, u, corev1.EventTypeWarning, reasonUpdateFailed, u.Failure)
 	}

@@ -64,6 +64,11 @@ func (r *run) takeStep(ctx context.Context, w *observe.Workload, step *rollout.S
 	for _, pod := range step.Delete {
 		r.deletePod(ctx, w, pod)
 	}
+	if len(step.Reload) > 0 && w.Denied == "" {
+		if err := r.askPods(w, step); err != nil {
+			r.deny(w, refusalOf(reloadAttempt, err))
+		}
+	}
 	for _, pod := range step.Evict {
 		if w.Delayed != "" {
 			break

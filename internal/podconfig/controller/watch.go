@@ -16,6 +16,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig/inputs"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 )
 
 const (
@@ -100,7 +101,7 @@ func (r *Reconciler) concerns(e inputs.Event) bool {
 	case *inputs.Version, *v1alpha1.WorkloadState, *inputs.CheckPod:
 		return true
 	case *inputs.Metadata:
-		return inputs.IsRevision(object) || r.Cache.Uses(object)
+		return inputs.IsRevision(object) || plan.IsLiveName(object.Name) || r.Cache.Uses(object)
 	case *inputs.Pod:
 		// While a config is being taken away, the new pods have no record and match nothing.
 		return object.Record() != "" || active && (known.(*memory).updating.Load() || r.selected(e.Before) || r.selected(e.After))

@@ -15,6 +15,7 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
+	"github.com/inlay-k8s/inlay/internal/podconfig/reload"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 )
@@ -66,6 +67,12 @@ func renderBounded(input render.Input) *render.Result {
 	renderSlots <- struct{}{}
 	defer func() { <-renderSlots }()
 	return new(render.File(input))
+}
+
+// Reloadable reports whether a running program can go from an earlier content to this revision.
+func (r *Revision) Reloadable(earlier []byte) bool {
+	result := r.Result()
+	return reload.Fits(result.Content) && result.Reloadable(earlier, r.input.Schema)
 }
 
 // Path is the file's path in its containers.

@@ -110,7 +110,7 @@ func metadataKind(gvk schema.GroupVersionKind) kind[*Metadata] {
 			m := identity(object, gvk)
 			m.Labels = object.GetLabels()
 			if gvk != NodeKind && gvk != NamespaceKind {
-				m.Labels = only(m.Labels, v1alpha1.RevisionLabel, v1alpha1.LogLabel)
+				m.Labels = only(m.Labels, v1alpha1.RevisionLabel, v1alpha1.LogLabel, v1alpha1.LiveLabel)
 			}
 			m.Annotations = only(object.GetAnnotations(), v1alpha1.UnusedAnnotation, v1alpha1.RolloutsAnnotation)
 			return &m

@@ -38,7 +38,13 @@ type Comparison struct {
 	ChangedFiles []string
 	// Lost are the revisions, by name, that the pods rightly mount but that have been deleted.
 	Lost map[string]*inject.Revision
+	// Covered are the files that the pods are to get in place, with no rollout.
+	Covered []*plan.File
 
+	// reloadable is true if the pods differ only in files that their sidecars can reload.
+	reloadable bool
+	// baseEdits has the configs that the pods are behind with only through a base that they mount, each with the reason.
+	baseEdits map[podconfig.Key]string
 	// causes has the versioned configs that would give the pods something else, each with whether it was edited.
 	causes map[podconfig.Key]bool
 	// unexplained is true if no config or input accounts for the difference.
@@ -66,8 +72,9 @@ func (g *Group) Count(key podconfig.Key, counts *v1alpha1.PodCounts) {
 
 // changedFile is a file that the pods have, and would now get with other settings.
 type changedFile struct {
-	had    plan.RecordedFile
-	wanted *plan.File
+	had        plan.RecordedFile
+	wanted     *plan.File
+	reloadable bool
 }
 
 // compare finds out which configs the pods are behind with. A config is only if the pods would get
@@ -94,9 +101,11 @@ func (n *Namespace) compare(g *Group) error {
 		}
 	}
 	reshaped := had.InjectionHash != o.InjectionHash()
+	files = n.setBaseEditsAside(g, &had, files)
 	if !refused && !reshaped && len(files) == 0 {
 		return nil
 	}
+	g.reloadable = !refused && !reshaped && !slices.ContainsFunc(files, func(f changedFile) bool { return !f.reloadable })
 
 	g.findConfigCauses(&had, reshaped, files)
 	for _, f := range files {
@@ -211,17 +220,21 @@ func (n *Namespace) compareFiles(g *Group, had *plan.Record) ([]changedFile, err
 	var changed []changedFile
 	for i, f := range g.Outcome.Files {
 		for _, got := range had.Files {
-			if got.Path != f.Spec.Path || !overlap(got.Containers, f.Containers) {
+			if !got.Is(f) {
 				continue
 			}
-			same, err := n.sameSettings(g, got.Revision, g.Outcome.Revisions[i])
+			difference, err := n.compareContent(g, got.Revision, g.Outcome.Revisions[i])
 			if err != nil {
 				return nil, err
 			}
-			if same {
+			// This keeps the live Secret in existence.
+			if difference == same && got.Started != "" && f.Covers(&got) {
+				g.Covered = append(g.Covered, f)
+			}
+			if difference == same {
 				continue
 			}
-			changed = append(changed, changedFile{got, f})
+			changed = append(changed, changedFile{got, f, got.Reloads() && difference == reloadable})
 			g.ChangedFiles = append(g.ChangedFiles, f.Spec.Path)
 			if got.Based && f.Baseless() {
 				g.baseless = f.Spec.Path
@@ -235,38 +248,55 @@ func (n *Namespace) compareFiles(g *Group, had *plan.Record) ([]changedFile, err
 // contentPair is the digests of a stored file and of a rendered one.
 type contentPair [2][sha256.Size]byte
 
-// sameSettings reports whether a stored file differs from a rendered one in its comments at most.
-func (n *Namespace) sameSettings(g *Group, name string, rev *inject.Revision) (bool, error) {
+// difference is how far a rendered file is from a stored one.
+type difference int
+
+const (
+	// needsRestart is the zero value, for a file that cannot be compared.
+	needsRestart difference = iota
+	// reloadable files differ in nothing that is known to need a restart.
+	reloadable
+	// same files differ in their comments at most.
+	same
+)
+
+func (n *Namespace) compareContent(g *Group, name string, rev *inject.Revision) (difference, error) {
 	stored, err := n.View.Revision(name)
 	switch {
 	case err != nil:
-		return false, err
+		return needsRestart, err
 	case stored == nil && store.IsNameOf(name, rev):
 		g.Lost[name] = rev
-		return true, nil
+		return same, nil
 	case stored == nil:
-		return false, nil
+		return needsRestart, nil
 	case stored.Sum == rev.Sum:
-		return true, nil
+		return same, nil
 	}
 	pair := contentPair{stored.Sum, rev.Sum}
-	same, known := n.Memo.sameSettings[pair]
+	found, known := n.Memo.differences[pair]
 	if !known {
-		same, known = n.previous.sameSettings[pair]
+		found, known = n.previous.differences[pair]
 	}
 	if !known {
 		content, err := store.RevisionContent(n.View, name)
 		if err != nil {
-			return false, err
+			return needsRestart, err
 		}
-		same = rev.Result().SameSettings(content)
+		found = differenceOf(content, rev)
 	}
-	n.Memo.sameSettings[pair] = same
-	return same, nil
+	n.Memo.differences[pair] = found
+	return found, nil
 }
 
-func overlap(a, b []string) bool {
-	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
+func differenceOf(content []byte, rev *inject.Revision) difference {
+	switch {
+	case rev.Result().SameSettings(content):
+		return same
+	case rev.Reloadable(content):
+		return reloadable
+	}
+	return needsRestart
 }
 
 // obstacle says why no new pod may take the place of the group's, or is empty.

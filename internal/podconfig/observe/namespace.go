@@ -52,8 +52,8 @@ type Namespace struct {
 
 // Memo saves the next observation of a namespace its API calls.
 type Memo struct {
-	samples      Samples
-	sameSettings map[contentPair]bool
+	samples     Samples
+	differences map[contentPair]difference
 }
 
 // New returns a namespace that has yet to be observed.
@@ -116,7 +116,7 @@ func (n *Namespace) compareGroups(match Matcher) error {
 			}
 		}
 	}
-	n.previous, n.Memo = n.Memo, Memo{sameSettings: map[contentPair]bool{}}
+	n.previous, n.Memo = n.Memo, Memo{differences: map[contentPair]difference{}}
 	var err error
 	if n.Memo.samples, err = Load(n.View, concerned, n.previous.samples); err != nil {
 		return err
@@ -131,10 +131,11 @@ func (n *Namespace) compareGroups(match Matcher) error {
 			return err
 		}
 		g.Comparison = &Comparison{
-			Outcome: outcome,
-			States:  map[podconfig.Key]State{},
-			Lost:    map[string]*inject.Revision{},
-			causes:  map[podconfig.Key]bool{},
+			Outcome:   outcome,
+			States:    map[podconfig.Key]State{},
+			Lost:      map[string]*inject.Revision{},
+			causes:    map[podconfig.Key]bool{},
+			baseEdits: map[podconfig.Key]string{},
 		}
 		n.Groups = append(n.Groups, g)
 		if len(g.Pods) > 0 {
@@ -213,7 +214,7 @@ func (n *Namespace) goesFirst(w *Workload, key podconfig.Key) bool {
 
 func (n *Namespace) describePods(g *Group) {
 	w := g.Workload
-	like := rollout.Pod{Template: g.key.template, Versions: g.Versions()}
+	like := rollout.Pod{Template: g.key.template, Versions: g.Versions(), Reload: g.reloadOf()}
 	if g.Comparison != nil {
 		like.Wanted, like.Obstacle, like.Causes = g.wanted(), g.obstacle(), n.causes(g)
 	}
@@ -261,6 +262,11 @@ func (n *Namespace) causes(g *Group) []rollout.Cause {
 			cause.Edit, cause.Obstacle = false, changedLabels
 		}
 		causes = append(causes, cause)
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(g.baseEdits), podconfig.Key.Compare) {
+		if _, isCause := g.causes[key]; !isCause {
+			causes = append(causes, rollout.Cause{Config: n.config(key), Obstacle: g.baseEdits[key], Kept: true})
+		}
 	}
 	return causes
 }

@@ -72,14 +72,6 @@ func mountsToShare(reader *target) []corev1.VolumeMount {
 	return shared
 }
 
-// installProgram has renderProgram copied out of Inlay's image, if any file needs it, and returns its volume.
-func (r *startRenderer) installProgram() string {
-	if len(r.tasks) == 0 {
-		return ""
-	}
-	return r.placer.install(renderProgram, r.tasks[0].reader)
-}
-
 // addContainers adds the init containers. programs names the volume that holds renderProgram.
 func (r *startRenderer) addContainers(programs string) {
 	for _, t := range r.tasks {

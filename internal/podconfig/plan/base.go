@@ -41,6 +41,9 @@ func (b Base) fingerprint() string {
 // namesBase reports whether the layer says what the file starts from, so that the container's own file is not needed.
 func (l *Layer) namesBase() bool { return l.spec.Base != nil || l.overrides }
 
+// HasMountedBase reports whether the base is a Secret or ConfigMap key that the container itself mounts.
+func (f *File) HasMountedBase() bool { return f.usesContainerBase() && f.Base.Object != nil }
+
 // usesContainerBase reports whether the file is laid on what its container would otherwise see.
 func (f *File) usesContainerBase() bool { return !slices.ContainsFunc(f.Layers, (*Layer).namesBase) }
 

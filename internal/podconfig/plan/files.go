@@ -33,6 +33,8 @@ type File struct {
 
 	access    access
 	locations []location
+	// live names the mutable Secret through which the file can change in a running pod, or is empty.
+	live string
 }
 
 // Name is the file's key under conf in the highest of its layers.
@@ -144,6 +146,9 @@ func defaultReaders(layers []*Layer, locations []location) func(location) bool {
 // planFile gives one container the file that some layers make.
 func (p *Plan) planFile(layers []*Layer, loc location, in Inputs) error {
 	file := p.merge(layers)
+	if !p.pod.keepsRunning() {
+		file.Spec.Reload = nil
+	}
 	// The container has no such file to change.
 	if file.usesContainerBase() && p.onUnwrittenVolume(&loc) {
 		p.Unwritten = append(p.Unwritten, file.Spec.Path)
@@ -163,7 +168,7 @@ func (p *Plan) planFile(layers []*Layer, loc location, in Inputs) error {
 	name := loc.target.name
 	file.Containers = append(file.Containers, name)
 	file.locations = append(file.locations, loc)
-	p.Injections = append(p.Injections, Injection{"file", name, file.Spec.Path, file.access.String(), podconfig.Key{}})
+	p.Injections = append(p.Injections, Injection{"file", name, file.Spec.Path, file.detail(), podconfig.Key{}})
 	return nil
 }
 
@@ -186,6 +191,7 @@ func (p *Plan) merge(layers []*Layer) *File {
 	f.Spec.Base = highest(p, layers, "base", func(l *Layer) *v1alpha1.Base { return l.spec.Base })
 	f.Spec.Owner = highest(p, layers, "owner", func(l *Layer) *v1alpha1.Owner { return l.spec.Owner })
 	f.Spec.ReadOnly = highest(p, layers, "readOnly", func(l *Layer) *bool { return l.spec.ReadOnly })
+	f.Spec.Reload = highest(p, layers, "reload", func(l *Layer) *v1alpha1.Reload { return l.spec.Reload })
 	f.Spec.Sections = map[string]string{}
 	for _, l := range layers {
 		for _, name := range slices.Sorted(maps.Keys(l.spec.Sections)) {

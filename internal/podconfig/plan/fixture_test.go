@@ -203,6 +203,9 @@ func filesOf(t *testing.T, v corev1.Volume) map[string]string {
 		case "absent":
 			held = nil
 		}
+		if strings.Contains(name, "-live-") || strings.Contains(name, "-next-") {
+			held = nil
+		}
 		if items == nil {
 			maps.Copy(files, held)
 		}

@@ -65,12 +65,13 @@ func (p *Plan) initContainerFor(name string, t *task) corev1.Container {
 }
 
 // NeedsInitContainer reports whether the file brings Inlay's image into the pod.
-func (f *File) NeedsInitContainer() bool { return f.AtStart || f.access.copied }
+func (f *File) NeedsInitContainer() bool { return f.AtStart || f.access.copied || f.Reloads() }
 
 // MayNeedInitContainer reports whether one of the config's files would do so in some pod.
 func (c *Config) MayNeedInitContainer(file string) bool {
 	return slices.ContainsFunc(c.layers, func(l *Layer) bool {
-		return l.File == file && (!l.namesBase() || l.spec.Owner != nil || !ptr.Deref(l.spec.ReadOnly, true))
+		copied := l.spec.Owner != nil || !ptr.Deref(l.spec.ReadOnly, true)
+		return l.File == file && (copied || !l.namesBase() || l.spec.Reload != nil)
 	})
 }
 

@@ -13,6 +13,7 @@ type layout struct {
 	plan        *Plan
 	placer      *placer
 	atStart     *startRenderer
+	reloader    *reloader
 	directories []*directory
 }
 
@@ -26,25 +27,37 @@ type directory struct {
 	// changed is true if any was added. copied lists the paths, below the mount, of the other files.
 	changed bool
 	copied  []string
+	// reloaded holds the sidecar's index of each file that it delivers, by its path below the mount.
+	reloaded map[string]int
 }
 
 func (p *Plan) layOut() {
 	p.mountSnapshots()
+	p.nameLiveSecrets()
 	pl := &placer{plan: p}
-	l := layout{plan: p, placer: pl, atStart: &startRenderer{plan: p, placer: pl}}
+	l := layout{plan: p, placer: pl, atStart: &startRenderer{plan: p, placer: pl}, reloader: &reloader{plan: p}}
 	for _, f := range p.Files {
-		if f.AtStart {
+		switch {
+		case f.AtStart:
 			l.atStart.render(f)
-		} else {
+		case f.Reloads():
+			l.addReloadedFile(f)
+		default:
 			l.addFile(f)
 		}
 	}
 	for _, d := range l.directories {
 		l.mountDirectory(d)
 	}
-	programs := l.atStart.installProgram()
-	l.placer.addContainers()
-	l.atStart.addContainers(programs)
+	if len(l.atStart.tasks) > 0 {
+		pl.install(renderProgram, l.atStart.tasks[0].reader)
+	}
+	if l.reloader.output != "" {
+		pl.install(agentProgram, l.reloader.task.reader)
+	}
+	pl.addContainers()
+	l.reloader.addContainer(pl.programs)
+	l.atStart.addContainers(pl.programs)
 	p.addSidecar()
 }
 
@@ -66,6 +79,23 @@ func (l *layout) addFile(f *File) {
 		}
 		loc.target.addMount(m)
 		loc.target.readsCopy = loc.target.readsCopy || f.access.copied
+	}
+}
+
+// addReloadedFile gives a file to the sidecar, and the sidecar's copy of it to its containers.
+func (l *layout) addReloadedFile(f *File) {
+	index := l.reloader.add(f)
+	for i := range f.locations {
+		loc := &f.locations[i]
+		if !loc.inProjectedDir() {
+			loc.target.addMount(l.reloader.mountFile(index))
+			continue
+		}
+		d := l.directoryOf(loc)
+		if d.reloaded == nil {
+			d.reloaded = map[string]int{}
+		}
+		d.reloaded[loc.rest] = index
 	}
 }
 
@@ -96,6 +126,9 @@ func (l *layout) mountDirectory(d *directory) {
 	if len(d.copied) > 0 {
 		m = l.placer.link(d, m)
 	}
+	if len(d.reloaded) > 0 {
+		m = l.reloader.copyDirectory(d, m)
+	}
 	d.target.addMount(m)
 }
 
@@ -103,6 +136,9 @@ func (l *layout) mountDirectory(d *directory) {
 func (d *directory) project(f *File, loc *location) {
 	revision := revisionSource(f, item{Path: loc.inside, Mode: &f.access.mode})
 	d.files.Sources = append(withoutItem(d.files.Sources, loc.isItem), revision)
+	if f.live != "" && f.canBeCovered(loc) {
+		d.files.Sources = append(d.files.Sources, f.liveSource())
+	}
 	d.changed = true
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 )
@@ -187,4 +188,12 @@ func (w *patcher) pullSecrets() {
 		}
 	}
 	w.append("/spec/imagePullSecrets", len(have), missing)
+}
+
+// processNamespace lets the reload sidecar see the processes that it signals. With hostPID it sees them already.
+func (w *patcher) processNamespace() {
+	spec := &w.plan.pod.Spec
+	if w.plan.sharesProcesses && !spec.ShareProcesses && !spec.HostPID {
+		w.op("add", "/spec/shareProcessNamespace", "", jsontext.Value("true"))
+	}
 }

@@ -43,6 +43,7 @@ func (p *Plan) Patch() []byte {
 		// These come last, because they move the containers that the operations above name by index.
 		w.initContainers()
 		w.pullSecrets()
+		w.processNamespace()
 	}
 	w.annotation()
 	if len(w.ops) == 0 {

@@ -24,7 +24,9 @@ type placer struct {
 	plan *Plan
 	// files names the volume that holds the copies, once there is one.
 	files string
-	tasks []*task
+	// programs names the volume that holds programs from Inlay's image, once there is one.
+	programs string
+	tasks    []*task
 }
 
 // task is the work of one init container.
@@ -98,16 +100,17 @@ func (pl *placer) link(d *directory, original mount) mount {
 	return mount{Name: links, MountPath: original.MountPath}
 }
 
-// install has a program of Inlay's image copied to a new volume, whose name it returns.
-func (pl *placer) install(program string, reader *target) string {
+// install has a program of Inlay's image copied to the volume for programs.
+func (pl *placer) install(program string, reader *target) {
 	if len(pl.tasks) == 0 {
 		pl.taskFor(pl.plan.runsAs(reader), reader)
 	}
 	t := pl.tasks[0]
-	name := pl.plan.addVolume("bin", diskVolume)
-	dir := t.stage(name, false)
+	if pl.programs == "" {
+		pl.programs = pl.plan.addVolume("bin", diskVolume)
+	}
+	dir := t.stage(pl.programs, false)
 	t.args = append(t.args, fmt.Sprintf("--copy=/%s,%s/%s,0555", program, dir, program))
-	return name
 }
 
 // addContainers adds the init containers. They go first, and may stay anywhere before the first reader.
@@ -121,7 +124,7 @@ func (pl *placer) addContainers() {
 	for _, t := range pl.tasks {
 		c := p.initContainerFor("place", t)
 		c.Image, c.ImagePullPolicy = p.options.Image.Name, p.options.Image.PullPolicy
-		c.Command = []string{"/inlay-agent", "place"}
+		c.Command = []string{"/" + agentProgram, "place"}
 		t.owner.applyTo(c.SecurityContext)
 		p.addInitContainer(&c, at)
 	}

@@ -45,6 +45,8 @@ type Plan struct {
 	// sidecar is what SidecarConfig adds, or nil.
 	sidecar     *Addition
 	sidecarHash string
+	// sharesProcesses is true if a sidecar signals the pod's containers.
+	sharesProcesses bool
 	// snapshots are the last of Files.
 	snapshots        []*File
 	immutableSources map[sourceID]immutableSource
@@ -92,6 +94,7 @@ func New(pod *Pod, configs *Configs, in Inputs, options *Options) (*Plan, error)
 	}
 	p.keepEmptyBases()
 	p.refuseOnWindows()
+	p.checkReloads()
 	p.Files = append(p.Files, p.snapshots...)
 	return p, nil
 }

@@ -27,11 +27,13 @@ type Pod struct {
 			Node jsontext.Value `json:"nodeAffinity"`
 			Anti skipped        `json:"podAntiAffinity"`
 		} `json:"affinity"`
-		SecurityContext jsontext.Value `json:"securityContext"`
-		Resources       jsontext.Value `json:"resources"`
-		OS              localName      `json:"os"`
-		ShareProcesses  bool           `json:"shareProcessNamespace"`
-		Tolerations     skipped        `json:"tolerations"`
+		SecurityContext jsontext.Value       `json:"securityContext"`
+		Resources       jsontext.Value       `json:"resources"`
+		OS              localName            `json:"os"`
+		ShareProcesses  bool                 `json:"shareProcessNamespace"`
+		HostPID         bool                 `json:"hostPID"`
+		RestartPolicy   corev1.RestartPolicy `json:"restartPolicy"`
+		Tolerations     skipped              `json:"tolerations"`
 	} `json:"spec"`
 }
 

@@ -25,6 +25,13 @@ type Record struct {
 	InjectionHash string `json:"shape,omitzero"`
 	// Edits tell the added entries of the pod's lists from its own.
 	Edits []edit `json:"edits,omitempty"`
+
+	// Request names the latest request to the reload sidecar.
+	Request string `json:"request,omitzero"`
+	// NextConfigs take the place of Configs if the request succeeds. There are none once it is answered.
+	NextConfigs []RecordedConfig `json:"nextConfigs,omitempty"`
+	// Refusal says why the request failed, or is empty.
+	Refusal string `json:"refusal,omitzero"`
 }
 
 // RecordedConfig is a config as it was when the pod was created.
@@ -49,6 +56,14 @@ type RecordedFile struct {
 	FromScratch bool `json:"fromScratch,omitzero"`
 	// Sources tell which of its inputs has changed since.
 	Sources Sources `json:"sources,omitzero"`
+
+	// Live names the mutable Secret through which the file can change in place, if it can.
+	Live string `json:"live,omitzero"`
+	// Started is the revision that the pod's spec mounts, once Revision has been another.
+	Started string `json:"started,omitzero"`
+	// Next is a revision that the sidecar is asked to put in place, and NextSources are its sources.
+	Next        string  `json:"next,omitzero"`
+	NextSources Sources `json:"nextSources,omitzero"`
 }
 
 // Sources are digests of what went into a file from outside the configs.
@@ -181,6 +196,7 @@ func (p *Plan) record(edits []edit) *Record {
 		r.Files = append(r.Files, RecordedFile{
 			Path: f.Spec.Path, Revision: f.Revision, Containers: f.Containers, Sources: f.Sources,
 			Based: based, AtStart: f.AtStart, FromScratch: !based && !f.usesContainerBase(),
+			Live: f.live,
 		})
 	}
 	return r

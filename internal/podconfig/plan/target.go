@@ -25,6 +25,8 @@ type target struct {
 	args *editedLine
 	// readsCopy is true if it mounts a file that an init container must write first.
 	readsCopy bool
+	// readsReloaded is true if that is the reload sidecar.
+	readsReloaded bool
 }
 
 // selectedBy reports whether the target is among names or, if there are none, a regular container.

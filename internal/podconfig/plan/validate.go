@@ -41,6 +41,10 @@ func (c *Config) validate() {
 		if base != nil && countTrue(base.SecretKeyRef != nil, base.ConfigMapKeyRef != nil, base.Empty) != 1 {
 			c.Findings.Refuse(c.Key, l.field("base"), "set exactly one of secretKeyRef, configMapKeyRef and empty")
 		}
+		reload := l.spec.Reload
+		if reload != nil && reload.HTTPPost != nil && reload.Signal != "" {
+			c.Findings.Refuse(c.Key, l.field("reload"), "set at most one of httpPost and signal")
+		}
 	}
 	for _, m := range c.mounts {
 		c.validatePath(m.field()+".mountPath", strings.TrimSuffix(m.spec.MountPath, "/"))

@@ -118,6 +118,8 @@ func (s *Step) leftBehind(c *Config) (Status, string) {
 			continue
 		case p.Obstacle != "":
 			return Held, p.Obstacle
+		case cause.Kept:
+			return Kept, cause.Obstacle
 		case cause.Obstacle != "":
 			return Held, cause.Obstacle
 		case !c.Policy.Rolls:
@@ -165,7 +167,7 @@ func (p *planner) makingProgress(s *Step, changeWaits bool) bool {
 	pods, last := w.currentPods(), w.LastDeletion
 	if active(u) {
 		pods, _ = splitPods(w, u)
-		last = latest(last, u.Started.Time)
+		last = latest(last, latest(u.Started.Time, u.Since.Time))
 	}
 	if active(u) && u.To.Template == "" {
 		pods = nil
@@ -190,6 +192,8 @@ func describeUpdate(w *Workload, u *v1alpha1.Update) string {
 		return w.Delayed
 	case u.Rollback:
 		return "going back"
+	case u.Method == v1alpha1.UpdateReload:
+		return describeReload(w, u)
 	case u.Phase == v1alpha1.UpdateVerifying:
 		return fmt.Sprintf("its new pods must stay ready for %v", longestWaits(w.configsOf(u)).healthyFor)
 	case u.To.Template == "":

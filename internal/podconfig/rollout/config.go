@@ -84,7 +84,9 @@ func (c *Config) set(versions v1alpha1.Versions, hash string) {
 // Policy is a config's onChange and rollout fields, with their defaults filled in.
 type Policy struct {
 	// Rolls is false under onChange: None.
-	Rolls               bool
+	Rolls bool
+	// Restarts is true under onChange: Restart, which changes no file in place.
+	Restarts            bool
 	HealthyFor, Timeout time.Duration
 	MaxConcurrent       intstr.IntOrString
 	RollBack            bool
@@ -95,6 +97,7 @@ type Policy struct {
 func PolicyOf(spec *v1alpha1.PodConfigSpec) Policy {
 	policy := Policy{
 		Rolls:         spec.OnChange != v1alpha1.OnChangeNone,
+		Restarts:      spec.OnChange == v1alpha1.OnChangeRestart,
 		HealthyFor:    30 * time.Second,
 		Timeout:       10 * time.Minute,
 		MaxConcurrent: ptr.Deref(spec.Rollout.MaxConcurrent, intstr.FromString("25%")),

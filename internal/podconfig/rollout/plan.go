@@ -68,6 +68,8 @@ type Step struct {
 	Evict []*Pod
 	// Delete are a StatefulSet's broken pods. A disruption budget would keep them, and so keep the workload down.
 	Delete []*Pod
+	// Reload are the pods to ask for the update's files now.
+	Reload []*Pod
 	// Fails is true if the update has just failed. FailedPod is the pod that made it fail, if one did.
 	Fails     bool
 	FailedPod *Pod
@@ -159,6 +161,9 @@ func (s *Step) findDue() {
 	if canEvict && len(s.Due) < len(candidates) {
 		s.Method = v1alpha1.UpdateEvict
 	}
+	if len(candidates) == len(w.Pods) && s.canReload() {
+		s.Method = v1alpha1.UpdateReload
+	}
 }
 
 // WhyNoUpdate says why a workload whose pods are behind is not going to be rolled, or is empty if it is.
@@ -174,8 +179,11 @@ func (s *Step) WhyNoUpdate() string {
 
 // Replaces counts the pods that the next update would replace.
 func (s *Step) Replaces() int {
-	if s.Method == v1alpha1.UpdateEvict {
+	switch s.Method {
+	case v1alpha1.UpdateEvict:
 		return len(s.Due)
+	case v1alpha1.UpdateReload:
+		return 0
 	}
 	return len(filter(s.Workload.Pods, func(p *Pod) bool { return !p.Partitioned }))
 }

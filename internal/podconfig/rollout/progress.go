@@ -151,7 +151,7 @@ func (p *planner) describe(c *Config, t *tally) (reason, message string) {
 		return v1alpha1.ReasonRollingOut, "Waiting for the pods of " + list(t.starting, ", ")
 	case len(t.names[Kept]) > 0:
 		return v1alpha1.ReasonNotRestarted,
-			"New pods get it; onChange is None, so these keep what they have: " + list(t.names[Kept], ", ")
+			"New pods get it; " + t.reasons[Kept][0] + ", so these keep what they have: " + list(t.names[Kept], ", ")
 	case t.pods == 0:
 		return v1alpha1.ReasonApplied, "No running pod is selected"
 	}

@@ -46,6 +46,9 @@ func (p *planner) startUpdates() {
 			continue
 		}
 		next.begin(next.update)
+		if next.Method == v1alpha1.UpdateReload {
+			p.judgeReload(next.Step)
+		}
 		for _, c := range next.causes {
 			paces[c].add(next.Step)
 		}
@@ -220,11 +223,13 @@ func (p *planner) newUpdate(s *Step) *v1alpha1.Update {
 	}
 
 	replaced := filter(w.Pods, func(pod *Pod) bool { return !pod.Partitioned })
-	if u.Method == v1alpha1.UpdateEvict {
+	if u.Method != v1alpha1.UpdateRestart {
 		replaced = s.Due
 		u.To.Template, u.To.Token, u.Generation = w.Template, w.Token, w.Generation
+	}
+	if u.Method == v1alpha1.UpdateEvict {
 		u.Evict = slotsByUID(replaced)
-	} else if w.Kind == statefulSet {
+	} else if u.Method == v1alpha1.UpdateRestart && w.Kind == statefulSet {
 		u.Evict = slotsByUID(filter(replaced, (*Pod).unready))
 	}
 	p.noteHealth(s, u, replaced)
@@ -262,9 +267,10 @@ func (p *planner) noteHealth(s *Step, u *v1alpha1.Update, replaced []*Pod) {
 }
 
 func (s *Step) begin(u *v1alpha1.Update) {
-	s.State.Update, s.Starts, s.Evict, s.Delete = u, true, nil, nil
+	s.State.Update, s.Starts = u, true
+	s.Evict, s.Delete, s.Reload = nil, nil, nil
 	s.State.Undone = ""
-	if u.Method == v1alpha1.UpdateEvict {
+	if u.Method != v1alpha1.UpdateRestart {
 		s.State.Templates[s.Workload.Template] = cloneVersions(u.To.Versions)
 	} else {
 		s.Patch = true

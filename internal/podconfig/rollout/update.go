@@ -56,6 +56,10 @@ func (p *planner) judgeUpdate(s *Step) {
 	if u == nil || u.To.Template == "" || u.To.Template != w.Template || !p.underObservation(s) {
 		return
 	}
+	if u.Method == v1alpha1.UpdateReload {
+		p.judgeReload(s)
+		return
+	}
 	waits := longestWaits(w.configsOf(u))
 	changed, remaining := splitPods(w, u)
 	failing := filter(changed, func(pod *Pod) bool { return p.failing(pod, waits.timeout) })
@@ -83,7 +87,7 @@ func (p *planner) judgeUpdate(s *Step) {
 		s.failUpdate(harmed, describeFailure(w, harmed, waits.timeout))
 	case u.Phase == v1alpha1.UpdateSucceeded:
 	case flapping != nil:
-		s.failUpdate(flapping, fmt.Sprintf("pod %s of %s did not stay ready for %v", flapping.Name, w, waits.healthyFor))
+		s.failUpdate(flapping, describeFlapping(w, flapping, waits.healthyFor))
 	case len(w.Pods) == 0 && u.Conclusive && p.reached(latest(u.Started.Time, w.LastDeletion).Add(waits.timeout)):
 		s.failUpdate(nil, fmt.Sprintf("%s could create no pod within %v", w, waits.timeout))
 	case !complete:
@@ -97,9 +101,7 @@ func (p *planner) judgeUpdate(s *Step) {
 
 	if u.Phase == v1alpha1.UpdateSucceeded {
 		u.Evict = nil
-		if !slices.ContainsFunc(s.Due, func(pod *Pod) bool { return slices.Contains(u.Wanted, pod.Wanted) }) {
-			u.Wanted = nil
-		}
+		s.forgetWanted()
 	}
 	switch {
 	case u.Phase != v1alpha1.UpdateProgressing || w.Denied != "":
@@ -117,6 +119,14 @@ func lastCreated(u *v1alpha1.Update, changed []*Pod) time.Time {
 		last = latest(last, pod.Created)
 	}
 	return last
+}
+
+// forgetWanted lets an update that has had its effect be made again later.
+func (s *Step) forgetWanted() {
+	u := s.State.Update
+	if !slices.ContainsFunc(s.Due, func(pod *Pod) bool { return slices.Contains(u.Wanted, pod.Wanted) }) {
+		u.Wanted = nil
+	}
 }
 
 func (s *Step) failUpdate(pod *Pod, failure string) {
@@ -141,6 +151,9 @@ func (p *planner) underObservation(s *Step) bool {
 func splitPods(w *Workload, u *v1alpha1.Update) (changed, remaining []*Pod) {
 	if u.Method == v1alpha1.UpdateRestart {
 		return w.currentPods(), w.outdatedPods()
+	}
+	if u.Method == v1alpha1.UpdateReload {
+		return splitReloaded(w, u)
 	}
 	slots := map[string]bool{}
 	for _, slot := range u.Evict {
@@ -171,6 +184,10 @@ func beyond(allowed map[string]int32, pods []*Pod) *Pod {
 // failing reports whether a pod crash-loops, or has not been ready for as long as timeout.
 func (p *planner) failing(pod *Pod, timeout time.Duration) bool {
 	return pod.CrashLoop || !pod.Ready && p.reached(pod.Since.Add(timeout))
+}
+
+func describeFlapping(w *Workload, pod *Pod, healthyFor time.Duration) string {
+	return fmt.Sprintf("pod %s of %s did not stay ready for %v", pod.Name, w, healthyFor)
 }
 
 func describeFailure(w *Workload, pod *Pod, timeout time.Duration) string {

@@ -72,6 +72,7 @@ type Pod struct {
 	Causes []Cause
 	// Obstacle says why a new pod must not take its place, or is empty.
 	Obstacle string
+	Reload   Reload
 }
 
 // Health is what the kubelet says of a pod.
@@ -96,6 +97,8 @@ type Cause struct {
 	Had string
 	// Obstacle says why this is no reason to replace the pod, or is empty.
 	Obstacle string
+	// Kept is true if that is as it should be.
+	Kept bool
 }
 
 // rolls reports whether the cause is a reason to replace the pod.
@@ -125,6 +128,7 @@ func (p *Pod) cause(c *Config) *Cause {
 	return &p.Causes[i]
 }
 
+func (p *Pod) ready() bool   { return p.Ready }
 func (p *Pod) unready() bool { return !p.Ready }
 
 // currentPods are those of the current template.

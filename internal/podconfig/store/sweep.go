@@ -81,7 +81,7 @@ func recordedRevisions(pods []*inputs.Pod) sets.Set[string] {
 	}
 	for text := range records {
 		for _, f := range ptr.Deref(plan.ParseRecord(text), plan.Record{}).Files {
-			names.Insert(f.Revision)
+			names.Insert(f.Revision, f.Started, f.Next)
 		}
 	}
 	return names

@@ -93,6 +93,11 @@ spec:
                     description: Evict holds the pods that Inlay must evict or delete
                       itself, by UID, each with its key in Unhealthy.
                     type: object
+                  exchanges:
+                    description: Exchanges counts the requests that a reload has made
+                      of pods, and their answers.
+                    format: int32
+                    type: integer
                   failure:
                     description: Failure names the pod that failed, and the cause.
                     type: string
@@ -124,9 +129,17 @@ spec:
                   phase:
                     description: Phase is how far it has come.
                     type: string
+                  proven:
+                    description: Proven says that one pod has reloaded and stayed
+                      healthy, so that the others may.
+                    type: boolean
                   rollback:
                     description: Rollback says that it undoes a failed version.
                     type: boolean
+                  since:
+                    description: Since is when that count last changed.
+                    format: date-time
+                    type: string
                   started:
                     description: Started is when it began.
                     format: date-time
