@@ -3,7 +3,7 @@
 //
 // All tests share one cluster and one release, and run in two phases:
 //
-//  1. TestFault*, TestInstall and TestUpgrade* disturb the release or the cluster, and so run one at a time.
+//  1. Tests that disturb the release or the cluster, such as TestFault* and TestInstall, run one at a time.
 //  2. Every other test calls t.Parallel and keeps to a namespace of its own. These mostly wait for pods,
 //     so the phase takes about as long as its slowest test. Split a long test into parallel subtests.
 package e2e
