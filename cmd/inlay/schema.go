@@ -5,7 +5,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
@@ -47,7 +46,7 @@ that refers to another document.`,
     inlay schema import --name nova - | kubectl apply -f -`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkName(name); err != nil {
+			if err := cli.CheckName(name); err != nil {
 				return err
 			}
 			file, data, err := manifest.ReadFile(args[0], cmd.InOrStdin())
@@ -117,12 +116,4 @@ format. No value of the input is printed. It exits 0 whether or not anything dif
 	cluster.AddFlags(cmd)
 	output.AddFlag(cmd, "text")
 	return cmd
-}
-
-// checkName checks the --name of an object that a command prints.
-func checkName(name string) error {
-	if len(validation.IsDNS1123Subdomain(name)) > 0 {
-		return cli.Usagef("--name needs a Kubernetes name: lower-case letters, digits, - and .")
-	}
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/inlay-k8s/inlay/internal/cli/manifest"
 )
@@ -77,3 +78,11 @@ func (o *Output) String() string {
 
 // Type implements pflag.Value.
 func (*Output) Type() string { return "format" }
+
+// CheckName checks the --name of an object that a command prints.
+func CheckName(name string) error {
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return Usagef("--name needs a Kubernetes name: lower-case letters, digits, - and .")
+	}
+	return nil
+}
