@@ -90,17 +90,22 @@ func specChanges(before, after *v1alpha1.PodConfigSpec) []string {
 	return changes
 }
 
-// fieldsOf returns the JSON of each scalar and list in a spec, by its path.
+// fieldsOf returns the JSON of each scalar in a spec, by its path.
 func fieldsOf(spec *v1alpha1.PodConfigSpec) map[string]string {
 	fields := map[string]string{}
 	var walk func(path string, value json.RawMessage)
 	walk = func(path string, value json.RawMessage) {
 		var members map[string]json.RawMessage
-		if json.Unmarshal(value, &members) != nil || len(members) == 0 {
+		var items []json.RawMessage
+		_, _ = json.Unmarshal(value, &members), json.Unmarshal(value, &items) // One fits at most.
+		if len(members)+len(items) == 0 {
 			fields[strings.TrimPrefix(path, ".")] = string(value)
 		}
 		for name, member := range members {
 			walk(path+"."+name, member)
+		}
+		for i, item := range items {
+			walk(fmt.Sprintf("%s[%d]", path, i), item)
 		}
 	}
 	whole, _ := json.Marshal(spec) // It was decoded from JSON.

@@ -107,7 +107,8 @@ func verdict(h *inputs.History, progress rollout.Progress) (reason, message stri
 	switch {
 	case ready == nil || ready.ObservedGeneration != h.Written.Meta.Generation:
 		return v1alpha1.ReasonRollingOut, "Waiting for Inlay to see the change"
-	case rollout.ConditionOf(ready.Reason) == v1alpha1.ReadyCondition && progress.Reason == v1alpha1.ReasonRollingOut:
+	case rollout.ConditionOf(ready.Reason) == v1alpha1.ReadyCondition && progress.Reason == v1alpha1.ReasonRollingOut,
+		progress.Failed() && progress.Reason == ready.Reason:
 		return progress.Reason, progress.Message
 	}
 	return ready.Reason, ready.Message
