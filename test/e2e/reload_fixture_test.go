@@ -11,7 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -81,12 +80,12 @@ func wantUndisturbed(s kube.Space, pod *corev1.Pod) {
 	s.T.Helper()
 	var now corev1.Pod
 	s.Must(s.Get(pod.Name, &now))
-	diff := cmp.Diff(pod.UID, now.UID) + cmp.Diff(pod.DeletionTimestamp, now.DeletionTimestamp)
+	var restarts int32
 	for _, c := range append(now.Status.InitContainerStatuses, now.Status.ContainerStatuses...) {
-		diff += cmp.Diff(int32(0), c.RestartCount)
+		restarts += c.RestartCount
 	}
-	if diff != "" {
-		s.T.Errorf("pod %s was disturbed: %s", pod.Name, diff)
+	if restarts > 0 || now.UID != pod.UID || now.DeletionTimestamp != nil {
+		s.T.Errorf("pod %s is being replaced, or has had %d restarts", pod.Name, restarts)
 	}
 }
 

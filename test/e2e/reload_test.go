@@ -84,7 +84,7 @@ func TestReloadByPostAndARefusedFile(t *testing.T) {
 	t.Logf("Prometheus had the job %s after the quiet period.", time.Since(written)-quietPeriod)
 	s.AwaitStatus("app", "Ready Applied 1/0/0")
 
-	s.Put(reloadConfig(file, `scrape_configs: [{job_nmae: third}]`))
+	s.Put(reloadConfig(file, `scrape_configs: [{job: third}]`))
 	s.AwaitStatus("app", "Stalled RolledBack", pod.Name, "500 Internal Server Error")
 	s.Holds(execIn(t, pod, "main", "cat", "/etc/config/prometheus.yml"), "job_name: second")
 	awaitText(t, func() (string, error) { return callPod(t, http.MethodGet, pod, "9090/metrics") },

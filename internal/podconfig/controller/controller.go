@@ -119,7 +119,8 @@ func (r *run) reconcile(ctx context.Context) error {
 	if stepsErr == nil {
 		stepsErr = r.removeOldRollouts(ctx)
 	}
-	return errors.Join(labelErr, stepsErr, r.deliver(ctx), r.runChecks(ctx), r.restoreRevisions(), r.report(ctx), r.cleanUp())
+	return errors.Join(labelErr, stepsErr, r.deliver(ctx),
+		r.runChecks(ctx), r.restoreRevisions(), r.report(ctx), r.cleanUp())
 }
 
 func (r *run) read(ctx context.Context) (err error) {

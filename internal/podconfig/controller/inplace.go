@@ -167,7 +167,7 @@ func (r *run) liveSecrets() map[string]store.LiveContent {
 func (r *run) annotate(ctx context.Context, pod *inputs.Pod, key, value string) error {
 	annotations, _ := json.Marshal(map[string]string{key: value}) // Strings always encode.
 	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":%s}}`, pod.UID, annotations)
-	written := pod.Metadata.DeepCopy()
+	written := pod.DeepCopy()
 	err := r.Cache.Client.Patch(ctx, written, client.RawPatch(types.MergePatchType, patch), client.FieldOwner("inlay"))
 	if err != nil {
 		return store.IgnoreChanged(fmt.Errorf("annotating pod %q: %w", pod.Name, err))

@@ -40,16 +40,18 @@ func (n *Namespace) onlyBaseChanged(g *Group, had *plan.Record, f changedFile) b
 	if !newBase || !slices.Equal(before.Values, now.Values) {
 		return false
 	}
-	sameLayers := !slices.ContainsFunc(had.Configs, func(c plan.RecordedConfig) bool { return !g.Outcome.Selected(c.Key) })
+	gone := func(c plan.RecordedConfig) bool { return !g.Outcome.Selected(c.Key) }
+	sameLayers := !slices.ContainsFunc(had.Configs, gone)
 	for _, c := range g.Outcome.Configs {
-		if !f.wanted.From(c.Key) {
-			continue
-		}
-		if n.policy(c.Key).Restarts {
+		policy, isLayer := n.policy(c.Key), f.wanted.From(c.Key)
+		if isLayer && policy.Restarts {
 			return false
 		}
+		// An edit of another config may have taken its layer out of the file.
 		recorded, _ := had.Config(c.Key)
-		sameLayers = sameLayers && recorded == g.Outcome.ConfigHash(c)
+		if (isLayer || policy.Rolls) && recorded != g.Outcome.ConfigHash(c) {
+			sameLayers = false
+		}
 	}
 	return sameLayers || f.wanted.Covers(&f.had)
 }
@@ -68,7 +70,9 @@ func (g *Group) reloadOf() rollout.Reload {
 	if record == nil || g.Comparison == nil {
 		return rollout.Reload{}
 	}
-	return rollout.Reload{Possible: g.reloadable, Request: record.Request, Waiting: record.Waiting(), Refusal: record.Refusal}
+	return rollout.Reload{
+		Possible: g.reloadable, Request: record.Request, Waiting: record.Waiting(), Refusal: record.Refusal,
+	}
 }
 
 // BaseEdit says how an edit of a base that the pods mount reaches them, or is empty if there is none.

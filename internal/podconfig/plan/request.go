@@ -12,8 +12,8 @@ func (r *Record) Encode() string { return string(encode(r)) }
 
 // Is reports whether the recorded file is the one that a planned file would replace.
 func (f *RecordedFile) Is(planned *File) bool {
-	shared := slices.ContainsFunc(f.Containers, func(name string) bool { return slices.Contains(planned.Containers, name) })
-	return shared && f.Path == planned.Spec.Path
+	gets := func(container string) bool { return slices.Contains(planned.Containers, container) }
+	return f.Path == planned.Spec.Path && slices.ContainsFunc(f.Containers, gets)
 }
 
 // Set notes that the pod has another revision.

@@ -26,7 +26,9 @@ type LiveContent map[string]string
 
 // SyncLive makes the namespace's live Secrets the wanted ones, and deletes any other Secret that has such a name.
 // It returns those that it wrote, and the error for each that it could not.
-func SyncLive(view *inputs.View, wanted map[string]LiveContent) (written []client.Object, failed map[string]error, err error) {
+func SyncLive(
+	view *inputs.View, wanted map[string]LiveContent,
+) (written []client.Object, failed map[string]error, err error) {
 	secrets, err := view.Metadata[inputs.SecretKind].List(view.Context(), view.Namespace)
 	if err != nil {
 		return nil, nil, err
