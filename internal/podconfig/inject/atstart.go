@@ -1,6 +1,7 @@
 package inject
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
@@ -35,4 +36,21 @@ func (r *Revision) Rendered() *render.Result {
 		return renderBounded(r.input)
 	}
 	return r.Result()
+}
+
+// SameSettings reports whether what an earlier revision stored means the same to the program as this one.
+// For a file that is rendered at start, only the schema may differ, and only in what changes no setting.
+func (r *Revision) SameSettings(stored []byte) bool {
+	if !r.atStart {
+		return r.Result().SameSettings(stored)
+	}
+	earlier, err := deferred.Decode(stored)
+	if err != nil {
+		return false
+	}
+	earlier.BaseUnknown = r.input.BaseUnknown
+	rendered := renderBounded(earlier)
+	earlier.Schema = r.input.Schema
+	withThisSchema, err := deferred.Encode(earlier)
+	return err == nil && bytes.Equal(withThisSchema, r.Result().Content) && r.Rendered().SameSettings(rendered.Content)
 }

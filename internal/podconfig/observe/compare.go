@@ -291,7 +291,7 @@ func (n *Namespace) compareContent(g *Group, name string, rev *inject.Revision) 
 
 func differenceOf(content []byte, rev *inject.Revision) difference {
 	switch {
-	case rev.Result().SameSettings(content):
+	case rev.SameSettings(content):
 		return same
 	case rev.Reloadable(content):
 		return reloadable
