@@ -45,6 +45,12 @@ func (in *Injector) findFaults(ctx context.Context, req *request[span]) (podconf
 			return nil, err
 		}
 		return in.validateWrite(ctx, req, plan.Compile(pc))
+	case v1alpha1.ClusterPodConfigKind:
+		cpc, old, err := objects[v1alpha1.ClusterPodConfig](req)
+		if err != nil || old != nil && equality.Semantic.DeepEqual(cpc.Spec, old.Spec) {
+			return nil, err
+		}
+		return in.validateWrite(ctx, req, plan.CompileClusterWide(cpc))
 	case v1alpha1.ZuulTenantConfigKind:
 		z, old, err := objects[v1alpha1.ZuulTenantConfig](req)
 		if err != nil || old != nil && equality.Semantic.DeepEqual(z.Spec, old.Spec) {

@@ -14,7 +14,7 @@ type Injector struct {
 }
 
 // Register adds the injector's paths to a server. The API server sends a pod to /mutate-pods/unenforced
-// if its namespace lacks the label that every namespace with a config has.
+// if its namespace lacks the label that every namespace with a config of its own has.
 func (in *Injector) Register(server webhook.Server) {
 	in.Validator.Cache.Rendered = countRender
 	server.Register("/mutate-pods", handler("pods", in.podHandler(false)))

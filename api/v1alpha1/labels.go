@@ -2,7 +2,7 @@ package v1alpha1
 
 // Labels and annotations that users set.
 const (
-	// RequireLabel on a pod names a PodConfig or ZuulTenantConfig that the pod must get.
+	// RequireLabel on a pod names a config of any kind that the pod must get.
 	// The pod is refused until that config exists, and while Inlay is down.
 	RequireLabel = "inlay.dev/require"
 
@@ -15,8 +15,11 @@ const (
 
 // Labels and annotations that Inlay sets.
 const (
-	// EnforcedLabel is "true" on a namespace while it holds a config. The webhook fails closed there.
+	// EnforcedLabel is "true" on a namespace while a config applies to it. The webhook fails closed there.
 	EnforcedLabel = "inlay.dev/enforced"
+
+	// SelectedByAnnotation on a namespace names the ClusterPodConfigs that it gets, or is still losing.
+	SelectedByAnnotation = "inlay.dev/selected-by"
 
 	// RolloutsAnnotation on a namespace is where format version 1 kept its memory of restarts.
 	// The controller moves it into WorkloadStates.

@@ -12,6 +12,7 @@ var GroupVersion = schema.GroupVersion{Group: "inlay.dev", Version: "v1alpha1"}
 // The kinds of this API.
 const (
 	PodConfigKind        = "PodConfig"
+	ClusterPodConfigKind = "ClusterPodConfig"
 	ConfigSchemaKind     = "ConfigSchema"
 	WorkloadStateKind    = "WorkloadState"
 	ZuulTenantConfigKind = "ZuulTenantConfig"
@@ -21,6 +22,7 @@ const (
 func AddToScheme(s *runtime.Scheme) error {
 	s.AddKnownTypes(GroupVersion,
 		&PodConfig{}, &PodConfigList{},
+		&ClusterPodConfig{}, &ClusterPodConfigList{},
 		&ConfigSchema{}, &ConfigSchemaList{},
 		&WorkloadState{}, &WorkloadStateList{},
 		&ZuulTenantConfig{}, &ZuulTenantConfigList{},

@@ -8,6 +8,9 @@ name: ""
 # Without a selector, only pods labelled inlay.dev/require with the PodConfig's name get it.
 # selector: {}
 
+# Makes a ClusterPodConfig for the namespaces with these labels, such as {matchLabels: {team: web}}. {} is all of them.
+# namespaceSelector: {}
+
 # Only pods on nodes with these labels. For pods whose node is known at creation, such as a DaemonSet's.
 nodeSelector: {}
 

@@ -26,9 +26,9 @@ type connection struct {
 
 var zuulTenantConfigs = inputs.KindOf(v1alpha1.ZuulTenantConfigKind, sidecar.Compile)
 
-// cache returns a cache that reads every kind of config from the API server itself.
-func (c *connection) cache() *inputs.Cache {
-	return inputs.NewCache(c.Client, []inputs.ConfigKind{inputs.PodConfigs, zuulTenantConfigs})
+// cache returns a cache that reads configs from the API server itself.
+func (c *connection) cache(ctx context.Context) (*inputs.Cache, error) {
+	return inputs.Connect(ctx, c.Client, []inputs.ConfigKind{inputs.PodConfigs, zuulTenantConfigs})
 }
 
 // connect opens the cluster that the flags name.

@@ -26,6 +26,9 @@ place of the cluster's; workloads in it are passed over. It lists the workloads 
 input names, or else of one. Of the text in Secrets it shows only a base's values for the options that a config
 names, and none that may be a credential.
 
+For a ClusterPodConfig, or an input in Inlay's namespace, it lists the workloads of every namespace that is concerned.
+It names any ClusterPodConfig that it has to leave out because you may not read it.
+
 The cluster is also given each config and ConfigSchema as a dry run, which brings in the chart's settings, Pod Security
 and other policies. That run sees one document at a time, so it cannot try the pods of a config whose Secret is only
 in the input. Without the right to write the resource, it is left out with a warning.
@@ -49,7 +52,11 @@ It exits 0 whether or not anything would change, and 1 if the change would be re
 			if err != nil {
 				return err
 			}
-			in.options.Namespace = live.namespace
+			cache, err := live.cache(cmd.Context())
+			if err != nil {
+				return err
+			}
+			in.options.Namespace, in.options.InlayNamespace, in.options.Live = live.namespace, cache.Scope.Own, true
 			b, err := in.load(cmd)
 			if err != nil {
 				return err
@@ -58,7 +65,7 @@ It exits 0 whether or not anything would change, and 1 if the change would be re
 			if deleting {
 				action = impact.Delete
 			}
-			result, err := impact.Of(cmd.Context(), live.cache(), b, action)
+			result, err := impact.Of(cmd.Context(), cache, b, action)
 			if err != nil {
 				return err
 			}

@@ -100,7 +100,7 @@ func (f *getFlags) fromCluster(cmd *cobra.Command, args []string) (*effective.Po
 	if len(args) == 0 {
 		return nil, cli.Usagef("name a pod, or give manifests with -f")
 	}
-	for _, flag := range []string{"for", "set", "set-string", "base", "node-labels"} {
+	for _, flag := range []string{"for", "set", "set-string", "base", "node-labels", "inlay-namespace"} {
 		if cmd.Flags().Changed(flag) {
 			return nil, cli.Usagef("--%s needs -f", flag)
 		}
@@ -110,5 +110,9 @@ func (f *getFlags) fromCluster(cmd *cobra.Command, args []string) (*effective.Po
 	if err != nil {
 		return nil, err
 	}
-	return effective.FromCluster(cmd.Context(), live.cache(), live.namespace, args[0])
+	cache, err := live.cache(cmd.Context())
+	if err != nil {
+		return nil, err
+	}
+	return effective.FromCluster(cmd.Context(), cache, live.namespace, args[0])
 }

@@ -35,6 +35,8 @@ func (in *input) addOfflineFlags(cmd *cobra.Command) {
 func (in *input) addStandInFlags(cmd *cobra.Command) {
 	cmd.Flags().StringToStringVar(&in.options.NodeLabels, "node-labels", nil,
 		"`key=value` labels of the node that a DaemonSet's pod is on, for nodeSelector")
+	cmd.Flags().StringVar(&in.options.InlayNamespace, "inlay-namespace", bundle.DefaultInlayNamespace,
+		"`name` of the namespace that holds what a ClusterPodConfig's files name")
 	cmd.Flag("node-labels").DefValue = ""
 	cmd.Flags().StringArrayVar(&in.overlays.Bases, "base", nil,
 		"`PATH=FILE` gives the file that a container has at PATH in its image or on its own volume; may be repeated")

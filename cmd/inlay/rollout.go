@@ -12,14 +12,15 @@ import (
 	"github.com/inlay-k8s/inlay/internal/cli"
 	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 	"github.com/inlay-k8s/inlay/internal/cli/rollouts"
-	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
 func newRolloutCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rollout",
 		Short: "Follow, undo, retry or pause the rollout of a config",
+		Long:  "NAME is a PodConfig's name, or clusterpodconfig/NAME.",
 		Example: `  inlay rollout status prometheus --wait
+  inlay rollout status clusterpodconfig/ca-bundle
   inlay rollout undo prometheus`,
 	}
 	var to int64
@@ -66,7 +67,15 @@ func onTarget(cmd *cobra.Command, run func(*cobra.Command, *rollouts.Target) err
 		if err != nil {
 			return err
 		}
-		return run(cmd, &rollouts.Target{Cache: live.cache(), Namespace: live.namespace, Key: podconfig.KeyOf(args[0])})
+		cache, err := live.cache(cmd.Context())
+		if err != nil {
+			return err
+		}
+		target, err := rollouts.NewTarget(cache, live.namespace, args[0])
+		if err != nil {
+			return err
+		}
+		return run(cmd, target)
 	}
 	return cmd
 }

@@ -69,7 +69,7 @@ The chart runs it. Outside a cluster it needs only a kubeconfig and a certificat
 	flags.StringVar(&s.logLevel, "log-level", "info", "debug, info or error")
 	flags.StringVar(&s.scope.Own, "namespace", "", "Inlay's own namespace, where the replicas elect a leader")
 	flags.StringSliceVar(&s.scope.Only, "namespaces", nil, "work only in these namespaces")
-	flags.BoolVar(&s.podConfigs, "pod-configs", true, "act on PodConfigs")
+	flags.BoolVar(&s.podConfigs, "pod-configs", true, "act on PodConfigs and, given --namespace, on ClusterPodConfigs")
 	flags.BoolVar(&s.zuul, "zuul", true, "act on ZuulTenantConfigs")
 	flags.BoolVar(&s.guardPromises, "promises", true, "guard Kratix Promises")
 	flags.BoolVar(&s.plan.AllowHostPath, "allow-host-path", false, "let PodConfigs mount host paths")
@@ -170,6 +170,9 @@ func (s *server) addInjection(mgr manager.Manager) error {
 	if s.podConfigs {
 		kinds = append(kinds, inputs.PodConfigs)
 	}
+	if s.podConfigs && s.scope.Own != "" {
+		kinds = append(kinds, inputs.ClusterPodConfigs)
+	}
 	if s.zuul {
 		kinds = append(kinds, zuulTenantConfigs)
 	}
@@ -183,7 +186,7 @@ func (s *server) addInjection(mgr manager.Manager) error {
 		return err
 	}
 
-	cache := inputs.Watch(api, kinds, s.scope.Only)
+	cache := inputs.Watch(api, kinds, &s.scope)
 	injector := &webhook.Injector{
 		Admitter:  admit.New(cache, &s.plan),
 		Validator: &validate.Validator{Cache: cache, Options: &s.plan, Scope: &s.scope},

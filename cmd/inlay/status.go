@@ -24,7 +24,8 @@ func newStatusCommand() *cobra.Command {
 		Long: `Status compares running pods with what they would get if they were created now, and tries the
 webhook and its certificate. Given a pod, it says for each config why the pod did or did not get it.
 
-It does the work itself, so it also works while Inlay is down, and needs to read the pods' Secrets.`,
+It does the work itself, so it also works while Inlay is down, and needs to read the pods' Secrets.
+Of a ClusterPodConfig that you may not read, it says only that it applies, and which pods have it.`,
 		Example: `  inlay status -n openstack
   inlay status -n openstack nova-compute-x7k2p
   inlay status -A -o json`,
@@ -45,8 +46,12 @@ It does the work itself, so it also works while Inlay is down, and needs to read
 			if err != nil {
 				return err
 			}
+			cache, err := live.cache(cmd.Context())
+			if err != nil {
+				return err
+			}
 			query := status.Query{Namespace: live.namespace, Pod: pod, AllNamespaces: everywhere}
-			report, err := status.Read(cmd.Context(), live.cache(), query)
+			report, err := status.Read(cmd.Context(), cache, query)
 			if err != nil {
 				return err
 			}
@@ -67,6 +72,6 @@ It does the work itself, so it also works while Inlay is down, and needs to read
 	}
 	cluster.AddFlags(cmd)
 	output.AddFlag(cmd, "text")
-	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "report on every namespace that holds a config")
+	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "report on every namespace that a config applies to")
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli/manifest"
 )
 
@@ -21,12 +22,13 @@ and [file content](content.md) covers what goes under ` + "`conf`" + `.
 
 // upstream names the fields whose insides Kubernetes documents.
 var upstream = map[string]string{
-	"selector":   "LabelSelector",
-	"volume":     "VolumeSource",
-	"valueFrom":  "EnvVarSource",
-	"resources":  "ResourceRequirements",
-	"secretRef":  "LocalObjectReference",
-	"conditions": "list of Condition",
+	"selector":          "LabelSelector",
+	"namespaceSelector": "LabelSelector",
+	"volume":            "VolumeSource",
+	"valueFrom":         "EnvVarSource",
+	"resources":         "ResourceRequirements",
+	"secretRef":         "LocalObjectReference",
+	"conditions":        "list of Condition",
 }
 
 func api(root string) (string, error) {
@@ -49,6 +51,10 @@ func api(root string) (string, error) {
 			}
 			fmt.Fprintf(&page, "\n## %s\n\n`%s/%s`, %s. %s\n", crd.Spec.Names.Kind, crd.Spec.Group, version.Name,
 				scope[crd.Spec.Scope], cell(top.Description))
+			if crd.Spec.Names.Kind == v1alpha1.ClusterPodConfigKind {
+				page.WriteString("\nIt has every field of a [PodConfig](#podconfig), and one more.\n")
+				top = withOnly(top, "namespaceSelector")
+			}
 			for _, part := range []string{"spec", "status"} {
 				if schema, ok := top.Properties[part]; ok {
 					fmt.Fprintf(&page, "\n| Field of `%s` | Type | Meaning |\n|---|---|---|\n", part)
@@ -58,6 +64,13 @@ func api(root string) (string, error) {
 		}
 	}
 	return page.String(), nil
+}
+
+// withOnly returns a resource's schema with no status, and one field in its spec.
+func withOnly(top *apiextensions.JSONSchemaProps, field string) *apiextensions.JSONSchemaProps {
+	spec := top.Properties["spec"]
+	spec.Properties = map[string]apiextensions.JSONSchemaProps{field: spec.Properties[field]}
+	return &apiextensions.JSONSchemaProps{Properties: map[string]apiextensions.JSONSchemaProps{"spec": spec}}
 }
 
 func writeFields(page *strings.Builder, path string, schema *apiextensions.JSONSchemaProps) {

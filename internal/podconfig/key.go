@@ -18,11 +18,19 @@ func KeyOf(name string) Key {
 	return Key{Kind: v1alpha1.PodConfigKind, Name: name}
 }
 
+// ClusterKeyOf returns the key of the ClusterPodConfig with that name.
+func ClusterKeyOf(name string) Key {
+	return Key{Kind: v1alpha1.ClusterPodConfigKind, Name: name}
+}
+
+// ClusterWide reports whether the key is a ClusterPodConfig's.
+func (k Key) ClusterWide() bool { return k.Kind == v1alpha1.ClusterPodConfigKind }
+
 // IsZero reports whether the key names no config.
 func (k Key) IsZero() bool { return k == Key{} }
 
 // HasVersions reports whether configs of the key's kind are versioned and rolled out.
-func (k Key) HasVersions() bool { return k.Kind == v1alpha1.PodConfigKind }
+func (k Key) HasVersions() bool { return k.Kind == v1alpha1.PodConfigKind || k.ClusterWide() }
 
 // String names the config in a message, as in `PodConfig "debug"`.
 func (k Key) String() string {

@@ -42,7 +42,7 @@ func TestConfigChartTakesEveryFieldOfTheAPI(t *testing.T) {
 		values valuesSchema
 		want   []string
 	}{
-		{schema, fieldNames[v1alpha1.PodConfigSpec]("global", "name")},
+		{schema, fieldNames[v1alpha1.PodConfigSpec]("global", "name", "namespaceSelector")},
 		{schema.Definitions["file"], fieldNames[v1alpha1.File]()},
 		{schema.Properties["rollout"], fieldNames[v1alpha1.Rollout]()},
 		{*schema.Properties["mounts"].Items, fieldNames[v1alpha1.Mount]()},

@@ -45,8 +45,8 @@ func TestChartPodsAreRestricted(t *testing.T) {
 // Each job must work alone under the rights that the chart then gives.
 func TestChartJobsSwitchOff(t *testing.T) {
 	for job, want := range map[string]string{
-		"podConfigs": "required.pods enforced.pods other.pods configs",
-		"zuul":       "required.pods enforced.pods other.pods configs",
+		"podConfigs": "required.pods enforced.pods critical.pods other.pods configs",
+		"zuul":       "required.pods enforced.pods critical.pods other.pods configs",
 		"promises":   "promises",
 	} {
 		t.Run(job, func(t *testing.T) {

@@ -98,18 +98,23 @@ func (s Space) Label(key, value string) {
 
 // AwaitStatus waits until a PodConfig's status is for its latest spec and holds all the given texts
 // when written as "Stalled PodsBehind 1/0/2 message": the condition that is true, its reason, and
-// the current, stale and missed pods.
+// the current, stale and missed pods. In a space with no name it is a ClusterPodConfig's.
 func (s Space) AwaitStatus(name string, texts ...string) v1alpha1.PodConfigStatus {
 	s.T.Helper()
-	var pc v1alpha1.PodConfig
+	var status v1alpha1.PodConfigStatus
 	Eventually(s.T, func() error {
-		pc = v1alpha1.PodConfig{}
-		if err := s.Get(name, &pc); err != nil || pc.Status.ObservedGeneration != pc.Generation {
-			return fmt.Errorf("PodConfig %s has no status for generation %d: %w", name, pc.Generation, err)
+		var pc v1alpha1.AnyPodConfig = new(v1alpha1.PodConfig)
+		if s.Name == "" {
+			pc = new(v1alpha1.ClusterPodConfig)
+		}
+		err := s.Get(name, pc)
+		status = *pc.CommonStatus()
+		if err != nil || status.ObservedGeneration != pc.GetGeneration() {
+			return fmt.Errorf("PodConfig %s has no status for generation %d: %w", name, pc.GetGeneration(), err)
 		}
 		var summary strings.Builder
-		for _, c := range pc.Status.Conditions {
-			if n := pc.Status.Pods; c.Status == "True" {
+		for _, c := range status.Conditions {
+			if n := status.Pods; c.Status == "True" {
 				fmt.Fprintf(&summary, "%s %s %d/%d/%d %s\n", c.Type, c.Reason, n.Current, n.Stale, n.Missed, c.Message)
 			}
 		}
@@ -120,7 +125,7 @@ func (s Space) AwaitStatus(name string, texts ...string) v1alpha1.PodConfigStatu
 		}
 		return nil
 	})
-	return pc.Status
+	return status
 }
 
 // PodConfig returns the manifest of a PodConfig, given the members of its spec in YAML's flow style.

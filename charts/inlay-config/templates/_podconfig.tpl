@@ -35,14 +35,15 @@ inlay.podconfig.name holds the chart's name, so that two charts of one release d
 {{- end -}}
 
 {{/*
-inlay.podconfig.object takes root, name and spec. Values pass through toYaml alone, because printing a number
+inlay.podconfig.object takes root, name and spec. With a namespaceSelector it is a ClusterPodConfig.
+Values pass through toYaml alone, because printing a number
 in a template turns 1000000 into 1e+06, and testing one for truth drops false and 0.
 */}}
 {{- define "inlay.podconfig.object" -}}
 {{- /* onChange sorts after all free text, so that Helm's trimming of the document cannot take a value's last newlines. */ -}}
 {{- $spec := dict "onChange" "Auto" -}}
 {{- range $key, $value := omit .spec "files" "conf" -}}
-  {{- if or $value (and (eq $key "selector") (kindIs "map" $value)) -}}
+  {{- if or $value (and (has $key (list "selector" "namespaceSelector")) (kindIs "map" $value)) -}}
     {{- $_ := set $spec $key $value -}}
   {{- end -}}
 {{- end -}}
@@ -64,10 +65,12 @@ in a template turns 1000000 into 1e+06, and testing one for truth drops false an
   {{- end -}}
 {{- end -}}
 apiVersion: inlay.dev/v1alpha1
-kind: PodConfig
+kind: {{ hasKey $spec "namespaceSelector" | ternary "ClusterPodConfig" "PodConfig" }}
 metadata:
   name: {{ .name | quote }}
+  {{- if not (hasKey $spec "namespaceSelector") }}
   namespace: {{ .root.Release.Namespace | quote }}
+  {{- end }}
   labels:
     app.kubernetes.io/instance: {{ .root.Release.Name | quote }}
     app.kubernetes.io/managed-by: {{ .root.Release.Service | quote }}

@@ -60,11 +60,12 @@ subjects:
   resourceNames: [inlay]
   verbs: [get, list, watch, patch]
 {{- if include "inlay.injects" . }}
-- {apiGroups: [inlay.dev], resources: [configschemas], verbs: [get, list, watch]}
+- {apiGroups: [inlay.dev], resources: [configschemas, clusterpodconfigs], verbs: [get, list, watch]}
+- {apiGroups: [inlay.dev], resources: [clusterpodconfigs/status], verbs: [patch]}
 - {apiGroups: [""], resources: [nodes, namespaces], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [namespaces], verbs: [patch]{{ with .Values.namespaces }}, resourceNames: {{ toJson . }}{{ end }}}
 - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
-- {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: [podconfigs.inlay.dev], verbs: [get]}
+- {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: [podconfigs.inlay.dev, clusterpodconfigs.inlay.dev], verbs: [get]}
 {{- end }}
 {{- end }}
 
@@ -80,6 +81,11 @@ subjects:
   resources: [secrets]
   resourceNames: {{ list "inlay-tls" "inlay-self-managed-tls" .Values.certificates.secretName | compact | uniq | toJson }}
   verbs: [get, list, watch]
+{{- if .Values.podConfigs.enabled }}
+# What the files of ClusterPodConfigs name, and their versions.
+- {apiGroups: [""], resources: [secrets, configmaps], verbs: [get, list, watch]}
+- {apiGroups: [apps], resources: [controllerrevisions], verbs: [get, list, watch, create, update, delete]}
+{{- end }}
 {{- if has $mode (list "Auto" "SelfManaged") }}
 - {apiGroups: [""], resources: [secrets], verbs: [create]}
 - {apiGroups: [""], resources: [secrets], resourceNames: [inlay-self-managed-tls], verbs: [update]}

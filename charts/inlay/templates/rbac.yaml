@@ -7,7 +7,7 @@ metadata:
 {{- range .Values.namespaces | default (list "") }}
 {{ include "inlay.grant" (dict "root" $ "name" "inlay-workloads" "namespace" . "rules" (include "inlay.rules.workloads" $)) }}
 {{- end }}
-{{- if .Values.promises.enabled }}
-{{- /* A Promise has no namespace, so its events go to default. */}}
-{{ include "inlay.grant" (dict "root" . "name" "inlay-promise-events" "namespace" "default" "rules" (include "inlay.rules.events" .)) }}
+{{- if or .Values.promises.enabled .Values.podConfigs.enabled }}
+{{- /* Promises and ClusterPodConfigs have no namespace, so their events go to default. */}}
+{{ include "inlay.grant" (dict "root" . "name" "inlay-cluster-events" "namespace" "default" "rules" (include "inlay.rules.events" .)) }}
 {{- end }}

@@ -16,11 +16,14 @@ annotations:
 {{- end }}
 
 {{- if include "inlay.injects" . }}
-{{- /* Each pod matches one of the three at most. */}}
+{{- /* Each pod matches one of the four at most. */}}
 {{- $closed := .Values.webhook.timeoutSeconds }}
+{{- /* Inlay itself may need such pods, a CNI's for example, in order to come back. */}}
+{{- $critical := "object.spec.?priorityClassName.orValue('') in ['system-node-critical', 'system-cluster-critical']" }}
 {{- $webhooks := list
   (dict "name" "required" "require" "Exists" "policy" "Fail" "timeout" $closed)
-  (dict "name" "enforced" "require" "DoesNotExist" "enforced" "In" "policy" "Fail" "timeout" $closed)
+  (dict "name" "enforced" "require" "DoesNotExist" "enforced" "In" "class" (printf "!(%s)" $critical) "policy" "Fail" "timeout" $closed)
+  (dict "name" "critical" "require" "DoesNotExist" "enforced" "In" "class" $critical "policy" "Ignore" "timeout" .Values.webhook.failOpenTimeoutSeconds)
   (dict "name" "other" "require" "DoesNotExist" "enforced" "NotIn" "path" "/mutate-pods/unenforced" "policy" "Ignore" "timeout" .Values.webhook.failOpenTimeoutSeconds)
 }}
 ---
@@ -51,6 +54,10 @@ webhooks:
         {{- with .enforced }}
         - {key: inlay.dev/enforced, operator: {{ . }}, values: ["true"]}
         {{- end }}
+    {{- with .class }}
+    matchConditions:
+      - {name: priority-class, expression: {{ . | quote }}}
+    {{- end }}
   {{- end }}
 {{- end }}
 ---
@@ -67,7 +74,7 @@ webhooks:
     # The first config puts the label inlay.dev/enforced on its namespace.
     sideEffects: NoneOnDryRun
     rules:
-      - {apiGroups: [inlay.dev], apiVersions: [v1alpha1], operations: [CREATE, UPDATE], resources: [podconfigs, configschemas, zuultenantconfigs], scope: "*"}
+      - {apiGroups: [inlay.dev], apiVersions: [v1alpha1], operations: [CREATE, UPDATE], resources: [podconfigs, clusterpodconfigs, configschemas, zuultenantconfigs], scope: "*"}
     matchConditions:
       # Labels and finalizers must stay writable while Inlay is down.
       - name: spec-changes

@@ -25,7 +25,7 @@ func (b *Bundle) WithBases(options *plan.Options) *plan.Options {
 // checkBases refuses a base whose path no config names.
 func (b *Bundle) checkBases() error {
 	known := map[string]bool{}
-	for _, n := range b.namespaces {
+	for _, n := range append(slices.Collect(maps.Values(b.namespaces)), b.clusterWide) {
 		for _, config := range n.Configs {
 			for _, file := range config.Spec.Files {
 				known[file.Path] = true

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli/manifest"
@@ -21,13 +22,19 @@ import (
 	"github.com/inlay-k8s/inlay/internal/zuul/sidecar"
 )
 
-var inlayKinds = []string{v1alpha1.PodConfigKind, v1alpha1.ConfigSchemaKind, v1alpha1.ZuulTenantConfigKind}
+var inlayKinds = []string{
+	v1alpha1.PodConfigKind, v1alpha1.ClusterPodConfigKind, v1alpha1.ConfigSchemaKind, v1alpha1.ZuulTenantConfigKind,
+}
 
 // Options say how to read the documents.
 type Options struct {
 	// Namespace is for documents that name none. If it is empty, they are in the one
 	// namespace that the others name, or else in "default".
 	Namespace string
+	// InlayNamespace holds the Secrets and ConfigMaps that the files of ClusterPodConfigs name.
+	InlayNamespace string
+	// Live is true if a cluster is at hand to say which namespaces a ClusterPodConfig selects.
+	Live bool
 	// Set is laid on the PodConfigs' specs.
 	Set []setflag.Assignment
 	// NodeLabels are the labels of any node that the documents do not hold.
@@ -45,22 +52,26 @@ type Bundle struct {
 	// Notes are warnings about the documents themselves.
 	Notes []string
 
-	options    Options
-	namespaces map[string]*Namespace
-	schemas    map[string]*schema.Schema
-	nodes      map[string]map[string]string
+	options     Options
+	namespaces  map[string]*Namespace
+	clusterWide *Namespace
+	schemas     map[string]*schema.Schema
+	nodes       map[string]map[string]string
 }
 
 // New sorts documents. Of two for one object the later counts, as with kubectl apply.
 // The error lists every bad document.
 func New(documents []manifest.Document, options Options) (*Bundle, error) {
-	options.Namespace = cmp.Or(options.Namespace, soleNamespace(documents), metav1.NamespaceDefault)
+	options.InlayNamespace = cmp.Or(options.InlayNamespace, DefaultInlayNamespace)
+	sole := soleNamespace(documents, options.InlayNamespace)
+	options.Namespace = cmp.Or(options.Namespace, sole, metav1.NamespaceDefault)
 	b := &Bundle{
 		options:    options,
 		namespaces: map[string]*Namespace{},
 		schemas:    map[string]*schema.Schema{},
 		nodes:      map[string]map[string]string{},
 	}
+	b.clusterWide = b.newNamespace("")
 	var errs []error
 	for _, d := range b.latest(documents) {
 		errs = append(errs, b.add(d))
@@ -71,12 +82,19 @@ func New(documents []manifest.Document, options Options) (*Bundle, error) {
 	if err := b.set(options.Set); err != nil {
 		return nil, err
 	}
+	if !options.Live {
+		b.distribute()
+	}
 	return b, b.checkBases()
 }
 
-func soleNamespace(documents []manifest.Document) string {
+// soleNamespace passes over Inlay's own, which has no workloads that could get a config.
+func soleNamespace(documents []manifest.Document, own string) string {
 	sole := ""
 	for _, d := range documents {
+		if d.Namespace == own {
+			continue
+		}
 		sole = cmp.Or(sole, d.Namespace)
 		if d.Namespace != "" && d.Namespace != sole {
 			return ""
@@ -91,6 +109,9 @@ func (b *Bundle) latest(documents []manifest.Document) []manifest.Document {
 	positions := map[[4]string]int{}
 	for _, d := range documents {
 		d.Namespace = cmp.Or(d.Namespace, b.options.Namespace)
+		if d.Kind == v1alpha1.ClusterPodConfigKind {
+			d.Namespace = ""
+		}
 		id := [...]string{d.Group(), d.Kind, d.Namespace, d.Name}
 		if i, repeated := positions[id]; repeated && d.Name != "" {
 			b.Notes = append(b.Notes, d.Errorf("replaces the one at %s:%d", kept[i].File, kept[i].Line).Error())
@@ -118,6 +139,11 @@ func (b *Bundle) add(d manifest.Document) error {
 		var configMap corev1.ConfigMap
 		err := d.Decode(&configMap)
 		b.namespace(d.Namespace).addObject(plan.ConfigMapObject(&configMap))
+		return err
+	case "v1 Namespace":
+		var namespace metav1.PartialObjectMetadata
+		err := d.DecodeKnown(&namespace)
+		b.namespace(d.Name).labels = labels.Merge(namespace.Labels, nil)
 		return err
 	case "v1 Node":
 		var node metav1.PartialObjectMetadata
@@ -173,34 +199,46 @@ func compile(d manifest.Document) (*plan.Config, error) {
 		config.Namespace = d.Namespace
 		compiled = sidecar.Compile(&config)
 	} else {
-		var config v1alpha1.PodConfig
-		if err := d.Decode(&config); err != nil {
+		config := plan.ObjectOf(podconfig.Key{Kind: d.Kind}, metav1.ObjectMeta{}, nil, v1alpha1.PodConfigSpec{})
+		if err := d.Decode(config); err != nil {
 			return nil, err
 		}
-		config.Namespace = d.Namespace
-		compiled = plan.Compile(&config)
+		config.SetNamespace(d.Namespace)
+		compiled = plan.CompileAny(config)
 	}
 	applyCRD(compiled, d)
 	return compiled, nil
 }
 
 func (b *Bundle) namespace(name string) *Namespace {
+	if name == "" {
+		return b.clusterWide
+	}
 	if b.namespaces[name] == nil {
-		b.namespaces[name] = &Namespace{
-			Name: name, bundle: b,
-			documents: map[podconfig.Key]manifest.Document{}, objects: map[objectID]*plan.Object{},
-		}
+		b.namespaces[name] = b.newNamespace(name)
 	}
 	return b.namespaces[name]
 }
 
-// Namespaces returns, by name, the namespaces that hold a config or an input. With none, it returns the default one,
-// which a ConfigSchema may still affect.
-func (b *Bundle) Namespaces() []*Namespace {
-	if len(b.namespaces) == 0 {
-		b.namespace(b.options.Namespace)
+func (b *Bundle) newNamespace(name string) *Namespace {
+	return &Namespace{
+		Name: name, bundle: b,
+		documents: map[podconfig.Key]manifest.Document{}, objects: map[objectID]*plan.Object{},
 	}
-	return slices.SortedFunc(maps.Values(b.namespaces), func(a, b *Namespace) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Namespaces returns, by name, the namespaces that hold a config or an input, and ClusterWide if that holds a config.
+// With none, it returns the default one, which a ConfigSchema may still affect.
+func (b *Bundle) Namespaces() []*Namespace {
+	all := slices.Collect(maps.Values(b.namespaces))
+	if len(b.clusterWide.Configs) > 0 {
+		all = append(all, b.clusterWide)
+	}
+	if len(all) == 0 {
+		all = append(all, b.namespace(b.options.Namespace))
+	}
+	slices.SortFunc(all, func(a, b *Namespace) int { return cmp.Compare(a.Name, b.Name) })
+	return all
 }
 
 // Schema returns the ConfigSchema of that name or, given no name, the only one.

@@ -91,6 +91,8 @@ func (in *injector) finish() (podconfig.Findings, error) {
 		switch {
 		case config.Preview():
 			findings.Warn(config.Key, "preview", "a preview gives pods nothing; inlay render shows its files")
+		case n == n.bundle.clusterWide:
+			findings.Warn(config.Key, "namespaceSelector", "selects none of the input's namespaces")
 		case !slices.ContainsFunc(in.outcomes, func(o *inject.Outcome) bool { return o.Selected(config.Key) }):
 			findings.Warn(config.Key, "selector", "selects none of the input's pods in namespace "+n.Name)
 		}

@@ -16,7 +16,9 @@ type Namespace struct {
 	Name    string
 	Configs []*plan.Config
 
-	bundle    *Bundle
+	bundle *Bundle
+	// labels is nil unless the input has the Namespace.
+	labels    map[string]string
 	documents map[podconfig.Key]manifest.Document
 	objects   map[objectID]*plan.Object
 	renderer  inject.Renderer

@@ -23,7 +23,7 @@ func (b *Bundle) set(assignments []setflag.Assignment) error {
 		index     int
 	}
 	var all []target
-	for _, n := range b.namespaces {
+	for _, n := range append(slices.Collect(maps.Values(b.namespaces)), b.clusterWide) {
 		for i, config := range n.Configs {
 			if config.Sidecar == nil {
 				all = append(all, target{n, i})

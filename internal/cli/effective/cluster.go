@@ -32,6 +32,19 @@ func FromCluster(ctx context.Context, cache *inputs.Cache, namespace, name strin
 	if err != nil {
 		return nil, err
 	}
+	hidden, err := view.Hidden(versions)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range hidden {
+		if _, has := versions[key.ID()]; !has {
+			continue
+		}
+		p.Findings.Warn(key, "spec", "you may not read this config, so the values that it set are not traced to it")
+		for _, f := range p.files {
+			f.hidden = true
+		}
+	}
 	for _, h := range catalog.Histories() {
 		if v := h.Find(versions[h.Key.ID()]); v != nil {
 			p.versions[h.Key] = v.Number

@@ -65,7 +65,7 @@ func (c *Configuration) addGiven(p *Pod, f *givenFile) {
 		c.note("%s cannot be listed as options; inlay render prints it whole", f.path)
 	case f.atStart:
 		c.note("the base of %s is read when the pod starts, so only what the configs set in it is known", f.path)
-	case f.stored != nil:
+	case f.stored != nil && !f.hidden:
 		c.note("an input of %s has changed since the pod got the file; inlay status says which", f.path)
 	}
 	c.SchemaName, c.Schema = cmp.Or(c.SchemaName, f.schemaName), cmp.Or(c.Schema, f.schema)

@@ -29,6 +29,9 @@ type Pod struct {
 
 // givenFile is a file that Inlay gives to some containers.
 type givenFile struct {
+	// hidden is true if a config that the user may not read could have a part in it.
+	hidden bool
+
 	path       string
 	containers []string
 	// keys are its names under conf.

@@ -26,6 +26,8 @@ const (
 	FromVariable OriginKind = "Variable"
 	// FromEarlierInput is a base, Secret or config that has changed since the pod got the file.
 	FromEarlierInput OriginKind = "EarlierInput"
+	// FromUnknownInput is any input of a pod that has a ClusterPodConfig which the user may not read.
+	FromUnknownInput OriginKind = "UnknownInput"
 )
 
 // Origin says where a value comes from.
@@ -53,6 +55,8 @@ func (o Origin) String() string {
 		return "variable " + o.Variable
 	case FromEarlierInput:
 		return "an input that has changed since"
+	case FromUnknownInput:
+		return "an input that cannot be traced"
 	case FromDefault:
 	}
 	return "default"
@@ -112,6 +116,9 @@ func (p *Pod) settingsOf(f *givenFile) ([]Setting, bool) {
 			option.Referenced = true
 			option.PublicName = len(s.Values) > 0 && (s.PublicName || !s.Secret)
 			s = Setting{Option: option, Origin: Origin{Kind: FromEarlierInput, Path: f.path}}
+			if f.hidden {
+				s.Origin.Kind = FromUnknownInput
+			}
 		}
 		settings[i] = s
 	}

@@ -37,6 +37,9 @@ func (c *comparison) submitConfigs(ctx context.Context, live client.Client) (pod
 
 // needsTheRest says whether a config that passes with the whole input is refused on the cluster's present inputs and configs.
 func (c *comparison) needsTheRest(config *plan.Config) (bool, error) {
+	if len(c.report.Unseen) > 0 { // Its faults here may be for want of a hidden config, so the cluster's word stands.
+		return false, nil
+	}
 	configs := c.now.Newest.With(config.Active())
 	var findings podconfig.Findings
 	var outcomes []*inject.Outcome

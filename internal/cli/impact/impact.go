@@ -21,6 +21,8 @@ import (
 type Report struct {
 	Workloads []*Workload        `json:"workloads"`
 	Findings  podconfig.Findings `json:"findings"`
+	// Unseen is what the report leaves out, because its user may not read it.
+	Unseen []string `json:"unseen,omitempty"`
 }
 
 // Workload is those of a workload's pods that would all get the same changes.
@@ -55,15 +57,31 @@ var options = &plan.Options{AllowHostPath: true}
 
 // Of compares what running pods would be given now with what they would be given after the action.
 func Of(ctx context.Context, cache *inputs.Cache, b *bundle.Bundle, action Action) (*Report, error) {
-	report := new(Report)
-	var comparisons []*comparison
-	for _, n := range b.Namespaces() {
-		c := &comparison{report: report, namespace: n, view: cache.LiveView(ctx, n.Name), used: map[podconfig.Key]bool{}}
-		if err := c.run(action); err != nil {
-			return nil, err
+	wide := newClusterWide(cache.LiveView(ctx, ""), b, action)
+	names, err := wide.namespaces(b)
+	if err != nil {
+		return nil, err
+	}
+	comparisons := make([]*comparison, len(names))
+	for i, name := range names {
+		comparisons[i] = &comparison{
+			report: new(Report), namespace: b.Namespace(name), view: wide.view.In(name), used: map[podconfig.Key]bool{},
 		}
-		report.Findings = append(report.Findings, n.Locate(c.findings)...)
-		comparisons = append(comparisons, c)
+	}
+	err = observe.InParallel(comparisons, func(_ int, c *comparison) error { return c.run(action, wide.given) })
+	if err != nil {
+		return nil, err
+	}
+	found, err := wide.check(comparisons)
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{Findings: found, Unseen: wide.unseen()}
+	for _, c := range comparisons {
+		own := c.findings.Where(func(f podconfig.Finding) bool { return !isClusterWide(f) })
+		report.Findings.Add(c.namespace.Locate(own)...)
+		report.Workloads = append(report.Workloads, c.report.Workloads...)
+		report.Unseen = append(report.Unseen, c.report.Unseen...)
 	}
 	if action == Delete || report.Findings.Err() != nil {
 		return report, nil
@@ -76,8 +94,13 @@ func Of(ctx context.Context, cache *inputs.Cache, b *bundle.Bundle, action Actio
 		}
 		report.Findings = append(report.Findings, found...)
 	}
-	found, err := submitSchemas(ctx, cache.Client, b)
-	report.Findings = append(report.Findings, found...)
+	found, err = wide.submit(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	report.Findings.Add(found...)
+	found, err = submitSchemas(ctx, cache.Client, b)
+	report.Findings.Add(found...)
 	return report, err
 }
 
@@ -85,7 +108,8 @@ func Of(ctx context.Context, cache *inputs.Cache, b *bundle.Bundle, action Actio
 type comparison struct {
 	report    *Report
 	namespace *bundle.Namespace
-	given     *plan.Configs
+	// given includes the input's ClusterPodConfigs.
+	given *plan.Configs
 
 	// view and now are the cluster as it is, and next is the cluster after the action.
 	view *inputs.View
@@ -93,19 +117,20 @@ type comparison struct {
 	next *observe.Namespace
 
 	used     map[podconfig.Key]bool // the configs that select a pod afterwards
-	findings []podconfig.Finding
+	findings podconfig.Findings
 }
 
-func (c *comparison) run(action Action) error {
+func (c *comparison) run(action Action, clusterWide []*plan.Config) error {
 	var err error
 	if c.next, err = observe.New(c.view, options); err != nil {
 		return err
 	}
-	c.now, c.given = c.next.Catalog, plan.NewConfigs(c.namespace.Active()...)
+	c.now, c.given = c.next.Catalog, plan.NewConfigs(append(c.namespace.Active(), clusterWide...)...)
 	if action == Delete {
 		c.next.Catalog = c.now.With(nil, c.given.All())
 	} else {
-		c.next.Catalog, c.next.Source = c.now.With(c.given.All(), nil), c.namespace.Over(c.view)
+		c.next.Catalog = c.now.Labelled(c.namespace.Labels()).With(c.given.All(), nil)
+		c.next.Source = c.namespace.Over(c.view)
 	}
 	if err := c.next.Observe(); err != nil {
 		return err
@@ -116,6 +141,9 @@ func (c *comparison) run(action Action) error {
 				return err
 			}
 		}
+	}
+	if err := c.noteHidden(); err != nil {
+		return err
 	}
 	for _, config := range c.namespace.Configs {
 		var own podconfig.Findings
@@ -213,9 +241,7 @@ func (c *comparison) check(config *plan.Config) (podconfig.Findings, error) {
 	if excluded := new(podconfig.Scope).Excludes(c.namespace.Name); excluded != "" {
 		findings.Refuse(config.Key, "metadata.namespace", excluded)
 	}
-	if config.Preview() {
-		findings.Warn(config.Key, "preview", "applying a preview changes nothing; this shows what it would do in force")
-	}
+	findings.Add(warnOfPreview(config)...)
 	if c.used[config.Key] {
 		return findings, nil
 	}
@@ -238,6 +264,14 @@ func (c *comparison) check(config *plan.Config) (podconfig.Findings, error) {
 		findings = append(findings, f)
 	}
 	return findings, nil
+}
+
+func warnOfPreview(config *plan.Config) podconfig.Findings {
+	var findings podconfig.Findings
+	if config.Preview() {
+		findings.Warn(config.Key, "preview", "applying a preview changes nothing; this shows what it would do in force")
+	}
+	return findings
 }
 
 // add counts pods under an equal entry, such as that of a DaemonSet's pod on another node, or under a new one.

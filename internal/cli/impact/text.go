@@ -11,10 +11,17 @@ var marks = map[render.ChangeKind]string{render.Added: "+", render.Changed: "~",
 
 // String gives each workload with its changes, as lines marked +, - or ~, and then a count.
 func (r *Report) String() string {
-	if len(r.Workloads) == 0 {
+	var out strings.Builder
+	for _, unseen := range r.Unseen {
+		fmt.Fprintf(&out, "This leaves out %s.\n", unseen)
+	}
+	switch {
+	case len(r.Workloads) > 0:
+	case len(r.Unseen) > 0:
+		return out.String() + "No other change was found.\n"
+	default:
 		return "Nothing would change for any running pod.\n"
 	}
-	var out strings.Builder
 	changed, restarted := map[string]bool{}, map[string]bool{}
 	for _, w := range r.Workloads {
 		name, verdict := fmt.Sprintf("%s/%s in %s", w.Kind, w.Name, w.Namespace), "would not restart: "+w.Reason

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
 )
 
@@ -93,7 +94,7 @@ func (m mover) walk(path []string, named bool, value jsontext.Value) (jsontext.V
 		}
 		return value, nil
 	case level["template"] != nil && level["values"] != nil:
-		if (named || secretText.Match(value)) && len(render.Refs(value)) == 0 {
+		if (named || secretText.Match(value)) && len(render.Refs(podconfig.Key{}, value)) == 0 {
 			return nil, m.entangled(path)
 		}
 		return value, nil

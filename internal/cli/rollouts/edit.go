@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig/inputs"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/store"
 )
 
@@ -25,11 +27,15 @@ func (t *Target) Undo(ctx context.Context, number int64) (string, error) {
 		return "", err
 	}
 	if h.Written == nil {
-		pc := &v1alpha1.PodConfig{Spec: *v.Spec}
-		pc.Namespace, pc.Name, pc.Spec.Rollout.Paused = t.Namespace, t.Key.Name, false
-		err = t.Cache.Client.Create(ctx, pc)
+		config := v.Object(t.Namespace)
+		config.CommonSpec().Rollout.Paused = false
+		err = t.Cache.Client.Create(ctx, config)
 	} else {
-		err = t.edit(ctx, func(spec *v1alpha1.PodConfigSpec) {
+		err = t.edit(ctx, func(config v1alpha1.AnyPodConfig) {
+			if cpc, isClusterWide := config.(*v1alpha1.ClusterPodConfig); isClusterWide {
+				cpc.Spec.NamespaceSelector = v.NamespaceSelector
+			}
+			spec := config.CommonSpec()
 			paused := spec.Rollout.Paused
 			v.Spec.DeepCopyInto(spec)
 			spec.Rollout.Paused = paused
@@ -65,7 +71,7 @@ func (t *Target) Retry(ctx context.Context) (string, error) {
 	case err != nil:
 		return "", err
 	case h.Written != nil:
-		return done, t.edit(ctx, func(spec *v1alpha1.PodConfigSpec) { spec.Rollout.Attempt++ })
+		return done, t.edit(ctx, func(config v1alpha1.AnyPodConfig) { config.CommonSpec().Rollout.Attempt++ })
 	case !h.Latest().Failed():
 		return "", fmt.Errorf("%s has been deleted, and that has not failed", t.Key)
 	}
@@ -82,17 +88,17 @@ func (t *Target) SetPaused(ctx context.Context, paused bool) (string, error) {
 	if _, err := t.history(ctx); err != nil {
 		return "", err
 	}
-	return done, t.edit(ctx, func(spec *v1alpha1.PodConfigSpec) { spec.Rollout.Paused = paused })
+	return done, t.edit(ctx, func(config v1alpha1.AnyPodConfig) { config.CommonSpec().Rollout.Paused = paused })
 }
 
 // edit tries again if the controller writes the status in between.
-func (t *Target) edit(ctx context.Context, change func(*v1alpha1.PodConfigSpec)) error {
+func (t *Target) edit(ctx context.Context, change func(v1alpha1.AnyPodConfig)) error {
 	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		var pc v1alpha1.PodConfig
-		if err := t.Cache.Client.Get(ctx, client.ObjectKey{Namespace: t.Namespace, Name: t.Key.Name}, &pc); err != nil {
+		config := plan.ObjectOf(t.Key, metav1.ObjectMeta{Namespace: t.Namespace}, nil, v1alpha1.PodConfigSpec{})
+		if err := t.Cache.Client.Get(ctx, client.ObjectKeyFromObject(config), config); err != nil {
 			return err
 		}
-		change(&pc.Spec)
-		return t.Cache.Client.Update(ctx, &pc)
+		change(config)
+		return t.Cache.Client.Update(ctx, config)
 	})
 }

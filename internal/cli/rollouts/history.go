@@ -39,21 +39,21 @@ func (t *Target) History(ctx context.Context) (History, error) {
 		return nil, err
 	}
 	var history History
-	var previous *v1alpha1.PodConfigSpec
+	var previous *inputs.Version
 	for _, v := range h.Versions {
 		version := Version{Number: v.Number, Created: v.CreationTimestamp.UTC(), Newest: v == h.Newest()}
 		version.Outcome, version.Message = outcomeOf(v, v == h.Latest())
 		switch {
 		case v.Spec == nil:
 			version.Changes = []string{"deleted"}
-		case previous == nil && v.Number > 1 && len(history) == 0:
+		case previous == nil && v.Number > 1:
 			version.Changes = []string{"the oldest version that is kept"}
-		case previous == nil:
+		case previous == nil || previous.Spec == nil:
 			version.Changes = []string{"created"}
 		default:
-			version.Changes = specChanges(previous, v.Spec)
+			version.Changes = specChanges(previous, v)
 		}
-		history, previous = append(history, version), v.Spec
+		history, previous = append(history, version), v
 	}
 	return history, nil
 }
@@ -69,7 +69,7 @@ func outcomeOf(v *inputs.Version, latest bool) (outcome, message string) {
 }
 
 // specChanges lists the fields that differ, each by its --set path.
-func specChanges(before, after *v1alpha1.PodConfigSpec) []string {
+func specChanges(before, after *inputs.Version) []string {
 	const maxValue = 60
 	old, wanted := fieldsOf(before), fieldsOf(after)
 	paths := slices.Concat(slices.Collect(maps.Keys(old)), slices.Collect(maps.Keys(wanted)))
@@ -90,8 +90,8 @@ func specChanges(before, after *v1alpha1.PodConfigSpec) []string {
 	return changes
 }
 
-// fieldsOf returns the JSON of each scalar in a spec, by its path.
-func fieldsOf(spec *v1alpha1.PodConfigSpec) map[string]string {
+// fieldsOf returns the JSON of each scalar in a version's spec, by its path.
+func fieldsOf(v *inputs.Version) map[string]string {
 	fields := map[string]string{}
 	var walk func(path string, value json.RawMessage)
 	walk = func(path string, value json.RawMessage) {
@@ -108,7 +108,8 @@ func fieldsOf(spec *v1alpha1.PodConfigSpec) map[string]string {
 			walk(fmt.Sprintf("%s[%d]", path, i), item)
 		}
 	}
-	whole, _ := json.Marshal(spec) // It was decoded from JSON.
+	spec := v1alpha1.ClusterPodConfigSpec{NamespaceSelector: v.NamespaceSelector, PodConfigSpec: *v.Spec}
+	whole, _ := json.Marshal(&spec) // It was decoded from JSON.
 	walk("", whole)
 	delete(fields, "")
 	return fields

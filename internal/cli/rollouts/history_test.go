@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig/inputs"
 	"github.com/inlay-k8s/inlay/test/must"
 )
 
@@ -15,7 +16,11 @@ func TestSpecChanges(t *testing.T) {
 	must.Do(t, yaml.Unmarshal([]byte(`{priority: 1, conf: {f: {edits: [{after: a, insert: b}], same: 1}}}`), &before))
 	must.Do(t, yaml.Unmarshal([]byte(`{selector: {}, conf: {f: {edits: [{after: a, insert: c}], same: 1}}}`), &after))
 	want := []string{`~ conf.f.edits[0].insert: "b" -> "c"`, "- priority: 1", "+ selector: {}"}
-	if diff := cmp.Diff(want, specChanges(&before, &after)); diff != "" {
+	if diff := cmp.Diff(want, specChanges(versionOf(&before), versionOf(&after))); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func versionOf(spec *v1alpha1.PodConfigSpec) *inputs.Version {
+	return &inputs.Version{VersionData: inputs.VersionData{Spec: spec}}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig/inputs"
 	"github.com/inlay-k8s/inlay/internal/podconfig/observe"
-	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/rollout"
 	"github.com/inlay-k8s/inlay/internal/podconfig/store"
 )
@@ -43,9 +42,9 @@ type Workload struct {
 
 // Follow shows the status once or, if wait is true, until the rollout has ended. It returns the last.
 func (t *Target) Follow(ctx context.Context, wait bool, show func(*Status)) (*Status, error) {
-	var memo observe.Memo
+	memos := map[string]observe.Memo{}
 	for {
-		status, err := t.status(ctx, &memo)
+		status, err := t.status(ctx, memos)
 		if err != nil {
 			return nil, err
 		}
@@ -69,32 +68,43 @@ func (s *Status) ended() bool {
 	return s.Condition != v1alpha1.ReconcilingCondition && !goingBack
 }
 
-func (t *Target) status(ctx context.Context, memo *observe.Memo) (*Status, error) {
-	// Host paths were checked when the config was written.
-	n, err := observe.New(t.Cache.LiveView(ctx, t.Namespace), &plan.Options{AllowHostPath: true})
+func (t *Target) status(ctx context.Context, memos map[string]observe.Memo) (*Status, error) {
+	view := t.Cache.LiveView(ctx, t.Namespace)
+	h, err := t.historyIn(view)
 	if err != nil {
 		return nil, err
 	}
-	h, err := t.historyIn(n.Catalog)
+	shared, namespaces, err := t.observe(view, memos)
 	if err != nil {
 		return nil, err
 	}
-	n.Memo = *memo
-	if err := n.Observe(); err != nil {
-		return nil, err
+	config := shared[t.Key]
+	if config == nil {
+		config = namespaces[0].Configs[t.Key]
 	}
-	*memo = n.Memo
 
-	config, decision := n.Configs[t.Key], n.Plan(time.Now())
+	decision, parts := observe.PlanTogether(time.Now(), shared, namespaces)
 	status := &Status{Config: t.Key.ID(), Version: h.Latest().Number}
-	status.Reason, status.Message = verdict(h, decision.Progress[config])
+	progress := decision.Progress[config]
+	if h.Written != nil && slices.ContainsFunc(namespaces, hasHidden) {
+		progress = rollout.Progress{} // Without that config's layers, pods may seem to be behind for ever.
+	}
+	status.Reason, status.Message = verdict(h, progress)
 	status.Condition = rollout.ConditionOf(status.Reason)
-	for i, step := range decision.Steps {
-		if slices.Contains(step.Workload.Configs, config) {
-			status.Workloads = append(status.Workloads, t.describe(ctx, n.Workloads[i], step, config, status))
+	for i, n := range namespaces {
+		for j, step := range parts[i].Steps {
+			if slices.Contains(step.Workload.Configs, config) {
+				status.Workloads = append(status.Workloads, t.describe(ctx, n.Workloads[j], step, config, status))
+			}
 		}
 	}
 	return status, nil
+}
+
+// hasHidden is true on an error too, since the config's own status is then the safer guide.
+func hasHidden(n *observe.Namespace) bool {
+	hidden, err := n.Hidden()
+	return err != nil || len(hidden) > 0
 }
 
 // verdict goes by the config's status, since only the controller knows what the cluster has refused it.
@@ -116,6 +126,9 @@ func verdict(h *inputs.History, progress rollout.Progress) (reason, message stri
 
 func (t *Target) describe(ctx context.Context, w *observe.Workload, step *rollout.Step, c *rollout.Config, of *Status) Workload {
 	described := Workload{Name: w.String()}
+	if t.Key.ClusterWide() {
+		described.Name += " in " + w.Namespace
+	}
 	described.Status, described.Detail = step.StatusFor(c)
 	if described.Status == rollout.Waiting {
 		described.Detail = "" // The pace depends on when inputs changed, which only the controller has seen.

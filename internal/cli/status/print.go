@@ -10,7 +10,8 @@ import (
 )
 
 var styles = map[observe.State]cli.Style{
-	observe.Current: cli.Green, observe.Stale: cli.Yellow, observe.Missed: cli.Red, NotSelected: cli.Faint,
+	observe.Current: cli.Green, observe.Stale: cli.Yellow, observe.Missed: cli.Red,
+	NotSelected: cli.Faint, Unknown: cli.Faint,
 }
 
 // Print gives a table of the configs and the pods that are not current, or all that is known of one pod.
@@ -42,8 +43,11 @@ func (r *Report) table() string {
 	fmt.Fprintln(table, "NAMESPACE\tCONFIG\tREADY\tCURRENT\tSTALE\tMISSED\tSTATUS")
 	for _, c := range r.Configs {
 		message, _, _ := strings.Cut(c.Message, "\n")
-		fmt.Fprintf(table, "%s\t%s/%s\t%s\t%d\t%d\t%d\t%s\n",
-			c.Namespace, c.Kind, c.Name, c.Ready, c.Counts.Current, c.Counts.Stale, c.Counts.Missed, message)
+		counts := fmt.Sprintf("%d\t%d\t%d", c.Counts.Current, c.Counts.Stale, c.Counts.Missed)
+		if c.Hidden {
+			counts = "?\t?\t?"
+		}
+		fmt.Fprintf(table, "%s\t%s/%s\t%s\t%s\t%s\n", c.Namespace, c.Kind, c.Name, c.Ready, counts, message)
 	}
 	table.Flush()
 	return text.String()

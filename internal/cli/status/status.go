@@ -50,6 +50,8 @@ type Config struct {
 	Message string             `json:"message,omitzero"`
 	Counts  v1alpha1.PodCounts `json:"counts"`
 	Pods    []Pods             `json:"pods"`
+	// Hidden is true for a ClusterPodConfig that the user may not read. Its counts are then unknown.
+	Hidden bool `json:"hidden,omitzero"`
 }
 
 // Pods is how some like pods stand with one config.
@@ -63,34 +65,40 @@ type Pods struct {
 
 // Read answers a query.
 func Read(ctx context.Context, cache *inputs.Cache, query Query) (*Report, error) {
-	namespaces, err := namespacesOf(ctx, cache, query)
+	root := cache.LiveView(ctx, "")
+	namespaces, err := namespacesOf(root, query)
 	if err != nil {
 		return nil, err
 	}
-	report := new(Report)
+	configs := make([][]*Config, len(namespaces))
+	err = observe.InParallel(namespaces, func(i int, namespace string) (err error) {
+		configs[i], err = readNamespace(root.In(namespace), query.Pod)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{Configs: slices.Concat(configs...)}
 	probed := query.Namespace
-	for _, namespace := range namespaces {
-		configs, err := readNamespace(cache.LiveView(ctx, namespace), query.Pod)
-		if err != nil {
-			return nil, err
-		}
-		report.Configs, probed = append(report.Configs, configs...), namespace
+	if len(namespaces) > 0 {
+		probed = namespaces[len(namespaces)-1]
 	}
 	report.Webhook.Answers, report.Webhook.Detail = validate.ProbeWebhook(ctx, cache.Client, probed)
 	return report, nil
 }
 
-func namespacesOf(ctx context.Context, cache *inputs.Cache, query Query) ([]string, error) {
+func namespacesOf(root *inputs.View, query Query) ([]string, error) {
+	ctx := root.Context()
 	if !query.AllNamespaces {
 		// A user may work in a namespace without being allowed to read it.
-		namespace, err := cache.Live.Metadata[inputs.NamespaceKind].Get(ctx, "", query.Namespace)
+		namespace, err := root.Metadata[inputs.NamespaceKind].Get(ctx, "", query.Namespace)
 		if namespace == nil && err == nil {
 			return nil, fmt.Errorf("the cluster has no namespace %q", query.Namespace)
 		}
 		return []string{query.Namespace}, nil
 	}
 	found := sets.New[string]()
-	for _, lister := range cache.Live.Configs {
+	for _, lister := range root.Configs {
 		configs, err := lister.List(ctx, metav1.NamespaceAll)
 		if err != nil {
 			return nil, err
@@ -99,13 +107,22 @@ func namespacesOf(ctx context.Context, cache *inputs.Cache, query Query) ([]stri
 			found.Insert(config.GetNamespace())
 		}
 	}
-	return sets.List(found), nil
+	cluster, err := root.Cluster()
+	if err != nil {
+		return nil, err
+	}
+	reached, err := root.Reached(cluster)
+	for _, namespace := range reached {
+		found.Insert(namespace.Name)
+	}
+	return sets.List(found), err
 }
 
 // namespace gathers the reports of one namespace.
 type namespace struct {
 	*observe.Namespace
 	configs map[podconfig.Key]*Config
+	hidden  []podconfig.Key
 }
 
 func readNamespace(view *inputs.View, pod string) ([]*Config, error) {
@@ -117,7 +134,14 @@ func readNamespace(view *inputs.View, pod string) ([]*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &namespace{observed, map[podconfig.Key]*Config{}}
+	hidden, err := observed.Hidden()
+	if err != nil {
+		return nil, err
+	}
+	n := &namespace{observed, map[podconfig.Key]*Config{}, hidden}
+	for _, key := range hidden {
+		n.addHidden(key)
+	}
 	for _, c := range n.Catalog.Written.All() {
 		n.config(c.Key)
 	}
@@ -147,7 +171,11 @@ func (n *namespace) config(key podconfig.Key) *Config {
 		return n.configs[key]
 	}
 	report := &Config{Namespace: n.View.Namespace, Kind: key.Kind, Name: key.Name, Ready: "Deleted"}
-	if c := n.Catalog.Written.Get(key); c != nil {
+	c := n.Catalog.Written.Get(key)
+	if h := n.Catalog.History(key); h != nil {
+		c = h.Written // A ClusterPodConfig may exist, and no longer select the namespace.
+	}
+	if c != nil {
 		report.Ready = string(metav1.ConditionUnknown)
 		if ready := meta.FindStatusCondition(c.Conditions, v1alpha1.ReadyCondition); ready != nil {
 			report.Ready, report.Message = string(ready.Status), ready.Message
@@ -162,11 +190,15 @@ func (n *namespace) addGroup(g *observe.Group, step *rollout.Step) {
 		return
 	}
 	for key, state := range g.States {
+		report := n.config(key)
+		if why := n.whyUnknown(g, key); why != "" {
+			report.Pods = append(report.Pods, Pods{Names: g.Names(), State: Unknown, Why: why})
+			continue
+		}
 		pods := Pods{Names: g.Names(), State: state, Why: g.Why(key)}
 		if state != observe.Current && key.HasVersions() {
 			pods.Next = describeNext(step, n.Configs[key])
 		}
-		report := n.config(key)
 		report.Pods = append(report.Pods, pods)
 		g.Count(key, &report.Counts)
 	}

@@ -45,7 +45,7 @@ type Request struct {
 	Namespace string
 	Pod       *plan.Pod
 	DryRun    bool
-	// Unenforced is true if the API server has found the namespace without its label, and so without a config.
+	// Unenforced is true if the API server has found the namespace without its label, and so with no config of its own.
 	Unenforced bool
 }
 
@@ -108,12 +108,15 @@ func (a *Admitter) confirm(view *inputs.View, req *Request, o outcome) (bool, er
 		return false, err
 	}
 	_, checked := a.checked.Get(template)
-	noConfig := req.Unenforced && len(catalog.Written.All()) == 0
-	// What a refused pod lacks may have been created a moment ago.
-	if (checked || noConfig) && !o.Findings.Refused() {
+	confirm := view.Confirm
+	switch {
+	case o.Findings.Refused(): // What it lacks may have been created a moment ago.
+	case checked:
 		return true, nil
+	case req.Unenforced && len(catalog.Written.All()) == 0:
+		confirm = view.ConfirmClusterWide
 	}
-	current, err := view.Confirm()
+	current, err := confirm()
 	if current && id != "" && !req.DryRun && !view.IsLive() {
 		a.checked.Add(template, nil)
 	}
@@ -171,12 +174,13 @@ func withoutVersion(catalog *inputs.Catalog, pod *plan.Metadata) podconfig.Findi
 
 // explainRefusal says so if the config that a pod requires exists, but has no version to give.
 func explainRefusal(catalog *inputs.Catalog, pod *plan.Metadata, findings podconfig.Findings) podconfig.Findings {
-	key := podconfig.KeyOf(pod.Labels[v1alpha1.RequireLabel])
-	if catalog.Written.Get(key) == nil || catalog.Newest.Get(key) != nil {
+	required := catalog.Written.Required(pod.Labels[v1alpha1.RequireLabel])
+	if required == nil || catalog.Newest.Get(required.Key) != nil {
 		return findings
 	}
 	var failed podconfig.Findings
-	failed.Refuse(key, "spec", "the pod requires this config, whose every version has failed; see `inlay rollout status`")
+	failed.Refuse(required.Key, "spec",
+		"the pod requires this config, whose every version has failed; see `inlay rollout status`")
 	return failed
 }
 

@@ -27,15 +27,7 @@ func (r *run) restoreRevisions() error {
 func (r *run) cleanUp() error {
 	due, err := r.sweeper.Sweep(r.View, r.Pods)
 	r.requeueAt(due)
-	errs := []error{err}
-
-	inUse := r.versionsInUse()
-	for _, h := range r.Catalog.Histories() {
-		errs = append(errs, store.PruneVersions(r.View, h, inUse[h.Key.ID()], r.RevisionTTL))
-		if h.Written == nil {
-			r.requeueWithin(r.RevisionTTL)
-		}
-	}
+	errs := []error{err, r.pruneVersions(r)}
 	for i, step := range r.decision.Steps {
 		if u, w := step.State.Update, r.Workloads[i]; w.Object != nil && (u == nil || u.Failure == "") {
 			errs = append(errs, store.DeleteLog(r.View, w.Object))
@@ -44,9 +36,24 @@ func (r *run) cleanUp() error {
 	return errors.Join(errs...)
 }
 
-// versionsInUse returns, by config, the hashes that a pod has or that a workload can go back to.
-func (r *run) versionsInUse() map[string]sets.Set[string] {
+// pruneVersions deletes the old versions of the run's own configs that none of some namespaces uses.
+func (r *run) pruneVersions(users ...*run) error {
 	inUse := map[string]sets.Set[string]{}
+	for _, user := range users {
+		user.addVersionsInUse(inUse)
+	}
+	var errs []error
+	for _, h := range r.ownHistories() {
+		errs = append(errs, store.PruneVersions(r.View, h, inUse[h.Key.ID()], r.RevisionTTL))
+		if h.Written == nil {
+			r.requeueWithin(r.RevisionTTL)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// addVersionsInUse adds, by config, the hashes that a pod has or that a workload can go back to.
+func (r *run) addVersionsInUse(inUse map[string]sets.Set[string]) {
 	add := func(versions v1alpha1.Versions) {
 		for id, hash := range versions {
 			if inUse[id] == nil {
@@ -67,5 +74,4 @@ func (r *run) versionsInUse() map[string]sets.Set[string] {
 			add(u.To.Versions)
 		}
 	}
-	return inUse
 }

@@ -23,7 +23,7 @@ import (
 // A Secret's events trigger a reconcile only while it is cached, so resync must be shorter than the cache's TTL.
 const resync = inputs.KeptFor / 2
 
-// Reconciler reconciles namespaces. A request's name is the namespace.
+// Reconciler reconciles namespaces. A request's name is the namespace, or clusterWide.
 type Reconciler struct {
 	Cache   *inputs.Cache
 	Options *plan.Options
@@ -42,6 +42,11 @@ type Reconciler struct {
 
 // memory is what one reconcile of a namespace leaves to the next. Losing it costs only time.
 type memory struct {
+	// running is held by the run that uses the memory, since a namespace can move between requests.
+	running sync.Mutex
+	// reached is true while the namespace is reconciled along with the ClusterPodConfigs.
+	reached atomic.Bool
+
 	memo    observe.Memo
 	sweeper store.Sweeper
 	pending map[podconfig.Key]rollout.Pending
@@ -55,12 +60,19 @@ type memory struct {
 	updating atomic.Bool
 }
 
-// run is one reconcile of one namespace.
+// run is the part of a pass that concerns one namespace, or the ClusterPodConfigs themselves.
 type run struct {
 	*Reconciler
 	*memory
 	*observe.Namespace
-	object   *inputs.Metadata
+	// read sets Namespace afresh.
+	read func() error
+	// object is nil in the run of the ClusterPodConfigs.
+	object *inputs.Metadata
+	// frozen says why no step may be taken in the namespace, or is nil.
+	frozen, labelErr error
+	// parts are the namespace's parts of the ClusterPodConfigs' reports.
+	parts    map[podconfig.Key]*report
 	decision *rollout.Decision
 	delivery delivery
 	// awaits each wait until a watch has one of this run's writes.
@@ -71,37 +83,79 @@ type run struct {
 
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	object, err := r.Cache.Watched.Metadata[inputs.NamespaceKind].Get(ctx, "", req.Name)
-	if object == nil || object.DeletionTimestamp != nil {
-		r.forget(req.Name)
+	p := new(pass)
+	defer p.unlock()
+	var err error
+	if req.Name == clusterWide {
+		err = r.reconcileClusterWide(ctx, p)
+	} else {
+		err = r.reconcileNamespace(ctx, p, req.Name)
+	}
+	requeue, awaitErr := p.finish()
+	if err = errors.Join(err, awaitErr); err != nil {
 		return reconcile.Result{}, err
 	}
-	// From here on the namespace's events count, so that none can fall between a read and this.
-	known, _ := r.active.LoadOrStore(req.Name, &memory{sweeper: store.Sweeper{TTL: r.RevisionTTL}})
-	run := &run{Reconciler: r, memory: known.(*memory), object: object}
-	err = run.reconcile(ctx)
-	if err = errors.Join(err, run.awaitWrites()); err != nil {
-		return reconcile.Result{}, err
-	}
-	if run.requeue == 0 {
+	if requeue == 0 && len(p.runs()) > 0 {
 		r.forget(req.Name)
 	}
-	return reconcile.Result{RequeueAfter: run.requeue}, nil
+	return reconcile.Result{RequeueAfter: requeue}, nil
 }
 
-func (r *run) reconcile(ctx context.Context) error {
-	if err := r.read(ctx); err != nil {
-		return err
-	}
-	installed, err := r.saveVersions(ctx)
+// reconcileNamespace leaves a namespace that a ClusterPodConfig reaches to the request for those.
+func (r *Reconciler) reconcileNamespace(ctx context.Context, p *pass, name string) error {
+	object, err := r.Cache.Watched.Metadata[inputs.NamespaceKind].Get(ctx, "", name)
 	if err != nil {
 		return err
 	}
-	labelErr := r.label(ctx, installed)
-	if !installed {
-		return labelErr
+	known, active := r.active.Load(name)
+	if active && known.(*memory).reached.Load() {
+		r.enqueue(clusterWide)
+		return nil
 	}
+	run := r.newRun(name, object)
+	p.namespaces = append(p.namespaces, run)
+	if object == nil || object.DeletionTimestamp != nil {
+		return nil
+	}
+	run.read = func() (err error) {
+		run.Namespace, err = observe.New(r.Cache.View(ctx, name), r.Options)
+		return err
+	}
+	if err := run.read(); err != nil {
+		return err
+	}
+	installed, err := run.saveVersions(ctx)
+	// Whatever came of that, the other request's run does it again.
+	if run.Catalog.HasClusterWide() {
+		r.enqueue(clusterWide)
+		run.requeueWithin(resync)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	run.labelErr = run.label(ctx, installed)
+	if !installed {
+		return run.labelErr
+	}
+	return p.reconcile(ctx)
+}
 
+// newRun returns a run that holds the lock of its memory.
+// From here on the namespace's events count, so that none can fall between a read and this.
+func (r *Reconciler) newRun(name string, object *inputs.Metadata) *run {
+	for {
+		known, _ := r.active.LoadOrStore(name, &memory{sweeper: store.Sweeper{TTL: r.RevisionTTL}})
+		m := known.(*memory)
+		m.running.Lock()
+		if kept, _ := r.active.Load(name); kept == known {
+			return &run{Reconciler: r, memory: m, object: object}
+		}
+		m.running.Unlock()
+	}
+}
+
+func (r *run) observe() error {
 	r.Memo = r.memo
 	if err := r.Observe(); err != nil {
 		return err
@@ -111,21 +165,24 @@ func (r *run) reconcile(ctx context.Context) error {
 		r.requeueWithin(resync)
 	}
 	r.readOldRollouts()
-	r.decide(ctx)
-	if err := r.saveOutcomes(ctx); err != nil {
-		return err
+	return nil
+}
+
+// act carries out the namespace's part of the decision, and reports.
+func (r *run) act(ctx context.Context) error {
+	errs := []error{r.labelErr, r.saveSelections(ctx)}
+	if r.frozen == nil {
+		r.frozen = r.saveOutcomes(ctx)
+	}
+	if r.frozen != nil {
+		return errors.Join(append(errs, r.frozen, r.examineParts(r.gatherReports()))...)
 	}
 	stepsErr := r.takeSteps(ctx)
 	if stepsErr == nil {
 		stepsErr = r.removeOldRollouts(ctx)
 	}
-	return errors.Join(labelErr, stepsErr, r.deliver(ctx),
-		r.runChecks(ctx), r.restoreRevisions(), r.report(ctx), r.cleanUp())
-}
-
-func (r *run) read(ctx context.Context) (err error) {
-	r.Namespace, err = observe.New(r.Cache.View(ctx, r.object.Name), r.Reconciler.Options)
-	return err
+	errs = append(errs, stepsErr, r.deliver(ctx), r.runChecks(ctx), r.restoreRevisions(), r.report(ctx), r.cleanUp())
+	return errors.Join(errs...)
 }
 
 // requeueWithin asks for the next run within the given time.

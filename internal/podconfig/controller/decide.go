@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,33 +44,45 @@ func attemptOf(w *observe.Workload) string {
 	return fmt.Sprint(w.Generation, w.Newest, sets.List(wanted))
 }
 
-// decide plans the next steps. It tries each update as a dry run first, and plans again if the cluster refuses one.
-func (r *run) decide(ctx context.Context) {
+func (r *run) recallPending() {
 	for key, c := range r.Configs {
-		c.Pending = r.pending[key]
+		if r.owns(key) {
+			c.Pending = r.pending[key]
+		}
 	}
+}
+
+func (r *run) rememberPending() {
+	r.pending = map[podconfig.Key]rollout.Pending{}
+	for key, c := range r.Configs {
+		r.pending[key] = r.decision.Pending[c]
+	}
+}
+
+// prepareDecision tells the workloads what the cluster refuses them.
+func (r *run) prepareDecision(ctx context.Context) {
 	r.recallAnswers()
 	for _, w := range r.Workloads {
+		if r.frozen != nil {
+			w.Denied = r.frozen.Error()
+		}
 		if w.Next != nil && w.Next.Obstacle == "" {
 			r.dryRun(ctx, w, false)
 		}
 	}
-	now := time.Now()
-	for refused := true; refused; {
-		r.decision, refused = r.Plan(now), false
-		for i, step := range r.decision.Steps {
-			if step.Starts && !step.State.Update.Rollback && !r.dryRun(ctx, r.Workloads[i], step.Patch) {
-				refused = true
-			}
+}
+
+var errRefused = errors.New("the cluster refuses an update")
+
+// dryRunStarts returns errRefused if the cluster refuses an update that the decision starts.
+func (r *run) dryRunStarts(ctx context.Context) error {
+	var err error
+	for i, step := range r.decision.Steps {
+		if step.Starts && !step.State.Update.Rollback && !r.dryRun(ctx, r.Workloads[i], step.Patch) {
+			err = errRefused
 		}
 	}
-
-	r.pending = map[podconfig.Key]rollout.Pending{}
-	for c, pending := range r.decision.Pending {
-		r.pending[c.Key] = pending
-	}
-	r.updating.Store(slices.ContainsFunc(r.decision.Steps, func(s *rollout.Step) bool { return s.Status != rollout.Current }))
-	r.requeueAt(r.decision.Wake)
+	return err
 }
 
 func (r *run) recallAnswers() {

@@ -2,5 +2,6 @@
 // labels namespaces and deletes what is no longer used.
 //
 // It works on a whole namespace at a time, because a pod's files come from all the configs that select it.
+// The namespaces that ClusterPodConfigs reach are planned all together, so that each of those has one rollout.
 // Admission never waits for it.
 package controller

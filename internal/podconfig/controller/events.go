@@ -16,6 +16,7 @@ import (
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
 	"github.com/inlay-k8s/inlay/internal/podconfig/observe"
+	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/rollout"
 	"github.com/inlay-k8s/inlay/internal/text"
 )
@@ -64,8 +65,9 @@ func (r *run) emit(ctx context.Context, w *observe.Workload, u *v1alpha1.Update,
 	note = text.Clip(note, maxNote)
 	r.Events.Eventf(&w.Object.Metadata, nil, kind, reason, "Rollout", "%s", note)
 	for _, id := range u.Configs {
-		if c := r.Catalog.Written.Get(podconfig.ParseID(id)); c != nil {
-			r.Events.Eventf(&v1alpha1.PodConfig{ObjectMeta: *c.Meta}, &w.Object.Metadata, kind, reason, "Rollout", "%s", note)
+		if h := r.Catalog.History(podconfig.ParseID(id)); h != nil && h.Written != nil {
+			config := plan.ObjectOf(h.Key, *h.Written.Meta, nil, v1alpha1.PodConfigSpec{})
+			r.Events.Eventf(config, &w.Object.Metadata, kind, reason, "Rollout", "%s", note)
 		}
 	}
 }
@@ -96,22 +98,23 @@ func (r *run) describeChanges(w *observe.Workload, u *v1alpha1.Update) string {
 }
 
 // emitStatusEvents emits events for what is new in a status.
-func (r *run) emitStatusEvents(before, after *v1alpha1.PodConfig) {
-	was := meta.FindStatusCondition(before.Status.Conditions, v1alpha1.ReadyCondition)
-	ready := meta.FindStatusCondition(after.Status.Conditions, v1alpha1.ReadyCondition)
+func (r *run) emitStatusEvents(config v1alpha1.AnyPodConfig, before *v1alpha1.PodConfigStatus) {
+	after := config.CommonStatus()
+	was := meta.FindStatusCondition(before.Conditions, v1alpha1.ReadyCondition)
+	ready := meta.FindStatusCondition(after.Conditions, v1alpha1.ReadyCondition)
 	changed := was == nil || was.Reason != ready.Reason || was.Message != ready.Message
 	if changed && ready.Reason != v1alpha1.ReasonRollingOut {
 		kind := corev1.EventTypeNormal
 		if ready.Status != metav1.ConditionTrue {
 			kind = corev1.EventTypeWarning
 		}
-		r.Events.Eventf(after, nil, kind, ready.Reason, "Report", "%s", text.Clip(ready.Message, maxNote))
+		r.Events.Eventf(config, nil, kind, ready.Reason, "Report", "%s", text.Clip(ready.Message, maxNote))
 	}
-	fresh := slices.DeleteFunc(slices.Clone(after.Status.Warnings), func(warning string) bool {
-		return slices.Contains(before.Status.Warnings, warning)
+	fresh := slices.DeleteFunc(slices.Clone(after.Warnings), func(warning string) bool {
+		return slices.Contains(before.Warnings, warning)
 	})
 	if len(fresh) > 0 {
 		note := text.Clip(strings.Join(fresh, "\n"), maxNote)
-		r.Events.Eventf(after, nil, corev1.EventTypeWarning, reasonFinding, "Report", "%s", note)
+		r.Events.Eventf(config, nil, corev1.EventTypeWarning, reasonFinding, "Report", "%s", note)
 	}
 }

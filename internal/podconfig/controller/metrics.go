@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -47,6 +48,7 @@ var (
 	configMetrics sync.Map
 )
 
+// setConfigMetrics takes an empty namespace for the ClusterPodConfigs.
 func setConfigMetrics(namespace string, reports map[podconfig.Key]*report) {
 	var series []prometheus.Metric
 	gauge := func(desc *prometheus.Desc, value int32, labels ...string) {
@@ -60,7 +62,7 @@ func setConfigMetrics(namespace string, reports map[podconfig.Key]*report) {
 			gauge(statusDesc, 1, namespace, key.ID(), rollout.ConditionOf(reason), reason)
 		}
 	}
-	configMetrics.Store(namespace, series)
+	configMetrics.Store(cmp.Or(namespace, clusterWide), series)
 }
 
 // collector reports the state that the controller and the Jobs last found.

@@ -20,12 +20,12 @@ import (
 // before the first config is stored.
 const labelGrace = 10 * time.Second
 
-// label makes the webhook fail closed in the namespace while it holds a config, or one's deletion is rolling out.
+// label makes the webhook fail closed in the namespace while a config applies to it, or is being taken away.
 func (r *run) label(ctx context.Context, installed bool) error {
 	inForce := func(c *plan.Config) bool { return !c.Preview() }
 	deleting := func(h *inputs.History) bool { return h.Written == nil && h.Latest().Outcome == nil && h.Policy().Rolls }
 	needed := slices.ContainsFunc(r.Catalog.Written.All(), inForce) || slices.ContainsFunc(r.Catalog.Newest.All(), inForce) ||
-		installed && slices.ContainsFunc(r.Catalog.Histories(), deleting)
+		installed && (slices.ContainsFunc(r.ownHistories(), deleting) || len(inputs.SelectionsOf(r.object)) > 0)
 
 	value, labelled := r.object.Labels[v1alpha1.EnforcedLabel]
 	if needed || !labelled {

@@ -38,26 +38,11 @@ type report struct {
 
 // report writes each PodConfig's status.
 func (r *run) report(ctx context.Context) error {
-	reports := map[podconfig.Key]*report{}
-	for _, c := range r.Catalog.Written.All() {
-		reports[c.Key] = new(report)
-	}
-	for c, progress := range r.decision.Progress {
-		if reports[c.Key] == nil && progress.Reason != v1alpha1.ReasonApplied {
-			reports[c.Key] = new(report) // A deletion has no status, but its metrics can still raise an alert.
-		}
-		if report := reports[c.Key]; report != nil {
-			report.progress = progress
-		}
-	}
-	for _, g := range r.Groups {
-		r.addGroup(reports, g)
-	}
-
+	reports := r.gatherReports()
+	errs := []error{r.examineParts(reports)}
 	labelsInUse := sync.OnceValues(func() ([]string, error) { return observe.LabelsInUse(r.View) })
-	var errs []error
 	for _, c := range r.Catalog.Written.All() {
-		if c.Key.HasVersions() {
+		if c.Key.HasVersions() && r.owns(c.Key) {
 			err := r.completeReport(c, reports[c.Key], labelsInUse)
 			if err == nil {
 				err = r.writeStatus(ctx, c, reports[c.Key])
@@ -67,6 +52,30 @@ func (r *run) report(ctx context.Context) error {
 	}
 	setConfigMetrics(r.object.Name, reports)
 	return errors.Join(append(errs, r.reportSchedulers(ctx))...)
+}
+
+// newReports returns a report for each config, with no more than its progress.
+func (r *run) newReports() map[podconfig.Key]*report {
+	reports := map[podconfig.Key]*report{}
+	for _, c := range r.Catalog.Written.All() {
+		reports[c.Key] = new(report)
+	}
+	for _, h := range r.Catalog.Histories() {
+		progress := r.decision.Progress[r.Configs[h.Key]]
+		// A deletion has no status, but its metrics can still raise an alert.
+		if h.Written != nil || progress.Reason != v1alpha1.ReasonApplied {
+			reports[h.Key] = &report{progress: progress}
+		}
+	}
+	return reports
+}
+
+func (r *run) gatherReports() map[podconfig.Key]*report {
+	reports := r.newReports()
+	for _, g := range r.Groups {
+		r.addGroup(reports, g)
+	}
+	return reports
 }
 
 func (r *run) addGroup(reports map[podconfig.Key]*report, g *observe.Group) {
@@ -97,16 +106,9 @@ func (r *report) add(o *inject.Outcome, key podconfig.Key) {
 }
 
 func (r *run) completeReport(c *plan.Config, report *report, labelsInUse func() ([]string, error)) error {
-	if c.Preview() {
-		if err := r.preview(c, report); err != nil {
-			return err
-		}
-	}
-	unused, err := r.View.CheckUnusedFiles(c, r.Catalog.Written, report.outcomes, r.View, r.Reconciler.Options)
-	if err != nil {
+	if err := r.examine(c, report); err != nil {
 		return err
 	}
-	report.findings.Add(unused...)
 	if !report.selects {
 		inUse, err := labelsInUse()
 		if err != nil {
@@ -114,8 +116,25 @@ func (r *run) completeReport(c *plan.Config, report *report, labelsInUse func() 
 		}
 		report.findings.Add(observe.WarnUnselected(c, inUse)...)
 	}
+	report.conclude(c)
+	return nil
+}
 
-	progress, refusals := &report.progress, report.findings.Refusals()
+// examine adds a config's preview, and the findings about the parts of it that no pod uses.
+func (r *run) examine(c *plan.Config, report *report) error {
+	if c.Preview() {
+		if err := r.preview(c, report); err != nil {
+			return err
+		}
+	}
+	unused, err := r.View.CheckUnusedFiles(c, r.Catalog.Written, report.outcomes, r.View, r.Reconciler.Options)
+	report.findings.Add(unused...)
+	return err
+}
+
+// conclude lets the findings overrule the rollout's progress.
+func (r *report) conclude(c *plan.Config) {
+	progress, refusals := &r.progress, r.findings.Refusals()
 	switch {
 	case progress.Failed():
 	case len(refusals.Where(podconfig.Finding.IsMissing)) < len(refusals):
@@ -125,7 +144,6 @@ func (r *run) completeReport(c *plan.Config, report *report, labelsInUse func() 
 	case c.Preview() && progress.Reason == v1alpha1.ReasonApplied:
 		progress.Reason, progress.Message = v1alpha1.ReasonPreview, "Nothing is changed; see status.preview"
 	}
-	return nil
 }
 
 func (r *run) preview(c *plan.Config, report *report) error {
@@ -157,49 +175,48 @@ func (r *run) writeStatus(ctx context.Context, c *plan.Config, report *report) e
 	if before == nil {
 		return err
 	}
-	after := *before
-	after.Status = *before.Status.DeepCopy()
-	report.setStatus(&after)
-	after.Status.Version = 0
+	after := before.DeepCopyObject().(v1alpha1.AnyPodConfig)
+	status := after.CommonStatus()
+	report.setStatus(status, after.GetGeneration())
+	status.Version = 0
 	if newest := r.Catalog.History(c.Key).Newest(); newest != nil {
-		after.Status.Version = newest.Number
+		status.Version = newest.Number
 	}
-	if equality.Semantic.DeepEqual(&before.Status, &after.Status) {
+	if equality.Semantic.DeepEqual(before.CommonStatus(), status) {
 		return nil
 	}
 	// The lock keeps a lagging watch from making the patch leave out a field that has to change back.
 	patch := client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
-	if err := r.Cache.Client.Status().Patch(ctx, after.DeepCopy(), patch); err != nil {
+	if err := r.Cache.Client.Status().Patch(ctx, after.DeepCopyObject().(client.Object), patch); err != nil {
 		r.requeueWithin(afterConflict)
 		return store.IgnoreChanged(err)
 	}
-	r.emitStatusEvents(before, &after)
+	r.emitStatusEvents(after, before.CommonStatus())
 	return nil
 }
 
 // watchedPodConfig returns a config with its latest status. It returns nil if the spec has changed, whose event is on its way.
-func (r *run) watchedPodConfig(ctx context.Context, c *plan.Config) (*v1alpha1.PodConfig, error) {
-	for _, lister := range r.View.Configs {
+func (r *run) watchedPodConfig(ctx context.Context, c *plan.Config) (v1alpha1.AnyPodConfig, error) {
+	for _, lister := range r.View.AllConfigs() {
 		config, err := lister.Get(ctx, c.Meta.Namespace, c.Meta.Name)
 		if err != nil {
 			return nil, err
 		}
 		if config != nil && config.GetUID() == c.Meta.UID && config.GetGeneration() == c.Meta.Generation {
-			return config.Object.(*v1alpha1.PodConfig), nil
+			return config.Object.(v1alpha1.AnyPodConfig), nil
 		}
 	}
 	return nil, nil
 }
 
-func (r *report) setStatus(pc *v1alpha1.PodConfig) {
-	status := &pc.Status
-	status.ObservedGeneration, status.Pods, status.Workloads = pc.Generation, &r.pods, &r.progress.WorkloadCounts
+func (r *report) setStatus(status *v1alpha1.PodConfigStatus, generation int64) {
+	status.ObservedGeneration, status.Pods, status.Workloads = generation, &r.pods, &r.progress.WorkloadCounts
 	status.Warnings, status.Preview = firstLines(r.findings.Warnings()), firstLines(r.preview)
 
 	trueType := rollout.ConditionOf(r.progress.Reason)
 	for _, conditionType := range []string{v1alpha1.ReconcilingCondition, v1alpha1.StalledCondition, v1alpha1.ReadyCondition} {
 		condition := metav1.Condition{
-			Type: conditionType, Status: metav1.ConditionTrue, ObservedGeneration: pc.Generation,
+			Type: conditionType, Status: metav1.ConditionTrue, ObservedGeneration: generation,
 			Reason: r.progress.Reason, Message: text.Clip(r.progress.Message, 8*maxNote),
 		}
 		switch conditionType {

@@ -19,6 +19,7 @@ import (
 	"github.com/inlay-k8s/inlay/internal/podconfig/observe"
 	"github.com/inlay-k8s/inlay/internal/podconfig/rollout"
 	"github.com/inlay-k8s/inlay/internal/podconfig/store"
+	"github.com/inlay-k8s/inlay/internal/podconfig/validate"
 )
 
 const (
@@ -46,6 +47,10 @@ func (r *run) takeStep(ctx context.Context, w *observe.Workload, step *rollout.S
 		r.saveLog(ctx, w, step.FailedPod)
 	}
 	if err := r.saveState(ctx, w, step.State); err != nil {
+		// Else it would be picked to go first for ever, and hold all the others back.
+		if validate.Refusal(err) != "" {
+			r.deny(w, refusalOf("its state", err))
+		}
 		return err
 	}
 	r.announce(ctx, w, step)

@@ -66,6 +66,7 @@ func (r *Reconciler) lead(ctx context.Context, mgr manager.Manager) error {
 
 func (r *Reconciler) enqueueAll(ctx context.Context, q queue) error {
 	r.queue.Store(&q)
+	r.enqueue(clusterWide)
 	namespaces, err := r.Cache.Watched.Metadata[inputs.NamespaceKind].List(ctx, "")
 	for _, namespace := range namespaces {
 		r.enqueue(namespace.Name)
@@ -73,9 +74,15 @@ func (r *Reconciler) enqueueAll(ctx context.Context, q queue) error {
 	return err
 }
 
-func (r *Reconciler) enqueue(namespace string) {
-	if q := r.queue.Load(); q != nil && r.Scope.Excludes(namespace) == "" {
-		(*q).AddAfter(reconcile.Request{NamespacedName: client.ObjectKey{Name: namespace}}, afterEvent)
+// enqueue asks for the request that covers a namespace, or for clusterWide.
+func (r *Reconciler) enqueue(name string) {
+	known, active := r.active.Load(name)
+	// What concerns the controller in Inlay's own namespace, or in none, belongs to ClusterPodConfigs.
+	if name == "" || name == r.Scope.Own || active && known.(*memory).reached.Load() {
+		name = clusterWide
+	}
+	if q := r.queue.Load(); q != nil && (name == clusterWide || r.Scope.Excludes(name) == "") {
+		(*q).AddAfter(reconcile.Request{NamespacedName: client.ObjectKey{Name: name}}, afterEvent)
 	}
 }
 

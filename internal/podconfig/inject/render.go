@@ -127,7 +127,7 @@ func readInputs(f *plan.File, src Source) (fileInputs, error) {
 	for _, l := range f.Layers {
 		in.note(l.Config.Kind, l.Config.Name, l.File, l.Digest)
 		for _, ref := range l.Refs {
-			object, err := src.Object(ref.Kind, ref.Name)
+			object, err := plan.Read(src, ref)
 			if err != nil {
 				return in, err
 			}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 )
@@ -49,7 +48,7 @@ func (r *Renderer) CheckUnusedFiles(
 		return findings, nil
 	}
 	if len(rest.Files) < len(c.Spec.Files) {
-		c = plan.Compile(&v1alpha1.PodConfig{ObjectMeta: *c.Meta, Spec: rest})
+		c = c.WithSpec(rest)
 	}
 	o, err := r.PlanWithoutPod([]*plan.Config{configs.WithInheritedFormats(c)}, src, options)
 	if err != nil {

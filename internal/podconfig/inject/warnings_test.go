@@ -56,3 +56,5 @@ func TestMissingPullSecretIsReportedOnlyIfTheImageIsNeeded(t *testing.T) {
 		})
 	}
 }
+
+func (objects) Shared(render.RefKind, string) (*plan.Object, error) { return nil, nil }

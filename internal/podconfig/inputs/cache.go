@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/inject"
-	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 )
 
 // KeptFor is how long the cache holds an object's data, or a rendered file, that nobody asks for.
@@ -30,40 +30,45 @@ type Cache struct {
 	Client client.Client
 	// Live asks the API server. Watched does too, unless the cache was made by Watch.
 	Live, Watched *Listers
+	Scope         *podconfig.Scope
 
 	kinds    []ConfigKind
 	reads    *sharedReads
 	contents contents
 	// configMetadata lists the metadata of each kind of config, live.
-	configMetadata []Lister[*Metadata]
+	configMetadata map[string]Lister[*Metadata]
 
 	watches  *watches
 	synced   atomic.Bool
 	handlers []func(Event)
-	// catalogs has a func() (*Catalog, error) for each namespace, until an event outdates it.
+	// catalogs has a func() (*Catalog, error) for each namespace and for the cluster, until an event outdates it.
 	catalogs sync.Map
 }
 
 // NewCache returns a cache that watches nothing, for a command.
-func NewCache(api client.Client, kinds []ConfigKind) *Cache {
-	c := &Cache{Client: api, kinds: kinds, reads: newSharedReads()}
+func NewCache(api client.Client, kinds []ConfigKind, scope *podconfig.Scope) *Cache {
+	c := &Cache{Client: api, Scope: scope, kinds: kinds, reads: newSharedReads()}
 	live := backend{api: api, reads: c.reads}
 	c.Live = newListers(live, kinds)
 	c.Watched = c.Live
 	c.contents = newContents(live)
+	c.configMetadata = map[string]Lister[*Metadata]{}
 	for _, k := range kinds {
-		c.configMetadata = append(c.configMetadata, newLister(live, metadataKind(v1alpha1.GroupVersion.WithKind(k.Name))))
+		c.configMetadata[k.Name] = newLister(live, metadataKind(v1alpha1.GroupVersion.WithKind(k.Name)))
 	}
 	return c
 }
 
-// Watch returns a cache that watches some namespaces, or all if none is given. It must be started.
-func Watch(api client.WithWatch, kinds []ConfigKind, namespaces []string) *Cache {
-	c := NewCache(api, kinds)
-	if len(namespaces) == 0 {
-		namespaces = []string{metav1.NamespaceAll}
+// Watch returns a cache that watches the namespaces of a scope. It must be started.
+func Watch(api client.WithWatch, kinds []ConfigKind, scope *podconfig.Scope) *Cache {
+	c := NewCache(api, kinds, scope)
+	c.watches = &watches{api: api, namespaces: scope.Only, handle: c.handle}
+	switch {
+	case len(scope.Only) == 0:
+		c.watches.namespaces = []string{metav1.NamespaceAll}
+	case c.Has(v1alpha1.ClusterPodConfigKind) && !slices.Contains(scope.Only, scope.Own):
+		c.watches.own = scope.Own
 	}
-	c.watches = &watches{api: api, namespaces: namespaces, handle: c.handle}
 	c.Watched = newListers(backend{watches: c.watches}, kinds)
 	return c
 }
@@ -80,14 +85,29 @@ func (c *Cache) handle(e Event) {
 	switch object := e.Object().(type) {
 	case *Config:
 		if e.SpecChanged() {
-			c.catalogs.Delete(object.GetNamespace())
+			c.outdate(object.GetNamespace())
 		}
 	case *Version:
-		c.catalogs.Delete(object.Namespace)
+		c.outdate(object.Namespace)
+	case *Metadata:
+		if object.GroupVersionKind() == NamespaceKind {
+			c.catalogs.Delete(object.Name)
+		}
 	}
 	for _, handler := range c.handlers {
 		handler(e)
 	}
+}
+
+// outdate drops the catalogs that a config or a version in a namespace is part of.
+func (c *Cache) outdate(namespace string) {
+	if namespace != "" && namespace != c.Scope.Own {
+		c.catalogs.Delete(namespace)
+		return
+	}
+	// The cluster's goes first, so that no namespace's is built from it again.
+	c.catalogs.Delete(clusterKey{})
+	c.catalogs.Clear()
 }
 
 // SpecChanged is false for an event that changes only an object's status or metadata.
@@ -115,8 +135,10 @@ func (c *Cache) Start(ctx context.Context) error {
 	wait.UntilWithContext(ctx, func(context.Context) {
 		c.Forget(KeptFor)
 		c.contents.forget(time.Now().Add(-KeptFor))
-		c.catalogs.Range(func(namespace, _ any) bool {
-			if meta, _ := c.Watched.Metadata[NamespaceKind].Get(ctx, "", namespace.(string)); meta == nil {
+		c.catalogs.Range(func(key, _ any) bool {
+			namespace, isNamespace := key.(string)
+			meta, _ := c.Watched.Metadata[NamespaceKind].Get(ctx, "", namespace)
+			if isNamespace && meta == nil {
 				c.catalogs.Delete(namespace)
 			}
 			return true
@@ -139,38 +161,16 @@ func (c *Cache) ReadyCheck(*http.Request) error {
 	return nil
 }
 
-// watchedCatalog builds a namespace's catalog once for each change.
-func (c *Cache) watchedCatalog(ctx context.Context, namespace string) (*Catalog, error) {
-	build, found := c.catalogs.Load(namespace)
+// watchedCatalog builds a catalog once for each change. The key is a namespace, or clusterKey.
+func (c *Cache) watchedCatalog(key any, read func() (*Catalog, error)) (*Catalog, error) {
+	build, found := c.catalogs.Load(key)
 	if !found {
-		build, _ = c.catalogs.LoadOrStore(namespace, sync.OnceValues(func() (*Catalog, error) {
-			return c.readCatalog(ctx, c.Watched, namespace)
-		}))
+		build, _ = c.catalogs.LoadOrStore(key, sync.OnceValues(read))
 	}
 	catalog, err := build.(func() (*Catalog, error))()
-	// An empty one is quick to build again, and a made-up review can name any namespace.
-	if err != nil || catalog.Empty() {
-		c.catalogs.Delete(namespace)
+	// A made-up review can name any namespace.
+	if err != nil || catalog.Empty() && catalog.audience != nil && !catalog.audience.open {
+		c.catalogs.Delete(key)
 	}
 	return catalog, err
-}
-
-func (c *Cache) readCatalog(ctx context.Context, listers *Listers, namespace string) (*Catalog, error) {
-	var written []*plan.Config
-	for _, lister := range listers.Configs {
-		configs, err := lister.List(ctx, namespace)
-		if err != nil {
-			return nil, err
-		}
-		for _, config := range configs {
-			written = append(written, config.Compiled())
-		}
-	}
-	stored, err := listers.Versions.List(ctx, namespace)
-	if err != nil {
-		return nil, err
-	}
-	// A kind that has been switched off has not been deleted.
-	stored = slices.DeleteFunc(slices.Clone(stored), func(v *Version) bool { return !c.Has(v.Config.Kind) })
-	return NewCatalog(written, stored), nil
 }

@@ -11,32 +11,37 @@ import (
 	"github.com/inlay-k8s/inlay/internal/podconfig/rollout"
 )
 
-// Catalog is a namespace's configs and their versions. It is read-only.
+// Catalog is the configs that apply to a namespace, and their versions. It is read-only.
 type Catalog struct {
 	// Written are the configs as they are written now.
 	Written *plan.Configs
 	// Newest has the newest version of each config that has not failed. A new template gets these.
 	Newest *plan.Configs
 
+	// written and stored include the ClusterPodConfigs that do not select the namespace.
+	written   []*plan.Config
 	stored    []*Version
+	audience  *audience
 	histories map[podconfig.Key]*History
+	// labelsMatter is true if other labels could give the namespace's new pods other configs.
+	labelsMatter bool
 }
 
 // History is the versions of one config, which may have been deleted.
 type History struct {
 	Key podconfig.Key
-	// Written is nil if the config has been deleted.
+	// Written is nil if the config has been deleted. A ClusterPodConfig may no longer select the namespace.
 	Written *plan.Config
 	// Versions are oldest first. The last is the config as it is now, and may not be stored yet.
 	Versions []*Version
 }
 
-// NewCatalog joins configs and their stored versions.
-func NewCatalog(written []*plan.Config, stored []*Version) *Catalog {
-	c := &Catalog{Written: plan.NewConfigs(written...), stored: stored, histories: map[podconfig.Key]*History{}}
+// newCatalog joins configs and their stored versions. Of two configs with one key, the later counts.
+func newCatalog(written []*plan.Config, stored []*Version, audience *audience) *Catalog {
+	c := &Catalog{written: written, stored: stored, audience: audience, histories: map[podconfig.Key]*History{}}
 	history := func(key podconfig.Key) *History {
 		if c.histories[key] == nil {
-			c.histories[key] = &History{Key: key, Written: c.Written.Get(key)}
+			c.histories[key] = &History{Key: key}
 		}
 		return c.histories[key]
 	}
@@ -46,28 +51,38 @@ func NewCatalog(written []*plan.Config, stored []*Version) *Catalog {
 			h.Versions = append(h.Versions, v)
 		}
 	}
-
-	var newest []*plan.Config
-	for _, config := range c.Written.All() {
+	var unversioned []*plan.Config
+	for _, config := range written {
 		if config.Key.HasVersions() {
-			history(config.Key)
+			history(config.Key).Written = config
 		} else {
-			newest = append(newest, config)
+			unversioned = append(unversioned, config)
 		}
 	}
-	for _, h := range c.histories {
+
+	current, newest := slices.Clone(unversioned), unversioned
+	for key, h := range c.histories {
 		h.complete()
-		if config := h.newest(); config != nil {
-			newest = append(newest, config)
+		if key.ClusterWide() && cmp.Or(h.Written, h.newest()) != nil {
+			c.labelsMatter = true
+		}
+		if !audience.knows(h) {
+			delete(c.histories, key)
+		}
+		if audience.gets(h.Written) {
+			current = append(current, h.Written)
+		}
+		if audience.gets(h.newest()) {
+			newest = append(newest, h.newest())
 		}
 	}
-	c.Newest = plan.NewConfigs(newest...)
+	c.Written, c.Newest = plan.NewConfigs(current...), plan.NewConfigs(newest...)
 	return c
 }
 
 // With returns the catalog as it would be after some configs were written and others deleted.
 func (c *Catalog) With(written, deleted []*plan.Config) *Catalog {
-	kept := slices.DeleteFunc(slices.Clone(c.Written.All()), func(old *plan.Config) bool {
+	kept := slices.DeleteFunc(slices.Clone(c.written), func(old *plan.Config) bool {
 		return slices.ContainsFunc(deleted, func(other *plan.Config) bool { return other.Key == old.Key })
 	})
 	// A config that is deleted before its first version is stored still has a last word on onChange.
@@ -77,7 +92,7 @@ func (c *Catalog) With(written, deleted []*plan.Config) *Catalog {
 			stored = append(stored, h.Latest())
 		}
 	}
-	return NewCatalog(append(kept, written...), stored)
+	return newCatalog(append(kept, written...), stored, c.audience)
 }
 
 // History returns a config's history, or nil.
@@ -110,7 +125,8 @@ func (c *Catalog) Pinned(podLabels map[string]string, pins v1alpha1.Versions) *p
 		if h == nil || !h.Policy().Rolls {
 			continue
 		}
-		if config := h.compile(h.Find(hash)); config != nil && config != configs[h.Key] {
+		config := h.compile(h.Find(hash))
+		if c.audience.mayKeep(config) && config != configs[h.Key] {
 			configs[h.Key], changed = config, true
 		}
 	}
@@ -140,7 +156,7 @@ func (h *History) complete() {
 	slices.SortFunc(h.Versions, func(a, b *Version) int { return cmp.Compare(a.Number, b.Number) })
 	now := &Version{VersionData: VersionData{Config: h.Key, Hash: rollout.Absent}, Number: 1}
 	if written := h.Written; written != nil {
-		now.Hash, now.Spec = written.Version, written.Spec
+		now.Hash, now.Spec, now.NamespaceSelector = written.Version, written.Spec, written.NamespaceSelector
 		now.compiled = func() *plan.Config { return written }
 	}
 	if len(h.Versions) > 0 {
@@ -200,6 +216,15 @@ func (h *History) LastSpec() *v1alpha1.PodConfigSpec {
 		}
 	}
 	return new(v1alpha1.PodConfigSpec)
+}
+
+// ForRollout returns the config as a rollout sees it.
+func (h *History) ForRollout() *rollout.Config {
+	c := &rollout.Config{Key: h.Key, Policy: h.Policy()}
+	for _, v := range h.Versions {
+		c.Versions = append(c.Versions, v.ForRollout())
+	}
+	return c
 }
 
 // Policy says how the config's changes are rolled out.

@@ -32,7 +32,8 @@ var PodConfigs = KindOf(v1alpha1.PodConfigKind, plan.Compile)
 
 func (k ConfigKind) kind() kind[*Config] {
 	return kind[*Config]{
-		gvk: v1alpha1.GroupVersion.WithKind(k.Name),
+		gvk:           v1alpha1.GroupVersion.WithKind(k.Name),
+		clusterScoped: k.Name == v1alpha1.ClusterPodConfigKind,
 		keep: func(object client.Object) *Config {
 			// These are larger than all the rest.
 			object.SetAnnotations(nil)
@@ -54,6 +55,8 @@ type VersionData struct {
 	Hash   string        `json:"hash"`
 	// Spec is nil for the config's deletion.
 	Spec *v1alpha1.PodConfigSpec `json:"spec,omitempty"`
+	// NamespaceSelector is the rest of a ClusterPodConfig's spec.
+	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
 }
 
 // Version is one spec of a config, or its deletion.
@@ -71,6 +74,11 @@ type Version struct {
 // Stored is false for a spec that the controller has yet to see.
 func (v *Version) Stored() bool { return v.Name != "" }
 
+// Object returns a config with the version's spec, which it must have. A ClusterPodConfig takes no namespace.
+func (v *Version) Object(namespace string) v1alpha1.AnyPodConfig {
+	return plan.ObjectOf(v.Config, metav1.ObjectMeta{Namespace: namespace}, v.NamespaceSelector, *v.Spec)
+}
+
 // ForRollout returns the version as a rollout sees it.
 func (v *Version) ForRollout() rollout.Version {
 	return rollout.Version{Number: v.Number, Hash: v.Hash, Created: v.CreationTimestamp.Time, Outcome: v.Outcome}
@@ -82,6 +90,7 @@ func (v *Version) Failed() bool { return new(v.ForRollout()).Failed() }
 var versionKind = kind[*Version]{
 	gvk:    RevisionKind,
 	labels: labels.SelectorFromSet(labels.Set{v1alpha1.VersionLabel: "true"}),
+	shared: true,
 	keep:   keepVersion,
 }
 
@@ -96,8 +105,7 @@ func keepVersion(object client.Object) *Version {
 		v.Outcome = nil
 	}
 	v.compiled = sync.OnceValue(func() *plan.Config {
-		meta := metav1.ObjectMeta{Namespace: v.Namespace, Name: v.Config.Name}
-		c := plan.Compile(&v1alpha1.PodConfig{ObjectMeta: meta, Spec: *v.Spec})
+		c := plan.CompileAny(v.Object(v.Namespace))
 		c.Version = v.Hash
 		return c
 	})

@@ -40,8 +40,10 @@ type kind[T client.Object] struct {
 	gvk           schema.GroupVersionKind
 	clusterScoped bool
 	metadataOnly  bool
-	labels        labels.Selector
-	fields        fields.Selector
+	// shared is true for a kind that ClusterPodConfigs need in Inlay's own namespace.
+	shared bool
+	labels labels.Selector
+	fields fields.Selector
 	// keep returns the part of a whole object that Inlay reads.
 	keep func(client.Object) T
 }

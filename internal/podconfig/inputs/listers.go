@@ -3,8 +3,10 @@ package inputs
 import (
 	"hash/maphash"
 	"maps"
+	"slices"
 	"sync/atomic"
 
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -25,7 +27,7 @@ var Scheme = newScheme()
 func newScheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme,
-		policyv1.AddToScheme, authorizationv1.AddToScheme, v1alpha1.AddToScheme)
+		policyv1.AddToScheme, authorizationv1.AddToScheme, admissionregistrationv1.AddToScheme, v1alpha1.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme
 }
@@ -41,10 +43,12 @@ var (
 
 // Listers has a Lister for each kind. They are all watched, or all live.
 type Listers struct {
-	// Configs has one for each kind of config that is in use.
-	Configs  []Lister[*Config]
-	Versions Lister[*Version]
-	States   Lister[*v1alpha1.WorkloadState]
+	// Configs has one for each namespaced kind of config that is in use.
+	Configs []Lister[*Config]
+	// ClusterConfigs is nil unless ClusterPodConfigs are in use.
+	ClusterConfigs Lister[*Config]
+	Versions       Lister[*Version]
+	States         Lister[*v1alpha1.WorkloadState]
 	// Metadata has one for each kind of which only the metadata is watched.
 	Metadata map[schema.GroupVersionKind]Lister[*Metadata]
 	// Workloads has one for each of WorkloadKinds.
@@ -54,6 +58,14 @@ type Listers struct {
 	// Pods are those that have not finished.
 	Pods      Lister[*Pod]
 	CheckPods Lister[*CheckPod]
+}
+
+// AllConfigs returns the listers of every kind of config that is in use.
+func (l *Listers) AllConfigs() []Lister[*Config] {
+	if l.ClusterConfigs == nil {
+		return l.Configs
+	}
+	return append(slices.Clip(l.Configs), l.ClusterConfigs)
 }
 
 // backend is where listers read from. watches is nil for the API server itself.
@@ -82,7 +94,11 @@ func newListers(b backend, configKinds []ConfigKind) *Listers {
 		CheckPods:   newLister(b, checkPodKind),
 	}
 	for _, k := range configKinds {
-		l.Configs = append(l.Configs, newLister(b, k.kind()))
+		if k.Name == v1alpha1.ClusterPodConfigKind {
+			l.ClusterConfigs = newLister(b, k.kind())
+		} else {
+			l.Configs = append(l.Configs, newLister(b, k.kind()))
+		}
 	}
 	for _, gvk := range []schema.GroupVersionKind{SecretKind, ConfigMapKind, NodeKind, NamespaceKind, SchemaKind} {
 		l.Metadata[gvk] = newLister(b, metadataKind(gvk))
@@ -106,13 +122,15 @@ func metadataKind(gvk schema.GroupVersionKind) kind[*Metadata] {
 		gvk:           gvk,
 		metadataOnly:  true,
 		clusterScoped: gvk == NodeKind || gvk == NamespaceKind || gvk == SchemaKind,
+		shared:        gvk == SecretKind || gvk == ConfigMapKind,
 		keep: func(object client.Object) *Metadata {
 			m := identity(object, gvk)
 			m.Labels = object.GetLabels()
 			if gvk != NodeKind && gvk != NamespaceKind {
 				m.Labels = only(m.Labels, v1alpha1.RevisionLabel, v1alpha1.LogLabel, v1alpha1.LiveLabel)
 			}
-			m.Annotations = only(object.GetAnnotations(), v1alpha1.UnusedAnnotation, v1alpha1.RolloutsAnnotation)
+			m.Annotations = only(object.GetAnnotations(),
+				v1alpha1.UnusedAnnotation, v1alpha1.RolloutsAnnotation, v1alpha1.SelectedByAnnotation)
 			return &m
 		},
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/panics"
 	"github.com/inlay-k8s/inlay/internal/podconfig/plan"
 	"github.com/inlay-k8s/inlay/internal/podconfig/render"
@@ -26,11 +28,14 @@ type View struct {
 	*Listers
 	Namespace string
 
-	ctx     context.Context
-	live    bool
-	mu      sync.Mutex
-	seen    map[objectKey]*Metadata
+	ctx  context.Context
+	live bool
+	// seen has a *Metadata, which may be nil, for each objectKey.
+	seen    *sync.Map
 	catalog *Catalog
+	cluster func() (*Catalog, error)
+	// derived is true for a view that In has made.
+	derived bool
 }
 
 type objectKey struct {
@@ -41,16 +46,21 @@ type objectKey struct {
 // View returns a view that answers from watches, or from the API server until they have synced.
 // It asks the API server only for the data of an object that it does not hold.
 func (c *Cache) View(ctx context.Context, namespace string) *View {
-	v := c.LiveView(ctx, namespace)
-	if c.Synced() {
-		v.Listers, v.live = c.Watched, false
+	if !c.Synced() {
+		return c.LiveView(ctx, namespace)
 	}
+	v := &View{Cache: c, Listers: c.Watched, Namespace: namespace, ctx: ctx, seen: new(sync.Map)}
+	v.cluster = sync.OnceValues(func() (*Catalog, error) {
+		return c.watchedCatalog(clusterKey{}, func() (*Catalog, error) { return c.readCluster(ctx, c.Watched) })
+	})
 	return v
 }
 
 // LiveView returns a view that sees every write made before now.
 func (c *Cache) LiveView(ctx context.Context, namespace string) *View {
-	return &View{Cache: c, Listers: c.Live, Namespace: namespace, ctx: ctx, live: true, seen: map[objectKey]*Metadata{}}
+	v := &View{Cache: c, Listers: c.Live, Namespace: namespace, ctx: ctx, live: true, seen: new(sync.Map)}
+	v.cluster = sync.OnceValues(func() (*Catalog, error) { return c.readCluster(ctx, c.Live) })
+	return v
 }
 
 // Context returns the request's context.
@@ -59,17 +69,69 @@ func (v *View) Context() context.Context { return v.ctx }
 // IsLive reports whether the view asks the API server.
 func (v *View) IsLive() bool { return v.live }
 
-// Catalog returns the namespace's configs.
+// Catalog returns the configs that apply to the namespace.
 func (v *View) Catalog() (*Catalog, error) {
 	var err error
 	switch {
 	case v.catalog != nil:
-	case !v.IsLive():
-		v.catalog, err = v.watchedCatalog(v.ctx, v.Namespace)
+	case v.IsLive() || v.derived:
+		v.catalog, err = v.readCatalog()
 	default:
-		v.catalog, err = v.readCatalog(v.ctx, v.Listers, v.Namespace)
+		// A view of its own reads nothing that is older than the cache's entry.
+		v.catalog, err = v.watchedCatalog(v.Namespace, func() (*Catalog, error) {
+			return v.View(v.ctx, v.Namespace).readCatalog()
+		})
 	}
 	return v.catalog, err
+}
+
+func (v *View) readCatalog() (*Catalog, error) {
+	var (
+		reads     errgroup.Group
+		cluster   *Catalog
+		namespace *Metadata
+		stored    []*Version
+	)
+	written := make([][]*plan.Config, len(v.Configs))
+	for i, lister := range v.Configs {
+		reads.Go(panics.AsError(func() (err error) {
+			written[i], err = compileAll(v.ctx, lister, v.Namespace)
+			return err
+		}))
+	}
+	reads.Go(func() (err error) {
+		stored, err = v.Versions.List(v.ctx, v.Namespace)
+		return err
+	})
+	reads.Go(func() (err error) {
+		cluster, err = v.Cluster()
+		return err
+	})
+	if v.ClusterConfigs != nil {
+		reads.Go(func() (err error) {
+			namespace, err = v.metadata(NamespaceKind, types.NamespacedName{Name: v.Namespace})
+			return err
+		})
+	}
+	if err := reads.Wait(); err != nil {
+		return nil, err
+	}
+	// A kind that has been switched off has not been deleted. And a namespace's users could write
+	// a ClusterPodConfig's version here, which would name any Secret in Inlay's namespace.
+	stored = slices.DeleteFunc(slices.Clone(stored), func(version *Version) bool {
+		return !v.Has(version.Config.Kind) || version.Config.ClusterWide()
+	})
+	all := append(slices.Concat(written...), cluster.written...)
+	return newCatalog(all, append(stored, cluster.stored...), v.audienceOf(namespace)), nil
+}
+
+func compileAll(ctx context.Context, lister Lister[*Config], namespace string) ([]*plan.Config, error) {
+	configs, err := lister.List(ctx, namespace)
+	compiled := make([]*plan.Config, len(configs))
+	for i, config := range configs {
+		compiled[i] = config.Compiled()
+	}
+	return compiled, err
 }
 
 func (v *View) key(name string) types.NamespacedName {
@@ -78,10 +140,14 @@ func (v *View) key(name string) types.NamespacedName {
 
 // Object implements plan.Inputs.
 func (v *View) Object(kind render.RefKind, name string) (*plan.Object, error) {
+	return v.object(kind, v.key(name))
+}
+
+func (v *View) object(kind render.RefKind, key types.NamespacedName) (*plan.Object, error) {
 	if kind == render.Secret {
-		return v.contents.secrets.get(v, v.key(name))
+		return v.contents.secrets.get(v, key)
 	}
-	return v.contents.configMaps.get(v, v.key(name))
+	return v.contents.configMaps.get(v, key)
 }
 
 // Keys implements plan.Inputs.
@@ -130,36 +196,43 @@ func (v *View) PodsMatching(selector labels.Selector) ([]*Pod, error) {
 
 func (v *View) metadata(gvk apischema.GroupVersionKind, name types.NamespacedName) (*Metadata, error) {
 	key := objectKey{gvk, name}
-	v.mu.Lock()
-	meta, seen := v.seen[key]
-	v.mu.Unlock()
-	if seen {
-		return meta, nil
+	if seen, found := v.seen.Load(key); found {
+		return seen.(*Metadata), nil
 	}
 	meta, err := v.Metadata[gvk].Get(v.ctx, name.Namespace, name.Name)
 	if err != nil {
 		return nil, err
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.seen[key] = meta
-	return meta, nil
+	seen, _ := v.seen.LoadOrStore(key, meta)
+	return seen.(*Metadata), nil
 }
 
 var errOutdated = errors.New("a watch is behind")
 
 // Confirm asks the API server, in one round, whether all that the view has read is current.
 func (v *View) Confirm() (bool, error) {
+	return v.confirm(func(run checkRunner) {
+		v.confirmClusterWide(run)
+		for kind := range v.configMetadata {
+			if kind != v1alpha1.ClusterPodConfigKind {
+				run(func() error { return v.confirmConfigs(kind, v.Namespace) })
+			}
+		}
+		for key, seen := range v.seen.Range {
+			run(func() error { return v.confirmObject(key.(objectKey), seen.(*Metadata)) })
+		}
+	})
+}
+
+// checkRunner starts a check, which returns errOutdated if a watch is behind.
+type checkRunner func(check func() error)
+
+func (v *View) confirm(start func(run checkRunner)) (bool, error) {
 	if v.IsLive() {
 		return true, nil
 	}
 	var checks errgroup.Group
-	for i, lister := range v.configMetadata {
-		checks.Go(panics.AsError(func() error { return v.confirmConfigs(v.kinds[i].Name, lister) }))
-	}
-	for key, seen := range v.seen {
-		checks.Go(panics.AsError(func() error { return v.confirmObject(key, seen) }))
-	}
+	start(func(check func() error) { checks.Go(panics.AsError(check)) })
 	err := checks.Wait()
 	if errors.Is(err, errOutdated) {
 		return false, nil
@@ -167,8 +240,8 @@ func (v *View) Confirm() (bool, error) {
 	return err == nil, err
 }
 
-func (v *View) confirmConfigs(kind string, lister Lister[*Metadata]) error {
-	listed, err := lister.List(v.ctx, v.Namespace)
+func (v *View) confirmConfigs(kind, namespace string) error {
+	listed, err := v.configMetadata[kind].List(v.ctx, namespace)
 	if err != nil {
 		return err
 	}
@@ -176,7 +249,7 @@ func (v *View) confirmConfigs(kind string, lister Lister[*Metadata]) error {
 	for _, config := range listed {
 		live.Insert(specID(config))
 	}
-	for _, config := range v.catalog.Written.All() {
+	for _, config := range v.catalog.written {
 		if config.Key.Kind == kind {
 			watched.Insert(specID(config.Meta))
 		}

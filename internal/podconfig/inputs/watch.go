@@ -3,6 +3,7 @@ package inputs
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
@@ -32,8 +33,10 @@ type watches struct {
 	api client.WithWatch
 	// namespaces are those to watch. One that is empty stands for all.
 	namespaces []string
-	informers  []cache.Controller
-	handle     func(Event)
+	// own is Inlay's own namespace, if ClusterPodConfigs are in use and namespaces does not cover it.
+	own       string
+	informers []cache.Controller
+	handle    func(Event)
 }
 
 // watchedLister answers from informers, one for each watched namespace.
@@ -41,8 +44,11 @@ type watchedLister[T client.Object] []cache.Indexer
 
 func newWatchedLister[T client.Object](w *watches, k kind[T]) watchedLister[T] {
 	namespaces := w.namespaces
-	if k.clusterScoped {
+	switch {
+	case k.clusterScoped:
 		namespaces = []string{metav1.NamespaceAll}
+	case k.shared && w.own != "":
+		namespaces = append(slices.Clip(namespaces), w.own)
 	}
 	var lister watchedLister[T]
 	for _, namespace := range namespaces {

@@ -29,6 +29,8 @@ func (g *Group) Why(key podconfig.Key) string {
 		return "created without the sidecar; config-update adds the agent when it runs"
 	case state == Missed:
 		return "created before the config selected it, or while Inlay was not answering"
+	case !g.Outcome.Selected(key) && key.ClusterWide():
+		return "the config was deleted, has failed, or no longer selects it or its namespace"
 	case !g.Outcome.Selected(key):
 		return "the config was deleted, has failed, or no longer selects it"
 	case len(g.ChangedFiles) > 0 && !sidecar:
@@ -57,7 +59,7 @@ func (n *Namespace) WhyNot(c *plan.Config, pod *plan.Pod) string {
 	podLabels, node := pod.Metadata.Labels, pod.Node()
 	requirements, selectable := c.Selector.Requirements()
 	unmet := slices.IndexFunc(requirements, func(r labels.Requirement) bool { return !r.Matches(labels.Set(podLabels)) })
-	required := podLabels[v1alpha1.RequireLabel] == c.Key.ID()
+	required := n.Catalog.Written.Required(podLabels[v1alpha1.RequireLabel]) == c
 	switch {
 	case podLabels[v1alpha1.IgnoreLabel] == "true":
 		return "the pod is labelled " + v1alpha1.IgnoreLabel

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -33,6 +34,8 @@ type Namespace struct {
 	// Catalog and Source are the view's, unless the caller asks what would happen with others.
 	Catalog *inputs.Catalog
 	Source  inject.Source
+	// Shared is set where several namespaces are to be planned together.
+	Shared Shared
 	// Memo is what the last observation left, and then what this one leaves.
 	Memo Memo
 
@@ -77,11 +80,7 @@ func (n *Namespace) Observe() error {
 	}
 	n.Configs = map[podconfig.Key]*rollout.Config{}
 	for _, h := range n.Catalog.Histories() {
-		c := &rollout.Config{Key: h.Key, Policy: h.Policy()}
-		for _, v := range h.Versions {
-			c.Versions = append(c.Versions, v.ForRollout())
-		}
-		n.Configs[h.Key] = c
+		n.Configs[h.Key] = cmp.Or(n.Shared[h.Key], h.ForRollout())
 	}
 	for _, w := range n.Workloads {
 		n.describe(w, match)
@@ -91,15 +90,8 @@ func (n *Namespace) Observe() error {
 
 // Plan decides what to do next.
 func (n *Namespace) Plan(now time.Time) *rollout.Decision {
-	var configs []*rollout.Config
-	for _, h := range n.Catalog.Histories() {
-		configs = append(configs, n.Configs[h.Key])
-	}
-	workloads := make([]*rollout.Workload, len(n.Workloads))
-	for i, w := range n.Workloads {
-		workloads[i] = &w.Workload
-	}
-	return rollout.Plan(now, configs, workloads)
+	whole, _ := PlanTogether(now, nil, []*Namespace{n})
+	return whole
 }
 
 // Lint plans a pod under some configs, with every warning.

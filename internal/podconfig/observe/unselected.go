@@ -28,7 +28,11 @@ func WarnUnselected(c *plan.Config, inUse []string) podconfig.Findings {
 		}
 	}
 	var findings podconfig.Findings
-	findings.Warn(c.Key, "selector", "selects no pod or workload in this namespace"+hint)
+	where := "this namespace"
+	if c.Key.ClusterWide() {
+		where = "its namespaces"
+	}
+	findings.Warn(c.Key, "selector", "selects no pod or workload in "+where+hint)
 	return findings
 }
 

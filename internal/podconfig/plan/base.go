@@ -87,13 +87,14 @@ func (p *Plan) readNamedBase(f *File, in Inputs) error {
 	if named == nil {
 		return nil
 	}
-	object, err := in.Object(kind, named.Name)
+	l := f.Sets(func(spec *v1alpha1.File) bool { return spec.Base != nil })
+	ref := render.Ref{Kind: kind, Name: named.Name, Key: named.Key, Shared: l.Config.ClusterWide()}
+	object, err := Read(in, ref)
 	if err != nil {
 		return err
 	}
-	missing := DescribeMissing(object, render.Ref{Kind: kind, Name: named.Name, Key: named.Key})
+	missing := DescribeMissing(object, ref)
 	if missing != "" {
-		l := f.Sets(func(spec *v1alpha1.File) bool { return spec.Base != nil })
 		p.Findings.AddMissing(l.Config, l.field("base"), missing)
 		f.BaseUnknown = true
 		return nil

@@ -30,6 +30,9 @@ type Config struct {
 	Conditions []metav1.Condition
 	// Selector is labels.Nothing if the config has none, or a bad one.
 	Selector labels.Selector
+	// NamespaceSelector is a ClusterPodConfig's, and Namespaces its compiled form. Both are nil for any other kind.
+	NamespaceSelector *metav1.LabelSelector
+	Namespaces        labels.Selector
 	// Findings are the faults that show without a pod or any other object.
 	Findings podconfig.Findings
 
@@ -73,8 +76,12 @@ type extraEnv struct {
 
 // Compile prepares a PodConfig, which must not be changed afterwards.
 func Compile(pc *v1alpha1.PodConfig) *Config {
-	spec := &pc.Spec
-	c := &Config{Key: podconfig.KeyOf(pc.Name), Meta: &pc.ObjectMeta, Spec: spec, Conditions: pc.Status.Conditions}
+	return compile(podconfig.KeyOf(pc.Name), &pc.ObjectMeta, pc)
+}
+
+func compile(key podconfig.Key, meta *metav1.ObjectMeta, object v1alpha1.AnyPodConfig) *Config {
+	spec := object.CommonSpec()
+	c := &Config{Key: key, Meta: meta, Spec: spec, Conditions: object.CommonStatus().Conditions}
 	c.compileSelector(spec.Selector)
 	for _, name := range slices.Sorted(maps.Keys(spec.Files)) {
 		c.layers = append(c.layers, c.compileFile(name))
@@ -106,7 +113,7 @@ func (c *Config) Active() *Config {
 	}
 	spec := *c.Spec
 	spec.Preview = false
-	return Compile(&v1alpha1.PodConfig{ObjectMeta: *c.Meta, Spec: spec})
+	return c.WithSpec(spec)
 }
 
 // Containers returns the names of all the containers that a PodConfig names, sorted.
@@ -145,7 +152,7 @@ func (c *Config) compileFile(name string) *Layer {
 	conf := c.Spec.Conf[name].Raw
 	l := &Layer{
 		Layer: render.Layer{Config: c.Key, File: name, Priority: c.Spec.Priority, Conf: conf},
-		Refs:  render.Refs(conf),
+		Refs:  render.Refs(c.Key, conf),
 		spec:  c.Spec.Files[name],
 	}
 	canonical := encodeAPI(&v1alpha1.PodConfigSpec{

@@ -119,7 +119,7 @@ func (cs *Configs) WithInheritedFormats(c *Config) *Config {
 	if !borrowed {
 		return c
 	}
-	return Compile(&v1alpha1.PodConfig{ObjectMeta: *c.Meta, Spec: spec})
+	return c.WithSpec(spec)
 }
 
 // Matching returns the configs that choose a pod by its labels, lowest priority first. It includes
@@ -140,7 +140,7 @@ func (cs *Configs) Matching(podLabels map[string]string) []*Config {
 	for key, value := range podLabels {
 		try(cs.byLabel[label{key, value}])
 	}
-	required := cs.byKey[podconfig.KeyOf(podLabels[v1alpha1.RequireLabel])]
+	required := cs.Required(podLabels[v1alpha1.RequireLabel])
 	if required != nil && !slices.Contains(matching, required) {
 		matching = append(matching, required)
 	}
@@ -184,7 +184,7 @@ func (p *Plan) choose(configs *Configs, in Inputs) error {
 
 // checkRequired refuses a pod that cannot have the config which its inlay.dev/require label names.
 func (p *Plan) checkRequired(configs *Configs, name string) {
-	if c := configs.Get(podconfig.KeyOf(name)); c != nil {
+	if c := configs.Required(name); c != nil {
 		if c.Preview() {
 			p.Findings.Warn(c.Key, "preview", "the pod requires this config, but gets nothing from a preview")
 		}

@@ -300,3 +300,5 @@ func runRender(c corev1.Container, files map[string]string, volumes map[string]m
 		}
 	}
 }
+
+func (inputs) Shared(render.RefKind, string) (*plan.Object, error) { return nil, nil }

@@ -54,6 +54,9 @@ func (o *Object) key(name string) ([]byte, bool) {
 
 // DescribeMissing says what is missing for ref, given its object, or is empty if nothing is.
 func DescribeMissing(object *Object, ref render.Ref) string {
+	if _, found := object.key(ref.Key); !found && ref.Shared {
+		return describeMissingShared(object, ref)
+	}
 	if object == nil {
 		return fmt.Sprintf("%s %q does not exist in this namespace; create it", ref.Kind, ref.Name)
 	}

@@ -14,6 +14,8 @@ type Inputs interface {
 	Object(kind render.RefKind, name string) (*Object, error)
 	// Keys is Object for a caller that reads no value, so that a large ConfigMap need not be held.
 	Keys(kind render.RefKind, name string) (*Object, error)
+	// Shared is Object for Inlay's own namespace. Call it only through Read.
+	Shared(kind render.RefKind, name string) (*Object, error)
 	// NodeLabels returns a node's labels, or nil if there is no such node.
 	NodeLabels(name string) (map[string]string, error)
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
 // maxPathBytes bounds the keys from the top of a conf down to any value, and so its depth.
@@ -158,41 +160,43 @@ const (
 type Ref struct {
 	Kind      RefKind
 	Name, Key string
+	// Shared is true if the object is in Inlay's namespace. Only a ClusterPodConfig's layers make such a Ref.
+	Shared bool
 }
 
 var refKinds = map[string]RefKind{"secretKeyRef": Secret, "configMapKeyRef": ConfigMap}
 
-// Refs returns every key that a layer's Conf reads, sorted.
-func Refs(conf []byte) []Ref {
+// Refs returns every key that a config's Conf for one file reads, sorted.
+func Refs(config podconfig.Key, conf []byte) []Ref {
 	root, _ := parseConf(conf) // File reports a conf that cannot be read
 	found := map[Ref]bool{}
-	root.addRefs(found)
+	root.addRefs(config, found)
 	return slices.SortedFunc(maps.Keys(found), func(a, b Ref) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key))
 	})
 }
 
-func (n *node) addRefs(found map[Ref]bool) {
+func (n *node) addRefs(config podconfig.Key, found map[Ref]bool) {
 	if n == nil {
 		return
 	}
 	for _, item := range n.items {
-		item.addRefs(found)
+		item.addRefs(config, found)
 	}
 	for key, member := range n.members {
-		if ref, ok := member.ref(refKinds[key]); ok {
+		if ref, ok := member.ref(config, refKinds[key]); ok {
 			found[ref] = true
 		} else if key != "literal" {
-			member.addRefs(found)
+			member.addRefs(config, found)
 		}
 	}
 }
 
 // ref reads {name, key}.
-func (n *node) ref(kind RefKind) (Ref, bool) {
+func (n *node) ref(config podconfig.Key, kind RefKind) (Ref, bool) {
 	name, key := n.get("name"), n.get("key")
 	if kind == "" || !name.is('"') || !key.is('"') || name.text == "" || key.text == "" || len(n.members) != 2 {
 		return Ref{}, false
 	}
-	return Ref{kind, name.text, key.text}, true
+	return Ref{kind, name.text, key.text, config.ClusterWide()}, true
 }

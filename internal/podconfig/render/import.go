@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 	"github.com/inlay-k8s/inlay/internal/text"
 )
@@ -37,7 +38,8 @@ func Import(name v1alpha1.Format, content []byte) ([]byte, error) {
 		return nil, err
 	}
 
-	if conf != nil && len(Refs(conf)) == 0 && sameMeaning(name, content, renderImported(name, conf).Content) {
+	selfContained := conf != nil && len(Refs(podconfig.Key{}, conf)) == 0
+	if selfContained && sameMeaning(name, content, renderImported(name, conf).Content) {
 		return conf, nil
 	}
 

@@ -48,7 +48,7 @@ func (r *rendering) readLayers() []layer {
 			r.report.refuse(r.file, "cannot be read: %v", err)
 		}
 		if conf != nil && (conf.kind != '{' || len(conf.members) > 0) {
-			conf.addRefs(r.values.refs)
+			conf.addRefs(l.Config, r.values.refs)
 			r.names.addKeys(conf)
 			layers = append(layers, layer{r.file, conf})
 		}

@@ -87,9 +87,11 @@ func TestOrderDoesNotMatter(t *testing.T) {
 }
 
 func TestRefs(t *testing.T) {
-	got := Refs(conf(`{s: {a: ` + fromSecret + `, b: [` + fromSecret + `, {template: x, values: {x: {configMapKeyRef: {name: c, key: d}}}}],
+	got := Refs(podconfig.Key{}, conf(`{s: {a: `+fromSecret+`,
+		b: [`+fromSecret+`, {template: x, values: {x: {configMapKeyRef: {name: c, key: d}}}}],
   c: {literal: {secretKeyRef: {name: data, key: k}}}, d: {secretKeyRef: {name: broken}}}}`))
-	if diff := cmp.Diff([]Ref{{ConfigMap, "c", "d"}, {Secret, "s", "k"}}, got); diff != "" {
+	want := []Ref{{Kind: ConfigMap, Name: "c", Key: "d"}, {Kind: Secret, Name: "s", Key: "k"}}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 	run(t, v1alpha1.FormatINI, nil, []example{

@@ -40,7 +40,7 @@ type trial struct {
 // randomString gives text by one of the routes that it can take. refers matches inline text that holds a reference.
 func randomString(random *rand.Rand, values map[Ref][]byte, refers *format.References) trial {
 	s := randomText(random)
-	ref := Ref{Secret, "s", fmt.Sprint(len(values))}
+	ref := Ref{Kind: Secret, Name: "s", Key: fmt.Sprint(len(values))}
 	fromSecret := map[string]any{"secretKeyRef": map[string]string{"name": ref.Name, "key": ref.Key}}
 	resolved, _ := refers.Resolve(format.Inline(s))
 	switch route := random.IntN(4); {

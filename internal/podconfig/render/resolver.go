@@ -103,7 +103,7 @@ func (r *resolver) literal(at location, n *node, end ending) (textValue, bool) {
 }
 
 func (r *resolver) readRef(at location, n *node, kind RefKind, end ending) (textValue, bool) {
-	ref, ok := n.ref(kind)
+	ref, ok := n.ref(at.config, kind)
 	if !ok {
 		if !n.is('{') || r.onlyFields(at, n, "name", "key") {
 			r.report.refuse(at, "needs a name and a key, both as text")

@@ -46,7 +46,8 @@ func TestNoSecretIsShown(t *testing.T) {
 		diffs := [][]Change{Diff(before, result), Diff(result, before), Diff(Result{Format: v1alpha1.FormatRaw}, Stored(in.Base, true)), Diff(result, Result{Format: v1alpha1.FormatRaw})}
 		findings, changes = findings+len(result.Findings), changes+len(diffs[0])
 		if said := fmt.Sprint(result.Findings, diffs); strings.Contains(strings.ToLower(said), canary) {
-			t.Fatalf("%s: %s\nbase %q\nconf %s\nvalues %q", in.Format, said, in.Base, in.Layers[0].Conf, in.Values)
+			t.Fatalf("%s: %s\nbase %q\nconf %s\nvalues %q",
+				in.Format, said, in.Base, in.Layers[0].Conf, slices.Collect(maps.Values(in.Values)))
 		}
 	}
 	for _, format := range formats {

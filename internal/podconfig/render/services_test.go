@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/schema"
 	"github.com/inlay-k8s/inlay/test/oslo"
 	"github.com/inlay-k8s/inlay/test/shareddata"
@@ -219,13 +220,13 @@ database: {connection: {template: "mysql://nova:{p}@db/nova", values: {p: {secre
 
 	// Pods restart when the bytes change, so the bytes must follow what is read, and nothing else.
 	two := Input{Format: v1alpha1.FormatOslo, Layers: layers(`s: {a: ` + fromSecret + `, b: {secretKeyRef: {name: second, key: k}}}`), Values: secret("a")}
-	two.Values[Ref{Secret, "second", "k"}] = []byte("old")
+	two.Values[Ref{Kind: Secret, Name: "second", Key: "k"}] = []byte("old")
 	first := mustRender(t, two).Content
-	two.Values[Ref{Secret, "s", "unrelated"}] = []byte("changed")
-	if !bytes.Equal(first, mustRender(t, two).Content) || len(Refs(two.Layers[0].Conf)) != 2 {
+	two.Values[Ref{Kind: Secret, Name: "s", Key: "unrelated"}] = []byte("changed")
+	if !bytes.Equal(first, mustRender(t, two).Content) || len(Refs(podconfig.Key{}, two.Layers[0].Conf)) != 2 {
 		t.Error("the file changed though nothing that it reads did")
 	}
-	two.Values[Ref{Secret, "second", "k"}] = []byte("new")
+	two.Values[Ref{Kind: Secret, Name: "second", Key: "k"}] = []byte("new")
 	if bytes.Equal(first, mustRender(t, two).Content) {
 		t.Error("a changed password in a second Secret left the file as it was")
 	}

@@ -17,7 +17,7 @@ func (p *planner) failHarmfulVersions(c *Config) {
 		if !s.Fails || !movesVersion(u, c) {
 			continue
 		}
-		outcome := v1alpha1.VersionOutcome{Reason: v1alpha1.ReasonHalted, Message: u.Failure}
+		outcome := v1alpha1.VersionOutcome{Reason: v1alpha1.ReasonHalted, Message: located(u.Failure, s.Workload, c)}
 		if c.Policy.RollBack {
 			outcome.Reason = v1alpha1.ReasonRolledBack
 		}

@@ -54,6 +54,9 @@ func (p *planner) progress(c *Config) Progress {
 	t := tally{names: map[Status][]string{}, reasons: map[Status][]string{}}
 	for _, s := range p.steps[c] {
 		status, reason := s.StatusFor(c)
+		if status == Failed {
+			reason = located(reason, s.Workload, c)
+		}
 		t.names[status] = append(t.names[status], p.nameOf(s.Workload, c))
 		t.reasons[status] = append(t.reasons[status], reason)
 		t.pods += len(s.Workload.Pods)
@@ -85,6 +88,14 @@ func (p *planner) nameOf(w *Workload, c *Config) string {
 	return w.String() + " in " + w.Namespace
 }
 
+// located says which namespace a failure is in, if the config is for many.
+func located(failure string, w *Workload, c *Config) string {
+	if !c.Key.ClusterWide() {
+		return failure
+	}
+	return "in namespace " + w.Namespace + ", " + failure
+}
+
 // noteWorkloadHealth looks at the pods that have the config. While a version is new, each of them must be ready.
 // After that only a workload that is down counts, since one pod can fail for many reasons.
 func (p *planner) noteWorkloadHealth(t *tally, c *Config, s *Step) {
@@ -104,7 +115,7 @@ func (p *planner) noteWorkloadHealth(t *tally, c *Config, s *Step) {
 	serves := w.Replicas > 0
 	for _, pod := range pods {
 		if pod.CrashLoop || serves && p.failing(pod, c.Policy.Timeout) {
-			t.unhealthy = append(t.unhealthy, describeFailure(w, pod, c.Policy.Timeout))
+			t.unhealthy = append(t.unhealthy, located(describeFailure(w, pod, c.Policy.Timeout), w, c))
 			return
 		}
 	}

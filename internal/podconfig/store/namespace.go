@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -18,6 +19,17 @@ func SetEnforced(ctx context.Context, api client.Client, namespace string, enfor
 		value = `"true"`
 	}
 	return patchNamespace(ctx, api, namespace, fmt.Sprintf(`{"labels":{%q:%s}}`, v1alpha1.EnforcedLabel, value))
+}
+
+// SetSelections notes on a namespace which ClusterPodConfigs have selected it.
+func SetSelections(ctx context.Context, api client.Client, namespace string, selections inputs.Selections) error {
+	var value *string
+	if len(selections) > 0 {
+		text, _ := json.Marshal(selections) // Strings always encode.
+		value = new(string(text))
+	}
+	annotations, _ := json.Marshal(map[string]*string{v1alpha1.SelectedByAnnotation: value})
+	return patchNamespace(ctx, api, namespace, fmt.Sprintf(`{"annotations":%s}`, annotations))
 }
 
 // RemoveRolloutsAnnotation takes format version 1's memory of restarts off a namespace.

@@ -37,7 +37,7 @@ func SaveVersion(view *inputs.View, v *inputs.Version, crd *inputs.Metadata) (cl
 	}
 	revision := &appsv1.ControllerRevision{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace:       view.Namespace,
+			Namespace:       view.NamespaceOf(v.Config),
 			Name:            VersionName(v.Config, v.Number),
 			Labels:          map[string]string{v1alpha1.VersionLabel: "true", managedByLabel: "inlay"},
 			OwnerReferences: OwnedBy(crd),

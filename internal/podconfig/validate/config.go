@@ -40,11 +40,14 @@ type Write struct {
 }
 
 // Config returns every reason to refuse a write, and every warning. If there is no such reason, it labels
-// the namespace, so that the very next pod is checked against the API server.
+// the config's own namespace, so that the very next pod is checked against the API server.
 func (v *Validator) Config(ctx context.Context, w *Write) (podconfig.Findings, error) {
 	findings, err := v.checkWriter(ctx, &w.User, w.Namespace, w.Config.Key)
 	if err != nil || findings.Refused() {
 		return findings, err
+	}
+	if w.Config.Key.ClusterWide() {
+		return v.tryClusterWide(ctx, w.Config, w.DryRun)
 	}
 	findings, err = v.tryConfig(ctx, w.Namespace, w.Config, w.DryRun)
 	if err != nil || findings.Refused() || w.DryRun || w.Config.Preview() {
@@ -62,6 +65,8 @@ type trial struct {
 	old *plan.Config
 	// before and after are what a new template gets. A preview counts as being in force.
 	before, after *plan.Configs
+	dryRun        bool
+	podsMatching  func(labels.Selector) ([]*inputs.Pod, error)
 }
 
 func (v *Validator) tryConfig(ctx context.Context, namespace string, c *plan.Config, dryRun bool) (podconfig.Findings, error) {
@@ -69,36 +74,19 @@ func (v *Validator) tryConfig(ctx context.Context, namespace string, c *plan.Con
 	if err != nil {
 		return nil, err
 	}
-	t := &trial{
-		view: view, options: v.Options, config: c, old: catalog.Written.Get(c.Key),
-		before: catalog.Newest, after: catalog.Newest.With(c.Active()),
-	}
-	groups, err := t.concernedGroups()
+	t := v.newTrial(view, catalog, c, dryRun)
+	groups, findings, err := t.findGroups()
 	if err != nil {
 		return nil, err
 	}
-	findings := t.checkPreview(groups)
-	groups = t.differentGroups(groups)
-	if len(groups) > maxTried {
-		findings.Warn(c.Key, "selector",
-			fmt.Sprintf("tried on the first %d of %d different pods; its status will tell of the rest", maxTried, len(groups)))
-		groups = groups[:maxTried]
-	}
+	findings.Add(warnUntried(c, len(groups))...)
 
 	dryRuns, cancel := trialContext(ctx)
 	defer cancel()
-	outcomes, found, err := t.tryAll(dryRuns, groups)
-	if err != nil {
-		return nil, err
-	}
-	unused, err := view.CheckUnusedFiles(c, t.after, outcomes, view, v.Options)
-	if err != nil {
-		return nil, err
-	}
-	findings.Add(found.DowngradeToWarnings(func(f podconfig.Finding) bool { return f.Missing && (dryRun || c.Preview()) })...)
-	findings.Add(unused.DowngradeToWarnings(podconfig.Finding.IsMissing)...)
-	if len(groups) > 0 || findings.Refused() {
-		return findings, nil
+	tried, err := t.tryGroups(dryRuns, groups[:min(len(groups), maxTried)])
+	findings.Add(tried...)
+	if err != nil || len(groups) > 0 || findings.Refused() {
+		return findings, err
 	}
 
 	example, err := t.tryExamplePod(dryRuns)
@@ -107,6 +95,45 @@ func (v *Validator) tryConfig(ctx context.Context, namespace string, c *plan.Con
 	}
 	inUse, err := observe.LabelsInUse(v.Cache.View(ctx, namespace))
 	return slices.Concat(findings, example, observe.WarnUnselected(c, inUse)), err
+}
+
+func (v *Validator) newTrial(view *inputs.View, catalog *inputs.Catalog, c *plan.Config, dryRun bool) *trial {
+	return &trial{
+		view: view, options: v.Options, config: c, old: catalog.Written.Get(c.Key),
+		before: catalog.Newest, after: catalog.Newest.With(c.Active()), dryRun: dryRun, podsMatching: view.PodsMatching,
+	}
+}
+
+// findGroups returns the groups that are worth trying, and the faults that show without that.
+func (t *trial) findGroups() ([]*observe.Group, podconfig.Findings, error) {
+	groups, err := t.concernedGroups()
+	findings := t.checkPreview(groups)
+	return t.differentGroups(groups), findings, err
+}
+
+func warnUntried(c *plan.Config, groups int) podconfig.Findings {
+	var findings podconfig.Findings
+	if groups > maxTried {
+		findings.Warn(c.Key, "selector", fmt.Sprintf(
+			"tried on the first %d of %d different pods; its status will tell of the rest", maxTried, groups))
+	}
+	return findings
+}
+
+// tryGroups tries the config on some groups, and by itself as far as none of them uses it.
+func (t *trial) tryGroups(dryRuns context.Context, groups []*observe.Group) (podconfig.Findings, error) {
+	outcomes, found, err := t.tryAll(dryRuns, groups)
+	if err != nil {
+		return nil, err
+	}
+	findings := found.DowngradeToWarnings(func(f podconfig.Finding) bool {
+		return f.Missing && (t.dryRun || t.config.Preview())
+	})
+	if t.after.Get(t.config.Key) == nil { // The namespace is losing a ClusterPodConfig.
+		return findings, nil
+	}
+	unused, err := t.view.CheckUnusedFiles(t.config, t.after, outcomes, t.view, t.options)
+	return append(findings, unused.DowngradeToWarnings(podconfig.Finding.IsMissing)...), err
 }
 
 // freshView returns a view that sees every earlier write of a config, an input or a workload. Templates and
@@ -146,7 +173,7 @@ func (t *trial) concernedGroups() ([]*observe.Group, error) {
 	var pods []*inputs.Pod
 	seen := sets.New[types.UID]()
 	for _, selector := range slices.DeleteFunc(selectors, labels.MatchesNothing) {
-		listed, err := t.view.PodsMatching(selector)
+		listed, err := t.podsMatching(selector)
 		if err != nil {
 			return nil, err
 		}

@@ -22,14 +22,14 @@ func (v *Validator) Schema(ctx context.Context, written *v1alpha1.ConfigSchema) 
 		findings.Refuse(podconfig.Key{}, "spec", err.Error())
 		return findings, nil
 	}
-	for _, lister := range v.Cache.View(ctx, "").Configs {
+	for _, lister := range v.Cache.View(ctx, "").AllConfigs() {
 		configs, err := lister.List(ctx, "")
 		if err != nil {
 			return nil, err
 		}
 		for _, config := range configs {
-			pc, ok := config.Object.(*v1alpha1.PodConfig)
-			if !ok || !namesSchema(&pc.Spec, next.Name()) {
+			pc, ok := config.Object.(v1alpha1.AnyPodConfig)
+			if !ok || !namesSchema(pc.CommonSpec(), next.Name()) {
 				continue
 			}
 			found, err := v.trySchema(ctx, next, pc)
@@ -51,8 +51,10 @@ func namesSchema(spec *v1alpha1.PodConfigSpec, name string) bool {
 	return false
 }
 
-func (v *Validator) trySchema(ctx context.Context, next *schema.Schema, pc *v1alpha1.PodConfig) (podconfig.Findings, error) {
-	view, config := v.Cache.LiveView(ctx, pc.Namespace), []*plan.Config{plan.Compile(pc)}
+func (v *Validator) trySchema(
+	ctx context.Context, next *schema.Schema, pc v1alpha1.AnyPodConfig,
+) (podconfig.Findings, error) {
+	view, config := v.Cache.LiveView(ctx, pc.GetNamespace()), []*plan.Config{plan.CompileAny(pc)}
 	before, err := view.PlanWithoutPod(config, view, v.Options)
 	if err != nil {
 		return nil, err
@@ -64,11 +66,15 @@ func (v *Validator) trySchema(ctx context.Context, next *schema.Schema, pc *v1al
 	}
 
 	had := sets.New(before.Findings...)
-	hasPods := ptr.Deref(pc.Status.Pods, v1alpha1.PodCounts{}) != v1alpha1.PodCounts{}
+	hasPods := ptr.Deref(pc.CommonStatus().Pods, v1alpha1.PodCounts{}) != v1alpha1.PodCounts{}
 	inUse := hasPods && !before.Findings.Refused()
 	fresh := after.Findings.Refusals().Where(func(f podconfig.Finding) bool { return !had.Has(f) })
+	advice := "mend that config, or import the schema under another name"
+	if pc.GetNamespace() != "" {
+		advice = "in namespace " + pc.GetNamespace() + "; " + advice
+	}
 	for i := range fresh {
-		fresh[i].Message += " (in namespace " + pc.Namespace + "; mend that config, or import the schema under another name)"
+		fresh[i].Message += " (" + advice + ")"
 	}
 	return fresh.DowngradeToWarnings(func(podconfig.Finding) bool { return !inUse }), nil
 }

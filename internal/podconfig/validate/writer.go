@@ -6,6 +6,7 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
@@ -15,7 +16,10 @@ func (v *Validator) checkWriter(
 	ctx context.Context, user *authenticationv1.UserInfo, namespace string, key podconfig.Key,
 ) (podconfig.Findings, error) {
 	var findings podconfig.Findings
-	excluded := v.Scope.Excludes(namespace)
+	excluded, where := v.Scope.Excludes(namespace), "namespace "+namespace
+	if key.ClusterWide() {
+		namespace, excluded, where = metav1.NamespaceAll, "", "every namespace"
+	}
 	if !v.Cache.Has(key.Kind) {
 		excluded = "this kind of config is switched off in Inlay's chart"
 	}
@@ -26,7 +30,7 @@ func (v *Validator) checkWriter(
 	allowed, err := v.mayCreatePods(ctx, user, namespace)
 	if err == nil && !allowed {
 		findings.Refuse(key, "spec", fmt.Sprintf("this config changes other people's pods, so its writer must be "+
-			"allowed to create pods or Deployments in namespace %s, and %s is not", namespace, user.Username))
+			"allowed to create pods or Deployments in %s, and %s is not", where, user.Username))
 	}
 	return findings, err
 }
