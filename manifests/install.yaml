@@ -5904,6 +5904,12 @@ spec:
                         description: Versions are those that its pods get.
                         type: object
                     type: object
+                  tried:
+                    additionalProperties:
+                      type: string
+                    description: Tried are the versions of those configs that it tries.
+                      One that takes a config away is not among To's.
+                    type: object
                   unhealthy:
                     additionalProperties:
                       format: int32

@@ -72,6 +72,10 @@ type Update struct {
 	// +listType=atomic
 	Configs []string `json:"configs,omitempty"`
 
+	// Tried are the versions of those configs that it tries. One that takes a config away is not among To's.
+	// +optional
+	Tried Versions `json:"tried,omitempty"`
+
 	// Wanted are digests of what the changed pods are to get.
 	// +optional
 	// +listType=atomic

@@ -664,6 +664,13 @@ func (in *Update) DeepCopyInto(out *Update) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.Tried != nil {
+		in, out := &in.Tried, &out.Tried
+		*out = make(Versions, len(*in))
+		for key, val := range *in {
+			(*out)[key] = val
+		}
+	}
 	if in.Wanted != nil {
 		in, out := &in.Wanted, &out.Wanted
 		*out = make([]string, len(*in))

@@ -138,6 +138,14 @@ func TestHarmfulDeletionIsRolledBack(t *testing.T) {
 	s.AwaitStatus("app", "Ready Applied 2/0/0")
 }
 
+func TestHarmfulNarrowingOfASelectorIsRolledBack(t *testing.T) {
+	s := newSpace(t)
+	s.start(config("good", ""), strings.ReplaceAll(s.deployments(2), "image: app", "image: needs-good"), 2)
+	s.Put(strings.Replace(config("good", ""), "selector: {}", "selector: {matchLabels: {app: app-01}}", 1))
+	s.AwaitStatus("app", "Stalled RolledBack 2/0/0")
+	s.awaitPods(2, 2, "good")
+}
+
 func TestHaltLeavesTheHarmedWorkloadAsItIs(t *testing.T) {
 	s := newSpace(t)
 	s.start(config("good", ""), s.deployments(2), 2)

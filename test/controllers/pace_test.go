@@ -50,6 +50,16 @@ func TestRotationUnderFiftyWorkloadsIsPaced(t *testing.T) {
 	}
 }
 
+func TestDeletionGoesOnAtFullPaceAfterTheFirstWorkload(t *testing.T) {
+	s := newSpace(t)
+	s.start(config("good", "maxConcurrent: 3"), s.deployments(4), 4)
+	s.Delete("app", &v1alpha1.PodConfig{})
+	s.awaitPods(4, 0, "good")
+	if batches := s.updateStarts(); !slices.Equal(batches, []int{1, 3}) {
+		t.Errorf("the workloads were started in batches of %v", batches)
+	}
+}
+
 func TestEveryPodCatchesUpWithASecretThatKeepsChanging(t *testing.T) {
 	s := newSpace(t)
 	s.start(config(fromDB, ""), s.deployments(3), 3)

@@ -165,13 +165,10 @@ func (n *Namespace) describe(w *Workload, match Matcher) {
 			w.Unmanaged = schedulerStays
 		}
 	}
-	ids := slices.Collect(maps.Keys(w.State.Templates[w.Template]))
-	if u := w.State.Update; u != nil && u.Phase != v1alpha1.UpdateSucceeded {
-		ids = append(ids, u.Configs...)
-	}
-	for _, id := range ids {
+	for id := range w.State.Templates[w.Template] {
 		keys.Insert(podconfig.ParseID(id))
 	}
+	keys.Insert(n.configsOfUpdate(w.State.Update)...)
 
 	for _, key := range slices.SortedFunc(maps.Keys(keys), podconfig.Key.Compare) {
 		if !key.HasVersions() {
@@ -185,6 +182,23 @@ func (n *Namespace) describe(w *Workload, match Matcher) {
 	for _, g := range w.Groups {
 		n.describePods(g)
 	}
+}
+
+// configsOfUpdate returns the configs that an update still matters to. A workload that has lost a config
+// is part of that rollout until it has ended, since it may be the one that shows the loss to be harmless.
+func (n *Namespace) configsOfUpdate(u *v1alpha1.Update) []podconfig.Key {
+	if u == nil {
+		return nil
+	}
+	var keys []podconfig.Key
+	for _, id := range u.Configs {
+		key := podconfig.ParseID(id)
+		h := n.Catalog.History(key)
+		if u.Phase != v1alpha1.UpdateSucceeded || h != nil && h.Latest().Outcome == nil {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // config makes up a config for one that Inlay has no version of.

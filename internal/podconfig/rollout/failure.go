@@ -24,7 +24,7 @@ func (p *planner) failHarmfulVersions(c *Config) {
 		if s.FailedPod != nil {
 			outcome.Pod = s.FailedPod.Name
 		}
-		p.fail(c, c.In(u.To.Versions), outcome)
+		p.fail(c, c.In(u.Tried), outcome)
 	}
 	for _, check := range p.openChecks(c) {
 		failure := p.checkFailure(check, c)
@@ -92,7 +92,7 @@ func (s *Step) mustRollBack() bool {
 		return false
 	}
 	return slices.ContainsFunc(w.Configs, func(c *Config) bool {
-		v := c.find(c.In(u.To.Versions))
+		v := c.find(c.In(u.Tried))
 		switch {
 		case !movesVersion(u, c):
 			return false

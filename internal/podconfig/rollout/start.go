@@ -243,6 +243,10 @@ func (p *planner) newUpdate(s *Step) *v1alpha1.Update {
 		}
 	}
 	u.Configs, u.Wanted = sets.List(configs), sets.List(wanted)
+	u.Tried = v1alpha1.Versions{}
+	for _, c := range w.configsOf(u) {
+		c.set(u.Tried, c.newest())
+	}
 	return u
 }
 
