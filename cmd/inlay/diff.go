@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/connect"
 	"github.com/inlay-k8s/inlay/internal/cli/impact"
 	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 )
@@ -48,15 +49,15 @@ It exits 0 whether or not anything would change, and 1 if the change would be re
 			if err := in.files.Require(); err != nil {
 				return err
 			}
-			live, err := connectToInlay(cmd.Context(), &cluster)
+			live, err := connect.ToInlay(cmd.Context(), &cluster)
 			if err != nil {
 				return err
 			}
-			cache, err := live.cache(cmd.Context())
+			cache, err := live.Cache(cmd.Context())
 			if err != nil {
 				return err
 			}
-			in.options.Namespace, in.options.InlayNamespace, in.options.Live = live.namespace, cache.Scope.Own, true
+			in.options.Namespace, in.options.InlayNamespace, in.options.Live = live.Namespace, cache.Scope.Own, true
 			b, err := in.load(cmd)
 			if err != nil {
 				return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/connect"
 	"github.com/inlay-k8s/inlay/internal/cli/explain"
 	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 )
@@ -68,11 +69,11 @@ func (f *explainFlags) run(cmd *cobra.Command, name, query string) error {
 func schemaSource(cmd *cobra.Command, in *input, cluster *kubeconfig.Flags) (*explain.Source, error) {
 	source := &explain.Source{Stdin: cmd.InOrStdin()}
 	source.Connect = func() (client.Reader, string, error) {
-		live, err := connectToInlay(cmd.Context(), cluster)
+		live, err := connect.ToInlay(cmd.Context(), cluster)
 		if err != nil {
 			return nil, "", err
 		}
-		return live, live.namespace, nil
+		return live, live.Namespace, nil
 	}
 	if len(in.files.Paths) == 0 {
 		return source, nil

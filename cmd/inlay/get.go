@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/connect"
 	"github.com/inlay-k8s/inlay/internal/cli/effective"
 	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 )
@@ -106,13 +107,13 @@ func (f *getFlags) fromCluster(cmd *cobra.Command, args []string) (*effective.Po
 		}
 	}
 	f.query.Option = strings.Join(args[1:], "")
-	live, err := connectToInlay(cmd.Context(), &f.cluster)
+	live, err := connect.ToInlay(cmd.Context(), &f.cluster)
 	if err != nil {
 		return nil, err
 	}
-	cache, err := live.cache(cmd.Context())
+	cache, err := live.Cache(cmd.Context())
 	if err != nil {
 		return nil, err
 	}
-	return effective.FromCluster(cmd.Context(), cache, live.namespace, args[0])
+	return effective.FromCluster(cmd.Context(), cache, live.Namespace, args[0])
 }

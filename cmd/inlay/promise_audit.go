@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/connect"
 	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 	"github.com/inlay-k8s/inlay/internal/cli/promises"
 	"github.com/inlay-k8s/inlay/internal/promise/cluster"
@@ -24,7 +25,7 @@ has exactly one Work for them. It changes nothing, and Inlay need not be install
 	}
 	mode := addModeFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		live, err := connect(cmd.Context(), &target)
+		live, err := connect.ToCluster(cmd.Context(), &target)
 		if err != nil {
 			return err
 		}
@@ -37,7 +38,7 @@ has exactly one Work for them. It changes nothing, and Inlay need not be install
 			return err
 		}
 		if len(reports) == 0 && !output.JSON {
-			cli.Stderr(cmd).Printf("The cluster at %s has no Promises.\n", live.config.Host)
+			cli.Stderr(cmd).Printf("The cluster at %s has no Promises.\n", live.Config.Host)
 			return nil
 		}
 		return promises.Print(cli.Stdout(cmd), reports, output.JSON)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/connect"
 	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 	"github.com/inlay-k8s/inlay/internal/cli/rollouts"
 )
@@ -63,15 +64,15 @@ func onTarget(cmd *cobra.Command, run func(*cobra.Command, *rollouts.Target) err
 	names := cluster.Names(v1alpha1.GroupVersion.WithResource("podconfigs"), meta.RESTScopeNamespace)
 	cmd.Args, cmd.ValidArgsFunction = cobra.ExactArgs(1), kubeconfig.FirstArg(names)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		live, err := connectToInlay(cmd.Context(), &cluster)
+		live, err := connect.ToInlay(cmd.Context(), &cluster)
 		if err != nil {
 			return err
 		}
-		cache, err := live.cache(cmd.Context())
+		cache, err := live.Cache(cmd.Context())
 		if err != nil {
 			return err
 		}
-		target, err := rollouts.NewTarget(cache, live.namespace, args[0])
+		target, err := rollouts.NewTarget(cache, live.Namespace, args[0])
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/inlay-k8s/inlay/internal/cli/connect"
 	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 	"github.com/inlay-k8s/inlay/internal/cli/selftest"
 )
@@ -17,11 +18,11 @@ of a pod which requires it comes back injected and that a bad config is refused,
 		Example: `  inlay self-test -n openstack`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			live, err := connectToInlay(cmd.Context(), &cluster)
+			live, err := connect.ToInlay(cmd.Context(), &cluster)
 			if err != nil {
 				return err
 			}
-			return selftest.Run(cmd.Context(), live, live.namespace, cmd.OutOrStdout())
+			return selftest.Run(cmd.Context(), live, live.Namespace, cmd.OutOrStdout())
 		},
 	}
 	cluster.AddFlags(cmd)

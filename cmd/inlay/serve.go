@@ -24,6 +24,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/certs"
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/connect"
 	"github.com/inlay-k8s/inlay/internal/leader"
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 	"github.com/inlay-k8s/inlay/internal/podconfig/admit"
@@ -174,7 +175,7 @@ func (s *server) addInjection(mgr manager.Manager) error {
 		kinds = append(kinds, inputs.ClusterPodConfigs)
 	}
 	if s.zuul {
-		kinds = append(kinds, zuulTenantConfigs)
+		kinds = append(kinds, connect.ZuulTenantConfigs)
 	}
 	options := client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()}
 	api, err := client.NewWithWatch(mgr.GetConfig(), options)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/certs"
 	"github.com/inlay-k8s/inlay/internal/cli"
+	"github.com/inlay-k8s/inlay/internal/cli/connect"
 	"github.com/inlay-k8s/inlay/internal/cli/kubeconfig"
 	"github.com/inlay-k8s/inlay/internal/cli/status"
 )
@@ -42,15 +43,15 @@ Of a ClusterPodConfig that you may not read, it says only that it applies, and w
 			if pod != "" && everywhere {
 				return cli.Usagef("a pod is in one namespace; give -n and not -A")
 			}
-			live, err := connectToInlay(cmd.Context(), &cluster)
+			live, err := connect.ToInlay(cmd.Context(), &cluster)
 			if err != nil {
 				return err
 			}
-			cache, err := live.cache(cmd.Context())
+			cache, err := live.Cache(cmd.Context())
 			if err != nil {
 				return err
 			}
-			query := status.Query{Namespace: live.namespace, Pod: pod, AllNamespaces: everywhere}
+			query := status.Query{Namespace: live.Namespace, Pod: pod, AllNamespaces: everywhere}
 			report, err := status.Read(cmd.Context(), cache, query)
 			if err != nil {
 				return err
@@ -58,7 +59,7 @@ Of a ClusterPodConfig that you may not read, it says only that it applies, and w
 			result := struct {
 				*status.Report
 				Certificate certs.Report `json:"certificate"`
-			}{report, certs.Health(cmd.Context(), live.config)}
+			}{report, certs.Health(cmd.Context(), live.Config)}
 			switch {
 			case cmd.Context().Err() != nil: // An interrupt is no news about the webhook or the certificate.
 				return cmd.Context().Err()

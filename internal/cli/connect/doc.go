@@ -1,0 +1,2 @@
+// Package connect opens a cluster for a command of `inlay`.
+package connect
