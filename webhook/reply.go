@@ -25,7 +25,8 @@ func reply(w http.ResponseWriter, uid jsontext.Value, v verdict) {
 		APIVersion string   `json:"apiVersion"`
 		Kind       string   `json:"kind"`
 		Response   response `json:"response"`
-	}{"admission.k8s.io/v1", "AdmissionReview", response{UID: uid, Allowed: v.refusal == "", Warnings: fitWarnings(v.warnings)}}
+	}{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"}
+	review.Response = response{UID: uid, Allowed: v.refusal == "", Warnings: fitWarnings(v.warnings)}
 	switch {
 	case v.refusal != "":
 		review.Response.Status = &metav1.Status{

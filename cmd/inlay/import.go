@@ -41,7 +41,12 @@ This goes by names such as password and by URLs, so read the PodConfig before yo
 	flags.StringVarP(&f.Selector, "selector", "l", "",
 		"`labels` of the pods that get it (default: only pods labelled inlay.dev/require=NAME)")
 	flags.StringVar(&f.Dir, "dir", "", "`directory` in the container that relative paths lie in")
-	flags.StringArrayVar(&f.ValuesFiles, "values", nil, "openstack-helm values `file`; may be repeated, and later ones win")
+	flags.StringArrayVar(
+		&f.ValuesFiles,
+		"values",
+		nil,
+		"openstack-helm values `file`; may be repeated, and later ones win",
+	)
 	flags.StringToStringVar(&f.Options.Formats, "format", nil, "give a file a format, as `key=format`")
 	flags.StringToStringVar(&f.Options.Schemas, "schema", nil, "give a file a ConfigSchema, as `key=name`")
 	cmd.Flag("format").DefValue, cmd.Flag("schema").DefValue = "", ""

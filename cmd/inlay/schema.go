@@ -67,7 +67,12 @@ that refers to another document.`,
 			return cli.Stdout(cmd).Objects([]jsontext.Value{object}, false)
 		},
 	}
-	cmd.Flags().StringVar(&name, "name", "", "`name` of the ConfigSchema, which a PodConfig's files refer to (required)")
+	cmd.Flags().StringVar(
+		&name,
+		"name",
+		"",
+		"`name` of the ConfigSchema, which a PodConfig's files refer to (required)",
+	)
 	output.AddFlag(cmd, "yaml")
 	return cmd
 }

@@ -30,8 +30,10 @@ Of a ClusterPodConfig that you may not read, it says only that it applies, and w
 		Example: `  inlay status -n openstack
   inlay status -n openstack nova-compute-x7k2p
   inlay status -A -o json`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: kubeconfig.FirstArg(cluster.Names(corev1.SchemeGroupVersion.WithResource("pods"), meta.RESTScopeNamespace)),
+		Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: kubeconfig.FirstArg(
+			cluster.Names(corev1.SchemeGroupVersion.WithResource("pods"), meta.RESTScopeNamespace),
+		),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			pod := strings.Join(args, "")
 			if kind, name, ok := strings.Cut(pod, "/"); ok {
@@ -67,12 +69,23 @@ Of a ClusterPodConfig that you may not read, it says only that it applies, and w
 				return cli.Stdout(cmd).JSON(result)
 			}
 			report.Print(cli.Stdout(cmd), pod != "")
-			status.PrintHealth(cli.Stdout(cmd), "Certificate", len(result.Certificate.Problems) == 0, result.Certificate.String())
+			status.PrintHealth(
+				cli.Stdout(cmd),
+				"Certificate",
+				len(result.Certificate.Problems) == 0,
+				result.Certificate.String(),
+			)
 			return nil
 		},
 	}
 	cluster.AddFlags(cmd)
 	output.AddFlag(cmd, "text")
-	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "report on every namespace that a config applies to")
+	cmd.Flags().BoolVarP(
+		&everywhere,
+		"all-namespaces",
+		"A",
+		false,
+		"report on every namespace that a config applies to",
+	)
 	return cmd
 }

@@ -119,7 +119,8 @@ func cell(text string) string {
 	return strings.ReplaceAll(escape(strings.Join(strings.Fields(text), " ")), "|", `\|`)
 }
 
-// escape keeps Markdown from reading text such as conf.<file> or *.conf as markup. Indented lines are code, and stay as they are.
+// escape keeps Markdown from reading text such as conf.<file> or *.conf as markup. Indented lines are code, and stay as
+// they are.
 func escape(text string) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {

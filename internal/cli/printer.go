@@ -41,7 +41,11 @@ type Printer struct {
 func NewPrinter(w io.Writer) *Printer {
 	file, ok := w.(*os.File)
 	terminal := ok && term.IsTerminal(int(file.Fd()))
-	return &Printer{w: w, terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	return &Printer{
+		w:        w,
+		terminal: terminal,
+		colour:   terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+	}
 }
 
 // Stdout returns the Printer for a command's results.
@@ -69,7 +73,8 @@ type Line struct {
 	Text  string
 }
 
-// Redraw writes lines in place of the last ones written. It reports false, and writes nothing, unless this is a terminal.
+// Redraw writes lines in place of the last ones written. It reports false, and writes nothing, unless this is a
+// terminal.
 func (p *Printer) Redraw(last int, lines []Line) bool {
 	const up, eraseBelow, noWrap, wrap = "\x1b[%dA", "\x1b[J", "\x1b[?7l", "\x1b[?7h"
 	if !p.colour {

@@ -18,7 +18,11 @@ import (
 type timing struct{ leaseDuration, renewDeadline, retryPeriod time.Duration }
 
 // defaultTiming is that of Kubernetes' own controllers.
-var defaultTiming = timing{leaseDuration: 15 * time.Second, renewDeadline: 10 * time.Second, retryPeriod: 2 * time.Second}
+var defaultTiming = timing{
+	leaseDuration: 15 * time.Second,
+	renewDeadline: 10 * time.Second,
+	retryPeriod:   2 * time.Second,
+}
 
 // election campaigns for a lease, and runs its runnables while it holds it.
 type election struct {

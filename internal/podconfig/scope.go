@@ -19,7 +19,10 @@ type Scope struct {
 func (s *Scope) Excludes(namespace string) string {
 	switch {
 	case namespace == metav1.NamespaceSystem || namespace == s.Own:
-		return fmt.Sprintf("pods in %s are never sent to Inlay, so that the cluster and Inlay can always start", namespace)
+		return fmt.Sprintf(
+			"pods in %s are never sent to Inlay, so that the cluster and Inlay can always start",
+			namespace,
+		)
 	case len(s.Only) > 0 && !slices.Contains(s.Only, namespace):
 		return fmt.Sprintf("namespace %s is not in the chart's namespaces list", namespace)
 	}

@@ -67,7 +67,11 @@ func (c *checker) checkKeys(mapping *yaml.Node) error {
 		first, repeated := lines[key.Value]
 		switch {
 		case key.Kind != yaml.ScalarNode:
-			return Errorf(c.file, at, "a key must be plain text, not a list or mapping; quote text that starts with { or [")
+			return Errorf(
+				c.file,
+				at,
+				"a key must be plain text, not a list or mapping; quote text that starts with { or [",
+			)
 		case IsMergeKey(key):
 			for _, source := range mergeSources(mapping.Content[i+1]) {
 				if Resolve(source).Kind != yaml.MappingNode {

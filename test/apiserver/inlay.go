@@ -133,7 +133,10 @@ func (in *Inlay) install(ctx context.Context, options Options) error {
 				subject, _, _ := strings.Cut(webhook["name"].(string), ".")
 				path = "/validate-" + subject
 			}
-			webhook["clientConfig"] = map[string]any{"url": in.URL + path, "caBundle": base64.StdEncoding.EncodeToString(in.CA)}
+			webhook["clientConfig"] = map[string]any{
+				"url":      in.URL + path,
+				"caBundle": base64.StdEncoding.EncodeToString(in.CA),
+			}
 		}
 		if err := in.apply(ctx, configuration); err != nil {
 			return err

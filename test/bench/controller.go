@@ -37,7 +37,12 @@ func (b *bench) controller(ctx context.Context) error {
 	if err := errors.Join(b.server.Client.Create(ctx, node), b.server.Client.Create(ctx, bystander)); err != nil {
 		return err
 	}
-	err = inParallel(ctx, 8, b.baseCount, func(i int) error { return b.deployWithOwnBase(ctx, namespace, node.Name, i) })
+	err = inParallel(
+		ctx,
+		8,
+		b.baseCount,
+		func(i int) error { return b.deployWithOwnBase(ctx, namespace, node.Name, i) },
+	)
 	if err != nil {
 		return err
 	}
@@ -56,7 +61,10 @@ func (b *bench) controller(ctx context.Context) error {
 		{"a pod that no config selects changes", label(bystander, "note")},
 		{"that pod is deleted", func() error { return b.server.Client.Delete(ctx, bystander) }},
 		{"a node gets a label that no config names", label(node, "rack")},
-		{"Inlay restarts", func() error { return errors.Join(b.restart(ctx), b.awaitCounted(ctx, namespace, b.baseCount)) }},
+		{
+			"Inlay restarts",
+			func() error { return errors.Join(b.restart(ctx), b.awaitCounted(ctx, namespace, b.baseCount)) },
+		},
 	}
 	title := fmt.Sprintf("The controller's API calls, beside %d workloads that each have their own base", b.baseCount)
 	b.report.table(title, "Event", "API calls", "Of those, writes")

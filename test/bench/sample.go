@@ -138,7 +138,11 @@ func (b *bench) newTemplate(
 
 	deployment := &appsv1.Deployment{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
-		Spec:       appsv1.DeploymentSpec{Replicas: &replicas, Selector: selector.DeepCopy(), Template: *template.DeepCopy()},
+		Spec: appsv1.DeploymentSpec{
+			Replicas: &replicas,
+			Selector: selector.DeepCopy(),
+			Template: *template.DeepCopy(),
+		},
 	}
 	if err := b.server.Client.Create(ctx, deployment); err != nil {
 		return nil, err

@@ -65,13 +65,26 @@ func teamFile(team, from, to int) []byte {
 		default:
 			fmt.Fprintf(&sources, "        - %s\n", name)
 		}
-		fmt.Fprintf(&repos, "    %[1]s:\n      description: Packaging of component %[2]d\n      acl: acl-%[2]d\n", name, i)
+		fmt.Fprintf(
+			&repos,
+			"    %[1]s:\n      description: Packaging of component %[2]d\n      acl: acl-%[2]d\n",
+			name,
+			i,
+		)
 		fmt.Fprintf(&acls, acl, i)
 		fmt.Fprintf(&groups, group, i, "core")
 		fmt.Fprintf(&groups, group, i, "ptl")
 	}
-	return fmt.Appendf(nil, "resources:\n  projects:\n    team-%05[1]d:\n      description: The packages of team %[1]d\n"+
-		"      source-repositories:\n%s  repos:\n%s  acls:\n%s  groups:\n%s", team, &sources, &repos, &acls, &groups)
+	return fmt.Appendf(
+		nil,
+		"resources:\n  projects:\n    team-%05[1]d:\n      description: The packages of team %[1]d\n"+
+			"      source-repositories:\n%s  repos:\n%s  acls:\n%s  groups:\n%s",
+		team,
+		&sources,
+		&repos,
+		&acls,
+		&groups,
+	)
 }
 
 const acl = `    acl-%[1]d:

@@ -44,7 +44,10 @@ func (t *tour) podConfig(ctx context.Context) error {
 		return err
 	}
 	t.out.Printf("\nAn edit can be seen before it is made:\n")
-	return t.run(ctx, "inlay diff -f "+examples+"nova/podconfig.yaml --set conf.nova_conf.default.osapi_compute_workers=8")
+	return t.run(
+		ctx,
+		"inlay diff -f "+examples+"nova/podconfig.yaml --set conf.nova_conf.default.osapi_compute_workers=8",
+	)
 }
 
 func (t *tour) showPod(ctx context.Context, pod *corev1.Pod) error {
@@ -88,8 +91,10 @@ func (t *tour) tenants(ctx context.Context) error {
 	t.out.Styled(cli.Bold,
 		"\n4. Zuul's main.yaml is generated from a config repository, checked, and compared with the last\n")
 	const dir = examples + "zuul/"
-	return t.run(ctx,
-		"config-update generate --dir "+dir+"config -f "+dir+"zuultenantconfig.yaml --against "+dir+"previous-main.yaml")
+	return t.run(
+		ctx,
+		"config-update generate --dir "+dir+"config -f "+dir+"zuultenantconfig.yaml --against "+dir+"previous-main.yaml",
+	)
 }
 
 func (t *tour) run(ctx context.Context, line string) error {

@@ -99,7 +99,8 @@ func Decode(manifests string) ([]*unstructured.Unstructured, error) {
 	}
 }
 
-// Apply applies each document on the server's side, in order. A namespace that is not empty replaces the documents' own.
+// Apply applies each document on the server's side, in order. A namespace that is not empty replaces the documents'
+// own.
 func (c *Cluster) Apply(ctx context.Context, namespace, manifests string, options ...client.ApplyOption) error {
 	objects, err := Decode(manifests)
 	if err != nil {
@@ -160,7 +161,8 @@ func (warningSink) HandleWarningHeaderWithContext(ctx context.Context, _ int, _,
 	}
 }
 
-// WithWarnings returns a context whose requests append the API server's warnings to the slice. Use it from one goroutine.
+// WithWarnings returns a context whose requests append the API server's warnings to the slice. Use it from one
+// goroutine.
 func WithWarnings(ctx context.Context, warnings *[]string) context.Context {
 	return context.WithValue(ctx, warningSink{}, warnings)
 }

@@ -43,7 +43,8 @@ func SumMetric(text, name string, labels ...string) (float64, error) {
 	var sum float64
 	for line := range strings.Lines(text) {
 		lacks := func(label string) bool { return !strings.Contains(line, label) }
-		if !strings.HasPrefix(line, name+"{") && !strings.HasPrefix(line, name+" ") || slices.ContainsFunc(labels, lacks) {
+		if !strings.HasPrefix(line, name+"{") && !strings.HasPrefix(line, name+" ") ||
+			slices.ContainsFunc(labels, lacks) {
 			continue
 		}
 		value, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64)

@@ -20,7 +20,13 @@ const Name = "etc"
 var Data = map[string]string{"a.conf": "[DEFAULT]\nfrom = a\n", "b.conf": "[DEFAULT]\nfrom = b\n"}
 
 var (
-	files      = []string{"/etc/app/a.conf", "/etc/app/b.conf", "/etc/app/new.conf", "/etc/app/conf.d/a.conf", "/opt/c~ $(x).conf"}
+	files = []string{
+		"/etc/app/a.conf",
+		"/etc/app/b.conf",
+		"/etc/app/new.conf",
+		"/etc/app/conf.d/a.conf",
+		"/opt/c~ $(x).conf",
+	}
 	containers = []string{"init0", "init1", "main0", "main1", "main2"}
 	variables  = []string{"A", "B", "C"}
 )
@@ -64,7 +70,10 @@ func (g Generator) Container(name string, pod *corev1.Pod) corev1.Container {
 		c.Env = append(c.Env, fromField(variable, "metadata.name"))
 	}
 	mount := func(at, subPath string) {
-		c.VolumeMounts = append(c.VolumeMounts, corev1.VolumeMount{Name: g.volume(pod), MountPath: at, SubPath: subPath, ReadOnly: g.oneIn(2)})
+		c.VolumeMounts = append(
+			c.VolumeMounts,
+			corev1.VolumeMount{Name: g.volume(pod), MountPath: at, SubPath: subPath, ReadOnly: g.oneIn(2)},
+		)
 	}
 	switch g.IntN(4) {
 	case 0:
@@ -97,7 +106,13 @@ func (g Generator) volume(pod *corev1.Pod) string {
 	sources := []corev1.VolumeSource{
 		{Secret: &corev1.SecretVolumeSource{SecretName: Name, Items: items}},
 		{Secret: &corev1.SecretVolumeSource{SecretName: "absent", Optional: new(true)}},
-		{ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: named, Items: items, DefaultMode: new(int32(0o444))}},
+		{
+			ConfigMap: &corev1.ConfigMapVolumeSource{
+				LocalObjectReference: named,
+				Items:                items,
+				DefaultMode:          new(int32(0o444)),
+			},
+		},
 		{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{
 			{ConfigMap: &corev1.ConfigMapProjection{LocalObjectReference: named}},
 			{Secret: &corev1.SecretProjection{LocalObjectReference: named, Items: items}},
@@ -125,11 +140,16 @@ func (g Generator) Configs(prefix string, labels map[string]string) []*v1alpha1.
 		for i, at := range some(g, files) {
 			name := fmt.Sprintf("f%d", i)
 			pc.Spec.Files[name] = g.file(at)
-			pc.Spec.Conf[name] = runtime.RawExtension{Raw: fmt.Appendf(nil, `{"default":{"layer%d":%d}}`, priority, g.IntN(2))}
+			pc.Spec.Conf[name] = runtime.RawExtension{
+				Raw: fmt.Appendf(nil, `{"default":{"layer%d":%d}}`, priority, g.IntN(2)),
+			}
 		}
 		for i, at := range some(g, []string{"/data", "/extra"}) {
 			volume := corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}
-			pc.Spec.Mounts = append(pc.Spec.Mounts, v1alpha1.Mount{Name: fmt.Sprintf("m%d", i), MountPath: at, Volume: volume, Containers: g.containers()})
+			pc.Spec.Mounts = append(
+				pc.Spec.Mounts,
+				v1alpha1.Mount{Name: fmt.Sprintf("m%d", i), MountPath: at, Volume: volume, Containers: g.containers()},
+			)
 		}
 		for _, name := range some(g, variables) {
 			variable := []corev1.EnvVar{

@@ -35,7 +35,20 @@ var (
 		packages: []string{"etcd", "kubernetes-server=" + kubernetesMinor, "kubernetes-client=" + kubernetesMinor},
 		withGo: func(ctx context.Context, bin string) error {
 			store := filepath.Dir(bin)
-			dir, err := Output(exec.CommandContext(ctx, "go", "run", setupEnvtest, "use", kubernetesMinor+".x", "--bin-dir", store, "--print", "path"))
+			dir, err := Output(
+				exec.CommandContext(
+					ctx,
+					"go",
+					"run",
+					setupEnvtest,
+					"use",
+					kubernetesMinor+".x",
+					"--bin-dir",
+					store,
+					"--print",
+					"path",
+				),
+			)
 			if err != nil {
 				return err
 			}
@@ -84,7 +97,11 @@ func Find(ctx context.Context, name string) (string, error) {
 	if _, err := os.Stat(dir); err != nil {
 		fmt.Fprintf(os.Stderr, "Fetching %s into %s (once)\n", name, dir)
 		if err := b.fetch(ctx, dir); err != nil {
-			return "", fmt.Errorf("fetching %s; to use your own, set KUBEBUILDER_ASSETS to its directory: %w", name, err)
+			return "", fmt.Errorf(
+				"fetching %s; to use your own, set KUBEBUILDER_ASSETS to its directory: %w",
+				name,
+				err,
+			)
 		}
 	}
 	return filepath.Join(dir, "bin", name), nil
@@ -122,7 +139,18 @@ func (b bundle) fetch(ctx context.Context, dir string) error {
 func (b bundle) withConda(ctx context.Context, prefix string) error {
 	for _, conda := range []string{"micromamba", "conda"} {
 		if _, err := exec.LookPath(conda); err == nil {
-			args := append([]string{"create", "--quiet", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}, b.packages...)
+			args := append(
+				[]string{
+					"create",
+					"--quiet",
+					"--yes",
+					"--prefix",
+					prefix,
+					"--override-channels",
+					"--channel",
+					"conda-forge",
+				},
+				b.packages...)
 			_, err := Output(exec.CommandContext(ctx, conda, args...))
 			return err
 		}
@@ -164,7 +192,13 @@ func Output(cmd *exec.Cmd) (string, error) {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		err = fmt.Errorf("%s %s: %w\n%s", filepath.Base(cmd.Path), strings.Join(cmd.Args[1:], " "), err, bytes.TrimSpace(stderr.Bytes()))
+		err = fmt.Errorf(
+			"%s %s: %w\n%s",
+			filepath.Base(cmd.Path),
+			strings.Join(cmd.Args[1:], " "),
+			err,
+			bytes.TrimSpace(stderr.Bytes()),
+		)
 	}
 	return string(out), err
 }

@@ -120,7 +120,11 @@ func (n *Nodes) filesOf(ctx context.Context, pod *corev1.Pod) (string, error) {
 		i := slices.IndexFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })
 		if source := pod.Spec.Volumes[i].Secret; source != nil {
 			var secret corev1.Secret
-			err := n.cluster.Client.Get(ctx, client.ObjectKey{Namespace: pod.Namespace, Name: source.SecretName}, &secret)
+			err := n.cluster.Client.Get(
+				ctx,
+				client.ObjectKey{Namespace: pod.Namespace, Name: source.SecretName},
+				&secret,
+			)
 			if err != nil {
 				return "", err
 			}

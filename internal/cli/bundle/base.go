@@ -34,7 +34,11 @@ func (b *Bundle) checkBases() error {
 	}
 	for _, path := range slices.Sorted(maps.Keys(b.options.Bases)) {
 		if !known[path] {
-			return fmt.Errorf("--base: the input has no file at %s%s", path, suggest(path, slices.Sorted(maps.Keys(known))))
+			return fmt.Errorf(
+				"--base: the input has no file at %s%s",
+				path,
+				suggest(path, slices.Sorted(maps.Keys(known))),
+			)
 		}
 	}
 	return nil
@@ -50,7 +54,8 @@ func UnseenBases(o *inject.Outcome) podconfig.Findings {
 		top := f.Layers[len(f.Layers)-1]
 		findings.Warn(top.Config, "files."+top.File+".base", fmt.Sprintf(
 			"the container's own %[1]s is read when the pod starts, and cannot be seen here; give it with --base %[1]s=FILE",
-			f.Spec.Path))
+			f.Spec.Path,
+		))
 	}
 	return findings
 }

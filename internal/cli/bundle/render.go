@@ -128,7 +128,12 @@ func (r *Rendering) add(n *Namespace, o *inject.Outcome) {
 			continue
 		}
 		result := o.Revisions[i].Rendered()
-		file := File{Name: planned.Name(), Path: planned.Spec.Path, Format: result.Format, Containers: planned.Containers}
+		file := File{
+			Name:       planned.Name(),
+			Path:       planned.Spec.Path,
+			Format:     result.Format,
+			Containers: planned.Containers,
+		}
 		if utf8.Valid(result.Content) {
 			file.Text = new(string(result.Content))
 		} else {
@@ -150,7 +155,11 @@ func (r *Rendering) KeepContainer(name string) error {
 	})
 	slices.Sort(known)
 	if len(r.Files) == 0 {
-		return fmt.Errorf("the workload has no container %q that gets a file%s", name, suggest(name, slices.Compact(known)))
+		return fmt.Errorf(
+			"the workload has no container %q that gets a file%s",
+			name,
+			suggest(name, slices.Compact(known)),
+		)
 	}
 	return nil
 }

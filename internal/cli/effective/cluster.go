@@ -56,7 +56,10 @@ func FromCluster(ctx context.Context, cache *inputs.Cache, namespace, name strin
 func readPod(ctx context.Context, live client.Reader, namespace, name string) (*plan.Pod, error) {
 	if kind, rest, hasKind := strings.Cut(name, "/"); hasKind {
 		if !slices.Contains([]string{"po", "pod", "pods"}, strings.ToLower(kind)) {
-			return nil, cli.Usagef("%q is not a pod; name one of its pods, or give its manifest with -f and --for", name)
+			return nil, cli.Usagef(
+				"%q is not a pod; name one of its pods, or give its manifest with -f and --for",
+				name,
+			)
 		}
 		name = rest
 	}

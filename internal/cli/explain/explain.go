@@ -90,10 +90,17 @@ func (g Guide) explain(query string) (Answer, error) {
 		return matches(schema.Key{Section: s.Name, Name: o.Name})
 	})
 	if len(found) == 0 {
-		found = g.filter(func(_ *schema.Section, o *schema.Option) bool { return slices.ContainsFunc(o.OldNames, matches) })
+		found = g.filter(
+			func(_ *schema.Section, o *schema.Option) bool { return slices.ContainsFunc(o.OldNames, matches) },
+		)
 	}
 	if len(found) == 0 {
-		return Answer{}, fmt.Errorf("schema %s has no section or option %q%s", g.Schema.Name(), query, g.hint(query, name))
+		return Answer{}, fmt.Errorf(
+			"schema %s has no section or option %q%s",
+			g.Schema.Name(),
+			query,
+			g.hint(query, name),
+		)
 	}
 	return Answer{Options: found, detailed: true, schema: g.Schema}, nil
 }
@@ -138,7 +145,10 @@ func (g Guide) filter(keep func(*schema.Section, *schema.Option) bool) []Option 
 	for _, section := range g.Schema.Sections() {
 		for _, option := range section.Options {
 			if keep(section, option) {
-				options = append(options, Option{Section: section.Name, Path: g.setPath(section, option), Option: option})
+				options = append(
+					options,
+					Option{Section: section.Name, Path: g.setPath(section, option), Option: option},
+				)
 			}
 		}
 	}

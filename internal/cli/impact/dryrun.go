@@ -22,11 +22,17 @@ import (
 	"github.com/inlay-k8s/inlay/internal/podconfig/validate"
 )
 
-// submitConfigs has the cluster judge each config. Only it knows the installation's settings and what its policies make of the pods.
+// submitConfigs has the cluster judge each config. Only it knows the installation's settings and what its policies make
+// of the pods.
 func (c *comparison) submitConfigs(ctx context.Context, live client.Client) (podconfig.Findings, error) {
 	var findings podconfig.Findings
 	for _, config := range c.namespace.Configs {
-		found, err := submit(ctx, live, c.namespace.Document(config), func() (bool, error) { return c.needsTheRest(config) })
+		found, err := submit(
+			ctx,
+			live,
+			c.namespace.Document(config),
+			func() (bool, error) { return c.needsTheRest(config) },
+		)
 		if err != nil {
 			return nil, err
 		}
@@ -35,7 +41,8 @@ func (c *comparison) submitConfigs(ctx context.Context, live client.Client) (pod
 	return findings, nil
 }
 
-// needsTheRest says whether a config that passes with the whole input is refused on the cluster's present inputs and configs.
+// needsTheRest says whether a config that passes with the whole input is refused on the cluster's present inputs and
+// configs.
 func (c *comparison) needsTheRest(config *plan.Config) (bool, error) {
 	if len(c.report.Unseen) > 0 { // Its faults here may be for want of a hidden config, so the cluster's word stands.
 		return false, nil
@@ -52,7 +59,12 @@ func (c *comparison) needsTheRest(config *plan.Config) (bool, error) {
 	}
 	alone, err := c.view.CheckUnusedFiles(config, configs, outcomes, c.view, options)
 	// A dry run excuses an input that does not exist yet.
-	return slices.Concat(findings, alone).DowngradeToWarnings(func(f podconfig.Finding) bool { return f.Missing }).Refused(), err
+	return slices.Concat(
+		findings,
+		alone,
+	).DowngradeToWarnings(
+		func(f podconfig.Finding) bool { return f.Missing },
+	).Refused(), err
 }
 
 // submitSchemas has the cluster try each schema on the configs that name it, in every namespace.
@@ -72,13 +84,19 @@ func submitSchemas(ctx context.Context, live client.Client, b *bundle.Bundle) (p
 
 // submit reports what a dry run of one document comes to. That run cannot see the other documents,
 // so its refusal is only a warning if needsTheRest says that they may mend it.
-func submit(ctx context.Context, live client.Client, d manifest.Document, needsTheRest func() (bool, error)) (podconfig.Findings, error) {
+func submit(
+	ctx context.Context,
+	live client.Client,
+	d manifest.Document,
+	needsTheRest func() (bool, error),
+) (podconfig.Findings, error) {
 	answer := dryRun(ctx, live, d)
 	if answer == nil || ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	f := podconfig.Finding{File: d.File, Line: d.Line}
-	f.Severity, f.Path, f.Message = podconfig.Warning, d.String(), "the cluster was not able to check it: "+answer.Error()
+	f.Severity, f.Path = podconfig.Warning, d.String()
+	f.Message = "the cluster was not able to check it: " + answer.Error()
 	if refusal := validate.Refusal(answer); refusal != "" {
 		switch mendable, err := needsTheRest(); {
 		case err != nil:
@@ -109,7 +127,10 @@ func dryRun(ctx context.Context, live client.Client, d manifest.Document) error 
 		}
 		return live.Create(ctx, object, client.DryRunAll)
 	case err != nil:
-		return fmt.Errorf("reading it: %s", err.Error()) // Not wrapped, since being kept from reading is no verdict on it.
+		return fmt.Errorf(
+			"reading it: %s",
+			err.Error(),
+		) // Not wrapped, since being kept from reading is no verdict on it.
 	}
 	if err := may(ctx, live, "patch", object); err != nil {
 		return err

@@ -253,7 +253,11 @@ func (c *comparison) check(config *plan.Config) (podconfig.Findings, error) {
 	if config.Sidecar != nil {
 		return findings, nil
 	}
-	alone, err := c.view.PlanWithoutPod([]*plan.Config{c.next.Catalog.Written.WithInheritedFormats(config)}, c.next.Source, options)
+	alone, err := c.view.PlanWithoutPod(
+		[]*plan.Config{c.next.Catalog.Written.WithInheritedFormats(config)},
+		c.next.Source,
+		options,
+	)
 	if err != nil {
 		return nil, err
 	}

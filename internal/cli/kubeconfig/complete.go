@@ -27,7 +27,11 @@ func (c *Flags) Names(resource schema.GroupVersionResource, scope meta.RESTScope
 	}
 }
 
-func (c *Flags) list(ctx context.Context, resource schema.GroupVersionResource, scope meta.RESTScope) ([]string, error) {
+func (c *Flags) list(
+	ctx context.Context,
+	resource schema.GroupVersionResource,
+	scope meta.RESTScope,
+) ([]string, error) {
 	config, namespace, err := c.Config()
 	if err != nil {
 		return nil, err

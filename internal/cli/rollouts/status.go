@@ -124,7 +124,13 @@ func verdict(h *inputs.History, progress rollout.Progress) (reason, message stri
 	return ready.Reason, ready.Message
 }
 
-func (t *Target) describe(ctx context.Context, w *observe.Workload, step *rollout.Step, c *rollout.Config, of *Status) Workload {
+func (t *Target) describe(
+	ctx context.Context,
+	w *observe.Workload,
+	step *rollout.Step,
+	c *rollout.Config,
+	of *Status,
+) Workload {
 	described := Workload{Name: w.String()}
 	if t.Key.ClusterWide() {
 		described.Name += " in " + w.Namespace
@@ -134,7 +140,8 @@ func (t *Target) describe(ctx context.Context, w *observe.Workload, step *rollou
 		described.Detail = "" // The pace depends on when inputs changed, which only the controller has seen.
 	}
 	u := step.State.Update
-	if u == nil || u.Failure == "" || !slices.Contains(u.Configs, c.Key.ID()) || of.Condition != v1alpha1.StalledCondition {
+	if u == nil || u.Failure == "" || !slices.Contains(u.Configs, c.Key.ID()) ||
+		of.Condition != v1alpha1.StalledCondition {
 		return described
 	}
 	if u.Rollback && described.Status == rollout.Current {

@@ -203,5 +203,7 @@ func (a *Admitter) failed(ctx context.Context, req *Request, err error) Answer {
 		log.FromContext(ctx).Error(err, "Admitting a pod that no known config selects", "namespace", req.Namespace)
 		return Answer{}
 	}
-	return Answer{Refusal: fmt.Sprintf("%s: %v; the pod can be created once that is mended", strings.Join(names, ", "), err)}
+	return Answer{
+		Refusal: fmt.Sprintf("%s: %v; the pod can be created once that is mended", strings.Join(names, ", "), err),
+	}
 }

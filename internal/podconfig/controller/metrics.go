@@ -36,15 +36,19 @@ var (
 		"Running pods of each config, by state: current, stale or missed. Only the leader reports them.",
 		[]string{"namespace", "config", "state"}, nil)
 
-	statusDesc = prometheus.NewDesc("inlay_config_status",
-		"1 for each config's true condition (Ready, Reconciling or Stalled), with its reason. Only the leader reports it.",
-		[]string{"namespace", "config", "condition", "reason"}, nil)
+	statusDesc = prometheus.NewDesc(
+		"inlay_config_status",
+		"1 for each config's true condition with its reason. Only the leader reports it.",
+		[]string{"namespace", "config", "condition", "reason"},
+		nil,
+	)
 
 	lastRunDesc = prometheus.NewDesc("inlay_zuul_last_run_timestamp_seconds",
 		"When each ZuulTenantConfig's last run ended, with its outcome.",
 		[]string{"namespace", "config", "outcome"}, nil)
 
-	// configMetrics has a []prometheus.Metric for each namespace. It is replaced whole, so no series outlives its config.
+	// configMetrics has a []prometheus.Metric for each namespace. It is replaced whole, so no series outlives its
+	// config.
 	configMetrics sync.Map
 )
 
@@ -86,7 +90,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 			z, ok := config.Object.(*v1alpha1.ZuulTenantConfig)
 			if ok && z.Status.LastRun != nil {
 				ended, outcome := float64(z.Status.LastRun.Time.Unix()), string(z.Status.LastRun.Outcome)
-				out <- prometheus.MustNewConstMetric(lastRunDesc, prometheus.GaugeValue, ended, z.Namespace, z.Name, outcome)
+				out <- prometheus.MustNewConstMetric(lastRunDesc, prometheus.GaugeValue, ended,
+					z.Namespace, z.Name, outcome)
 			}
 		}
 	}

@@ -23,8 +23,11 @@ const labelGrace = 10 * time.Second
 // label makes the webhook fail closed in the namespace while a config applies to it, or is being taken away.
 func (r *run) label(ctx context.Context, installed bool) error {
 	inForce := func(c *plan.Config) bool { return !c.Preview() }
-	deleting := func(h *inputs.History) bool { return h.Written == nil && h.Latest().Outcome == nil && h.Policy().Rolls }
-	needed := slices.ContainsFunc(r.Catalog.Written.All(), inForce) || slices.ContainsFunc(r.Catalog.Newest.All(), inForce) ||
+	deleting := func(h *inputs.History) bool {
+		return h.Written == nil && h.Latest().Outcome == nil && h.Policy().Rolls
+	}
+	needed := slices.ContainsFunc(r.Catalog.Written.All(), inForce) ||
+		slices.ContainsFunc(r.Catalog.Newest.All(), inForce) ||
 		installed && (slices.ContainsFunc(r.ownHistories(), deleting) || len(inputs.SelectionsOf(r.object)) > 0)
 
 	value, labelled := r.object.Labels[v1alpha1.EnforcedLabel]
@@ -66,7 +69,8 @@ func (r *run) readOldRollouts() {
 			wanted.Insert(pod.Wanted)
 		}
 		w.State.Update = &v1alpha1.Update{
-			Method: v1alpha1.UpdateRestart, Phase: v1alpha1.UpdateReverted, Started: metav1.NowMicro(), Wanted: sets.List(wanted),
+			Method: v1alpha1.UpdateRestart, Phase: v1alpha1.UpdateReverted,
+			Started: metav1.NowMicro(), Wanted: sets.List(wanted),
 		}
 	}
 }

@@ -49,7 +49,8 @@ func withSchedulers(z *v1alpha1.ZuulTenantConfig, running bool) *v1alpha1.ZuulTe
 	succeeded := last.Outcome == v1alpha1.OutcomeApplied || last.Outcome == v1alpha1.OutcomeUnchanged
 	switch {
 	case !running && found.Status == metav1.ConditionTrue:
-		ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, v1alpha1.ReasonNoScheduler, "no scheduler is ready"
+		ready.Status, ready.Reason = metav1.ConditionFalse, v1alpha1.ReasonNoScheduler
+		ready.Message = "no scheduler is ready"
 	case running && succeeded && found.Reason == v1alpha1.ReasonNoScheduler:
 		ready.Status, ready.Reason, ready.Message = metav1.ConditionTrue, string(last.Outcome), last.Message
 	default:

@@ -195,7 +195,8 @@ func (r *run) writeStatus(ctx context.Context, c *plan.Config, report *report) e
 	return nil
 }
 
-// watchedPodConfig returns a config with its latest status. It returns nil if the spec has changed, whose event is on its way.
+// watchedPodConfig returns a config with its latest status. It returns nil if the spec has changed, whose event is on
+// its way.
 func (r *run) watchedPodConfig(ctx context.Context, c *plan.Config) (v1alpha1.AnyPodConfig, error) {
 	for _, lister := range r.View.AllConfigs() {
 		config, err := lister.Get(ctx, c.Meta.Namespace, c.Meta.Name)
@@ -214,7 +215,8 @@ func (r *report) setStatus(status *v1alpha1.PodConfigStatus, generation int64) {
 	status.Warnings, status.Preview = firstLines(r.findings.Warnings()), firstLines(r.preview)
 
 	trueType := rollout.ConditionOf(r.progress.Reason)
-	for _, conditionType := range []string{v1alpha1.ReconcilingCondition, v1alpha1.StalledCondition, v1alpha1.ReadyCondition} {
+	types := []string{v1alpha1.ReconcilingCondition, v1alpha1.StalledCondition, v1alpha1.ReadyCondition}
+	for _, conditionType := range types {
 		condition := metav1.Condition{
 			Type: conditionType, Status: metav1.ConditionTrue, ObservedGeneration: generation,
 			Reason: r.progress.Reason, Message: text.Clip(r.progress.Message, 8*maxNote),

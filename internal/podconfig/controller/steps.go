@@ -113,12 +113,21 @@ func (r *run) deleteState(ctx context.Context, w *observe.Workload) error {
 	if w.Stored == nil {
 		return nil
 	}
-	err := r.Cache.Client.Delete(ctx, w.Stored.DeepCopy(), client.Preconditions{ResourceVersion: &w.Stored.ResourceVersion})
+	err := r.Cache.Client.Delete(
+		ctx,
+		w.Stored.DeepCopy(),
+		client.Preconditions{ResourceVersion: &w.Stored.ResourceVersion},
+	)
 	return errors.Join(store.IgnoreChanged(err), store.DeleteLog(r.View, w.Object))
 }
 
 // patchToken sets the annotation on a workload's template, or removes it. It returns the workload's new generation.
-func (r *run) patchToken(ctx context.Context, w *observe.Workload, token string, options ...client.PatchOption) (int64, error) {
+func (r *run) patchToken(
+	ctx context.Context,
+	w *observe.Workload,
+	token string,
+	options ...client.PatchOption,
+) (int64, error) {
 	var patch struct {
 		Metadata struct {
 			UID types.UID `json:"uid"`
@@ -177,7 +186,11 @@ func (r *run) evict(ctx context.Context, w *observe.Workload, pod *rollout.Pod) 
 func (r *run) saveLog(ctx context.Context, w *observe.Workload, pod *rollout.Pod) {
 	reading, cancel := context.WithTimeout(ctx, kubeletTimeout)
 	defer cancel()
-	options := &corev1.PodLogOptions{Container: pod.Container, TailLines: new(int64(40)), LimitBytes: new(int64(32 << 10))}
+	options := &corev1.PodLogOptions{
+		Container:  pod.Container,
+		TailLines:  new(int64(40)),
+		LimitBytes: new(int64(32 << 10)),
+	}
 	text, err := r.Logs.Pods(w.Namespace).GetLogs(pod.Name, options).DoRaw(reading)
 	if err != nil {
 		text = []byte("The log could not be read: " + err.Error() + "\n")

@@ -53,7 +53,10 @@ func (r *Reconciler) lead(ctx context.Context, mgr manager.Manager) error {
 		Logger:                  mgr.GetLogger(),
 		SkipNameValidation:      new(true),
 		MaxConcurrentReconciles: 4,
-		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](afterConflict, afterRefusal),
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](
+			afterConflict,
+			afterRefusal,
+		),
 	})
 	if err != nil {
 		return err
@@ -111,7 +114,8 @@ func (r *Reconciler) concerns(e inputs.Event) bool {
 		return inputs.IsRevision(object) || plan.IsLiveName(object.Name) || r.Cache.Uses(object)
 	case *inputs.Pod:
 		// While a config is being taken away, the new pods have no record and match nothing.
-		return object.Record() != "" || active && (known.(*memory).updating.Load() || r.selected(e.Before) || r.selected(e.After))
+		return object.Record() != "" ||
+			active && (known.(*memory).updating.Load() || r.selected(e.Before) || r.selected(e.After))
 	}
 	return active
 }
@@ -122,7 +126,8 @@ func (r *Reconciler) selected(pod client.Object) bool {
 		return false
 	}
 	catalog, err := r.Cache.View(context.Background(), pod.GetNamespace()).Catalog()
-	return err != nil || len(catalog.Written.Matching(pod.GetLabels()))+len(catalog.Newest.Matching(pod.GetLabels())) > 0
+	return err != nil ||
+		len(catalog.Written.Matching(pod.GetLabels()))+len(catalog.Newest.Matching(pod.GetLabels())) > 0
 }
 
 func (r *Reconciler) handleClusterScoped(e inputs.Event, object *inputs.Metadata) {

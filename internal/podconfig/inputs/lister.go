@@ -69,7 +69,11 @@ func (k *kind[T]) options(namespace string) *client.ListOptions {
 }
 
 // list reads page by page, because a whole pod is twenty times what is kept of it.
-func (k *kind[T]) list(ctx context.Context, api client.Reader, namespace string) (items []T, version string, err error) {
+func (k *kind[T]) list(
+	ctx context.Context,
+	api client.Reader,
+	namespace string,
+) (items []T, version string, err error) {
 	options := k.options(namespace)
 	// One namespace's metadata is small, and a pod may be waiting for it.
 	if !k.metadataOnly || namespace == "" {

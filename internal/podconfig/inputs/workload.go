@@ -194,7 +194,8 @@ func keepRevision(object client.Object) *Template {
 	return &Template{
 		Metadata: identity(revision, RevisionKind), ID: revisionID(owner.UID, hash),
 		OwnerName: owner.Name, OwnerUID: owner.UID,
-		key: revision.Name, token: patch.Spec.Template.Annotations[v1alpha1.RestartAnnotation], number: revision.Revision,
+		key: revision.Name, token: patch.Spec.Template.Annotations[v1alpha1.RestartAnnotation],
+		number: revision.Revision,
 	}
 }
 

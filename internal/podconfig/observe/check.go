@@ -163,7 +163,8 @@ var ordinaryCapabilities = []corev1.Capability{
 
 func withoutDevices(resources corev1.ResourceList) corev1.ResourceList {
 	kept := corev1.ResourceList{}
-	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage} {
+	ordinary := []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
+	for _, name := range ordinary {
 		if amount, found := resources[name]; found {
 			kept[name] = amount
 		}

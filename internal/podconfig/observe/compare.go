@@ -43,7 +43,8 @@ type Comparison struct {
 
 	// reloadable is true if the pods differ only in files that their sidecars can reload.
 	reloadable bool
-	// baseEdits has the configs that the pods are behind with only through a base that they mount, each with the reason.
+	// baseEdits has the configs that the pods are behind with only through a base that they mount, each with the
+	// reason.
 	baseEdits map[podconfig.Key]string
 	// causes has the versioned configs that would give the pods something else, each with whether it was edited.
 	causes map[podconfig.Key]bool
@@ -105,7 +106,8 @@ func (n *Namespace) compare(g *Group) error {
 	if !refused && !reshaped && len(files) == 0 {
 		return nil
 	}
-	g.reloadable = !refused && !reshaped && !slices.ContainsFunc(files, func(f changedFile) bool { return !f.reloadable })
+	g.reloadable = !refused && !reshaped &&
+		!slices.ContainsFunc(files, func(f changedFile) bool { return !f.reloadable })
 
 	g.findConfigCauses(&had, reshaped, files)
 	for _, f := range files {

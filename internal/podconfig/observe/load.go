@@ -187,18 +187,27 @@ func (g *Group) NextPod(view *inputs.View) (*corev1.Pod, error) {
 
 // pinToNode does as the DaemonSet controller does.
 func pinToNode(spec *corev1.PodSpec, node string) {
-	byName := corev1.NodeSelectorRequirement{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpIn, Values: []string{node}}
+	byName := corev1.NodeSelectorRequirement{
+		Key:      metav1.ObjectNameField,
+		Operator: corev1.NodeSelectorOpIn,
+		Values:   []string{node},
+	}
 	spec.Affinity = cmp.Or(spec.Affinity, new(corev1.Affinity))
-	spec.Affinity.NodeAffinity = &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
-		NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchFields: []corev1.NodeSelectorRequirement{byName}}},
-	}}
+	spec.Affinity.NodeAffinity = &corev1.NodeAffinity{
+		RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
+			NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchFields: []corev1.NodeSelectorRequirement{byName}}},
+		},
+	}
 }
 
 func addClaims(pod *corev1.Pod, set *appsv1.StatefulSet) {
 	for _, claim := range set.Spec.VolumeClaimTemplates {
 		volume := corev1.Volume{Name: claim.Name}
 		volume.PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name + "-" + pod.Name}
-		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name })
+		pod.Spec.Volumes = slices.DeleteFunc(
+			pod.Spec.Volumes,
+			func(v corev1.Volume) bool { return v.Name == claim.Name },
+		)
 		pod.Spec.Volumes = append(pod.Spec.Volumes, volume)
 	}
 }

@@ -230,7 +230,8 @@ func (n *Namespace) describePods(g *Group) {
 	}
 	for _, listed := range g.Pods {
 		pod := like
-		pod.Name, pod.UID, pod.Created, pod.Health = listed.Name, listed.UID, listed.CreationTimestamp.Time, listed.Health
+		pod.Name, pod.UID = listed.Name, listed.UID
+		pod.Created, pod.Health = listed.CreationTimestamp.Time, listed.Health
 		pod.Slot, pod.Partitioned = w.slot(listed), w.partitioned(listed)
 		w.Pods = append(w.Pods, &pod)
 	}

@@ -45,11 +45,19 @@ func (c *Config) compileArgs(index int, spec v1alpha1.Args) *argsEdit {
 	for _, flag := range slices.Sorted(maps.Keys(spec.Set)) {
 		field := e.field + ".set." + flag
 		if !isFlag(flag) || strings.ContainsAny(flag, "= ") {
-			c.Findings.Refuse(c.Key, field, "is not a flag's name; write it with its dashes and no value, as in --log.level")
+			c.Findings.Refuse(
+				c.Key,
+				field,
+				"is not a flag's name; write it with its dashes and no value, as in --log.level",
+			)
 		}
 		value, ok := flagValue(spec.Set[flag].Raw)
 		if !ok {
-			c.Findings.Refuse(c.Key, field, "is not text, a whole number or a boolean; quote it, or use append or remove")
+			c.Findings.Refuse(
+				c.Key,
+				field,
+				"is not text, a whole number or a boolean; quote it, or use append or remove",
+			)
 		}
 		e.steps = append(e.steps, argStep{setArg, []string{flag, value}})
 	}
@@ -94,7 +102,9 @@ func (p *Plan) planArgs() {
 		for _, e := range c.args {
 			if len(e.containers) == 0 && len(p.pod.Spec.Containers) > 1 {
 				p.Findings.Refuse(c.Key, e.field+".containers", fmt.Sprintf(
-					"the pod has several containers; name the one to change, such as [%s]", p.pod.Spec.Containers[0].Name))
+					"the pod has several containers; name the one to change, such as [%s]",
+					p.pod.Spec.Containers[0].Name,
+				))
 				continue
 			}
 			edits = append(edits, e)

@@ -197,8 +197,11 @@ func (p *Plan) checkRequired(configs *Configs, name string) {
 		p.Findings.AddMissing(podconfig.Key{}, "label "+v1alpha1.RequireLabel,
 			fmt.Sprintf("no config named %q exists in this namespace; create it, or remove the label", name))
 	case !p.Selected(configs.all[i].Key):
-		p.Findings.Refuse(configs.all[i].Key, "selector",
-			"the pod requires this config, but the selector does not match it; correct the selector or the pod's labels")
+		p.Findings.Refuse(
+			configs.all[i].Key,
+			"selector",
+			"the pod requires this config, but the selector does not match it; correct the selector or the pod's labels",
+		)
 	}
 }
 

@@ -163,7 +163,9 @@ func (p *Plan) reportUndefined(t *target, e *extraEnv) {
 	// Every image has a PATH, and few start without it.
 	if name == "PATH" {
 		p.Findings.Refuse(e.config.Key, e.field(), fmt.Sprintf(
-			"the pod does not set PATH for container %q, and the image's value cannot be read; write it out in full", t.name))
+			"the pod does not set PATH for container %q, and the image's value cannot be read; write it out in full",
+			t.name,
+		))
 		return
 	}
 	p.Findings.Warn(e.config.Key, e.field(), fmt.Sprintf(

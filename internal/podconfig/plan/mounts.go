@@ -103,7 +103,10 @@ func (p *Plan) checkMountPoint(t *target, path string, config podconfig.Key, fie
 	where := fmt.Sprintf("volume %q of container %q", outer.Name, t.name)
 	if p.isEmptyDir(outer.Name) && !anyCanWrite(p.targets, outer.Name) {
 		p.Findings.Refuse(config, field, fmt.Sprintf(
-			"%s lies inside the empty, read-only %s, where no mount point can be made; choose another path", path, where))
+			"%s lies inside the empty, read-only %s, where no mount point can be made; choose another path",
+			path,
+			where,
+		))
 		return
 	}
 	p.Findings.Warn(config, field, fmt.Sprintf(

@@ -72,8 +72,11 @@ func (p *Plan) obstacleToReload(f *File) string {
 		}
 		owned := p.copiedFileBeside(&loc)
 		if owned != nil {
-			return fmt.Sprintf("%s, in the same mounted directory, is owned or writable, and would be lost at a reload; "+
-				"remove its owner and readOnly, or reload", owned.Spec.Path)
+			return fmt.Sprintf(
+				"%s, in the same mounted directory, is owned or writable, and would be lost at a reload; "+
+					"remove its owner and readOnly, or reload",
+				owned.Spec.Path,
+			)
 		}
 	}
 	return ""

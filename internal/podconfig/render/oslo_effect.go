@@ -30,7 +30,10 @@ func (f *osloFile) readDropIns() []otherFile {
 	var files []otherFile
 	for _, dropIn := range f.r.in.DropIns {
 		at := location{root: format.Printable(dropIn.Path)}
-		files = append(files, otherFile{parseLineFile(format.Oslo, source{content: dropIn.Content, at: at}), dropIn.Order})
+		files = append(
+			files,
+			otherFile{parseLineFile(format.Oslo, source{content: dropIn.Content, at: at}), dropIn.Order},
+		)
 	}
 	return files
 }

@@ -223,8 +223,12 @@ func (f *treeFile) build(at location, n *node, plain bool) (*tree.Node, bool) {
 func (f *treeFile) buildNull(at location, plain bool) (*tree.Node, bool) {
 	switch {
 	case !plain:
-		f.r.report.refuse(at, "is a hole in a list, as --set with an index leaves, and this list would replace the file's; "+
-			"to change one item, write %s, or if null is meant, put the list under {literal: […]}", editListExample)
+		f.r.report.refuse(
+			at,
+			"is a hole in a list, as --set with an index leaves, and this list would replace the file's; "+
+				"to change one item, write %s, or if null is meant, put the list under {literal: […]}",
+			editListExample,
+		)
 	case f.syntax == tree.TOML:
 		f.r.report.refuse(at, "is null, which TOML does not have; to remove a key, use {unset: true}")
 	default:
@@ -240,7 +244,11 @@ func (f *treeFile) buildText(at location, n *node) (*tree.Node, bool) {
 		return nil, false
 	}
 	if !utf8.ValidString(value.String()) {
-		f.r.report.refuse(at, "%s is not UTF-8 text; put binary data in a file of its own, with override", value.describe())
+		f.r.report.refuse(
+			at,
+			"%s is not UTF-8 text; put binary data in a file of its own, with override",
+			value.describe(),
+		)
 		return nil, false
 	}
 	built := &tree.Node{Kind: tree.String, Text: value.String(), Quoted: true}

@@ -59,7 +59,8 @@ func (p *planner) openChecks(c *Config) []*Check {
 	var open []*Check
 	for _, s := range p.steps[c] {
 		for _, check := range s.Workload.Checks {
-			if check.concerns(c) && !check.passed() && !p.decidesNothing(check, s.Workload) && !slices.Contains(open, check) {
+			if check.concerns(c) && !check.passed() && !p.decidesNothing(check, s.Workload) &&
+				!slices.Contains(open, check) {
 				open = append(open, check)
 			}
 		}

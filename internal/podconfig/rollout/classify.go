@@ -13,7 +13,8 @@ const editPatience = time.Minute
 
 const (
 	undoneReason = "it was taken back to an earlier template, and Inlay does not fight that. If a deployment tool " +
-		"did it, have the tool keep the annotation " + v1alpha1.RestartAnnotation + ". To try again, run `inlay rollout retry`"
+		"did it, have the tool keep the annotation " + v1alpha1.RestartAnnotation +
+		". To try again, run `inlay rollout retry`"
 	pausedReason      = "the rollout is paused"
 	noEffectReason    = "it was restarted for this change already, and its new pods did not get it"
 	partitionedReason = "its partition keeps some pods on an earlier template"
@@ -95,7 +96,10 @@ func (s *Step) failureStands() bool {
 	if u == nil || u.Phase != v1alpha1.UpdateFailed {
 		return false
 	}
-	halted := slices.ContainsFunc(s.Workload.Pods, func(p *Pod) bool { return slices.ContainsFunc(p.Causes, Cause.Halted) })
+	halted := slices.ContainsFunc(
+		s.Workload.Pods,
+		func(p *Pod) bool { return slices.ContainsFunc(p.Causes, Cause.Halted) },
+	)
 	return s.Fails || s.alreadyTried() && !halted
 }
 

@@ -129,8 +129,9 @@ func (p *planner) describe(c *Config, t *tally) (reason, message string) {
 		return outcome.Reason, describeFailedVersion(c, outcome, t)
 	}
 	if len(t.names[Failed]) > 0 {
-		return v1alpha1.ReasonHalted, t.reasons[Failed][0] + ". Inlay cannot take this change back, since it came from " +
-			"a Secret, a base or a label, or has worked elsewhere. It goes no further until you mend it or that pod"
+		return v1alpha1.ReasonHalted, t.reasons[Failed][0] + ". Inlay cannot take this change back, " +
+			"since it came from a Secret, a base or a label, or has worked elsewhere. " +
+			"It goes no further until you mend it or that pod"
 	}
 	checks := p.openChecks(c)
 	for _, check := range checks {
@@ -171,7 +172,8 @@ func (p *planner) describe(c *Config, t *tally) (reason, message string) {
 
 func describeFailedVersion(c *Config, outcome *v1alpha1.VersionOutcome, t *tally) string {
 	message := fmt.Sprintf("Version %d failed: %s. New pods do not get it", c.Latest().Number, outcome.Message)
-	if going := slices.Concat(t.names[Failed], t.names[Updating]); outcome.Reason == v1alpha1.ReasonRolledBack && going != nil {
+	if going := slices.Concat(t.names[Failed], t.names[Updating]); outcome.Reason == v1alpha1.ReasonRolledBack &&
+		going != nil {
 		message += ". Going back: " + list(going, ", ")
 	}
 	if len(t.names[Held]) > 0 {

@@ -34,7 +34,9 @@ func (o *Option) Check(value string) error {
 		return checkDict(value)
 	case URI:
 		if !validURI(value) {
-			return errors.New("is not a URI; it needs a scheme and one host, with special characters in a password URL-encoded")
+			return errors.New(
+				"is not a URI; it needs a scheme and one host, with special characters in a password URL-encoded",
+			)
 		}
 	case IPAddress:
 		if !validIP(value) {

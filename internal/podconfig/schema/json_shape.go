@@ -169,7 +169,12 @@ func jsonSections(root *jsonschema.Schema) []*Section {
 		name := sectionPath(v.path)
 		for _, key := range fresh.keys() {
 			if sections[name] == nil {
-				sections[name] = &Section{Name: name, Help: v.shape.option("").Help, Path: v.path, byName: map[string]*Option{}}
+				sections[name] = &Section{
+					Name:   name,
+					Help:   v.shape.option("").Help,
+					Path:   v.path,
+					byName: map[string]*Option{},
+				}
 			}
 			// A value that is either a map or a list of maps is visited twice.
 			section, option := sections[name], descend(key, fresh.member(key)).option(key)

@@ -13,7 +13,11 @@ import (
 // SaveState stores a workload's state. stored is the state as it was read, or nil. The write fails
 // if that is no longer current, so a decision is never acted on twice.
 func SaveState(
-	ctx context.Context, api client.Client, w *inputs.Workload, stored *v1alpha1.WorkloadState, spec v1alpha1.WorkloadStateSpec,
+	ctx context.Context,
+	api client.Client,
+	w *inputs.Workload,
+	stored *v1alpha1.WorkloadState,
+	spec v1alpha1.WorkloadStateSpec,
 ) (*v1alpha1.WorkloadState, error) {
 	state := &v1alpha1.WorkloadState{Spec: spec}
 	var err error

@@ -57,7 +57,12 @@ func OwnedBy(owner *inputs.Metadata) []metav1.OwnerReference {
 }
 
 // SetOutcome stores how a version's rollout ended.
-func SetOutcome(ctx context.Context, api client.Client, v *inputs.Version, outcome *v1alpha1.VersionOutcome) (client.Object, error) {
+func SetOutcome(
+	ctx context.Context,
+	api client.Client,
+	v *inputs.Version,
+	outcome *v1alpha1.VersionOutcome,
+) (client.Object, error) {
 	text, err := json.Marshal(outcome)
 	if err != nil {
 		return nil, err

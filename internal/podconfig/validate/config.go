@@ -69,7 +69,12 @@ type trial struct {
 	podsMatching  func(labels.Selector) ([]*inputs.Pod, error)
 }
 
-func (v *Validator) tryConfig(ctx context.Context, namespace string, c *plan.Config, dryRun bool) (podconfig.Findings, error) {
+func (v *Validator) tryConfig(
+	ctx context.Context,
+	namespace string,
+	c *plan.Config,
+	dryRun bool,
+) (podconfig.Findings, error) {
 	view, catalog, err := v.freshView(ctx, namespace)
 	if err != nil {
 		return nil, err
@@ -243,7 +248,10 @@ func (t *trial) onNode(c *plan.Config, g *observe.Group) bool {
 	return labels.SelectorFromSet(c.Spec.NodeSelector).Matches(labels.Set(nodeLabels))
 }
 
-func (t *trial) tryAll(dryRuns context.Context, groups []*observe.Group) ([]*inject.Outcome, podconfig.Findings, error) {
+func (t *trial) tryAll(
+	dryRuns context.Context,
+	groups []*observe.Group,
+) ([]*inject.Outcome, podconfig.Findings, error) {
 	if _, err := observe.Load(t.view, groups, nil); err != nil {
 		return nil, nil, err
 	}

@@ -126,14 +126,18 @@ func (t *trial) tryExamplePod(ctx context.Context) (podconfig.Findings, error) {
 	if len(spec.Mounts)+len(spec.Env) == 0 {
 		return nil, nil
 	}
-	example := &v1alpha1.PodConfig{Spec: v1alpha1.PodConfigSpec{Selector: &metav1.LabelSelector{}, Mounts: spec.Mounts, Env: spec.Env}}
+	example := &v1alpha1.PodConfig{
+		Spec: v1alpha1.PodConfigSpec{Selector: &metav1.LabelSelector{}, Mounts: spec.Mounts, Env: spec.Env},
+	}
 	for i := range spec.Mounts {
 		spec.Mounts[i].Containers, spec.Mounts[i].MountPath = nil, "/"+spec.Mounts[i].Name
 	}
 	for i := range spec.Env {
 		spec.Env[i].Containers = nil
 	}
-	pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "example", Image: t.options.Image.Name}}}}
+	pod := &corev1.Pod{
+		Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "example", Image: t.options.Image.Name}}},
+	}
 	pod.Namespace, pod.GenerateName = t.view.Namespace, plan.Prefix
 	pod, err := t.injected(pod, plan.NewConfigs(plan.Compile(example)))
 	if pod == nil {
@@ -143,7 +147,11 @@ func (t *trial) tryExamplePod(ctx context.Context) (podconfig.Findings, error) {
 	// Only invalid fields count: a policy that forbids this pod may well allow the real ones.
 	var findings podconfig.Findings
 	if _, answer := DryRunPod(ctx, t.view.Client, pod); apierrors.IsInvalid(answer) {
-		findings.Refuse(t.config.Key, "spec", "no pod could be created with these mounts and variables: "+Refusal(answer))
+		findings.Refuse(
+			t.config.Key,
+			"spec",
+			"no pod could be created with these mounts and variables: "+Refusal(answer),
+		)
 	}
 	return findings, nil
 }

@@ -35,12 +35,17 @@ func (v *Validator) checkWriter(
 	return findings, err
 }
 
-func (v *Validator) mayCreatePods(ctx context.Context, user *authenticationv1.UserInfo, namespace string) (bool, error) {
+func (v *Validator) mayCreatePods(
+	ctx context.Context,
+	user *authenticationv1.UserInfo,
+	namespace string,
+) (bool, error) {
 	extra := map[string]authorizationv1.ExtraValue{}
 	for key, values := range user.Extra {
 		extra[key] = authorizationv1.ExtraValue(values)
 	}
-	for _, what := range []authorizationv1.ResourceAttributes{{Resource: "pods"}, {Group: "apps", Resource: "deployments"}} {
+	either := []authorizationv1.ResourceAttributes{{Resource: "pods"}, {Group: "apps", Resource: "deployments"}}
+	for _, what := range either {
 		what.Verb, what.Namespace = "create", namespace
 		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 			User: user.Username, UID: user.UID, Groups: user.Groups, Extra: extra, ResourceAttributes: &what,

@@ -61,7 +61,9 @@ func (n notice) send(ctx context.Context, output string) error {
 	}
 	err = unix.Kill(main.pid, signal)
 	if errors.Is(err, unix.EPERM) {
-		return &refusedError{message: fmt.Sprintf("user %d may not send SIG%s to the program", unix.Geteuid(), n.signal)}
+		return &refusedError{
+			message: fmt.Sprintf("user %d may not send SIG%s to the program", unix.Geteuid(), n.signal),
+		}
 	}
 	return err
 }

@@ -71,7 +71,11 @@ func (f *file) render(keepOwner bool, log io.Writer) error {
 	}
 	base, err := readBase(in.Path)
 	if err != nil {
-		return fmt.Errorf("cannot read the base as user %d: %w; set the file's base in the PodConfig", os.Geteuid(), err)
+		return fmt.Errorf(
+			"cannot read the base as user %d: %w; set the file's base in the PodConfig",
+			os.Geteuid(),
+			err,
+		)
 	}
 	if !base.exists {
 		fmt.Fprintf(log, "warning: the container has no %s, so its base is empty\n", in.Path)

@@ -73,7 +73,11 @@ func review(uid types.UID, pod *corev1.Pod) *admissionv1.AdmissionReview {
 			UserInfo: authenticationv1.UserInfo{
 				Username: "system:serviceaccount:kube-system:replicaset-controller",
 				UID:      string(uuid.NewUUID()),
-				Groups:   []string{"system:serviceaccounts", "system:serviceaccounts:kube-system", "system:authenticated"},
+				Groups: []string{
+					"system:serviceaccounts",
+					"system:serviceaccounts:kube-system",
+					"system:authenticated",
+				},
 				Extra: map[string]authenticationv1.ExtraValue{
 					"authentication.kubernetes.io/credential-id": {"JTI=" + string(uuid.NewUUID())},
 				},

@@ -97,7 +97,11 @@ func (r *tomlReader) addKey(table *Node, s *slot) {
 }
 
 func (r *tomlReader) newTable(kind Kind, offset int) *Node {
-	return &Node{Kind: kind, Line: r.lines.line(offset), layout: &layout{style: sections, table: &tomlTable{header: -1}}}
+	return &Node{
+		Kind:   kind,
+		Line:   r.lines.line(offset),
+		layout: &layout{style: sections, table: &tomlTable{header: -1}},
+	}
 }
 
 // keys returns the parts of a dotted key, with the offsets of its start and end.
