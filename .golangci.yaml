@@ -48,40 +48,44 @@ linters:
           files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**}", "!$test"]
           deny:
             - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/deferred, desc: *order}
-        plan:
+        reload:
           files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**}", "!$test"]
+          deny:
+            - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/reload, desc: *order}
+        plan:
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,reload/**}", "!$test"]
           deny:
             - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/plan, desc: *order}
         inject:
-          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**}", "!$test"]
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,reload/**,plan/**}", "!$test"]
           deny:
             - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/inject, desc: *order}
         rollout:
-          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**}", "!$test"]
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,reload/**,plan/**,inject/**}", "!$test"]
           deny:
             - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/rollout, desc: *order}
         inputs:
-          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**}", "!$test"]
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,reload/**,plan/**,inject/**,rollout/**}", "!$test"]
           deny:
             - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/inputs, desc: *order}
         store:
-          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**,inputs/**}", "!$test"]
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,reload/**,plan/**,inject/**,rollout/**,inputs/**}", "!$test"]
           deny:
             - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/store, desc: *order}
         observe:
-          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**,inputs/**,store/**}", "!$test"]
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,reload/**,plan/**,inject/**,rollout/**,inputs/**,store/**}", "!$test"]
           deny:
             - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/observe, desc: *order}
         validate:
-          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**,inputs/**,store/**,observe/**}", "!$test"]
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,reload/**,plan/**,inject/**,rollout/**,inputs/**,store/**,observe/**}", "!$test"]
           deny:
             - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/validate, desc: *order}
         admit:
-          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**,inputs/**,store/**,observe/**,validate/**}", "!$test"]
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,reload/**,plan/**,inject/**,rollout/**,inputs/**,store/**,observe/**,validate/**}", "!$test"]
           deny:
             - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/admit, desc: *order}
         controller:
-          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**,inputs/**,store/**,observe/**,validate/**,admit/**}", "!$test"]
+          files: ["${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,reload/**,plan/**,inject/**,rollout/**,inputs/**,store/**,observe/**,validate/**,admit/**}", "!$test"]
           deny:
             - {pkg: github.com/inlay-k8s/inlay/internal/podconfig/controller, desc: *order}
         zuul:
@@ -114,7 +118,7 @@ linters:
             - {pkg: github.com/inlay-k8s/inlay/test/, desc: test code stays out of the programs}
         no-client:
           files:
-            - "${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,plan/**,inject/**,rollout/**}"
+            - "${config-path}/internal/podconfig/{*.go,format/**,schema/**,render/**,deferred/**,reload/**,plan/**,inject/**,rollout/**}"
             - "${config-path}/internal/zuul/**"
             - "${config-path}/internal/promise/{*.go,evidence/**,image/**,migrate/**,script/**,shell/**}"
             - "${config-path}/internal/cli/{*.go,bundle/**,crd/**,importer/**,manifest/**,offline/**,promises/**,setflag/**,tenantfile/**}"
