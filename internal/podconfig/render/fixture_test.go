@@ -93,7 +93,9 @@ func peers(confs ...string) []Layer {
 
 const fromSecret = "{secretKeyRef: {name: s, key: k}}"
 
-func secret(value string) map[Ref][]byte { return map[Ref][]byte{{Kind: Secret, Name: "s", Key: "k"}: []byte(value)} }
+func secret(value string) map[Ref][]byte {
+	return map[Ref][]byte{{Kind: Secret, Name: "s", Key: "k"}: []byte(value)}
+}
 
 // example is an input and all that must come of it.
 type example struct {
