@@ -269,6 +269,7 @@ func TestReloadedFileOutlastsInlay(t *testing.T) {
 	kubectl(t, "wait", "--namespace", s.Name, "pod/"+pod.Name, "--timeout=2m",
 		"--for=jsonpath={.status.containerStatuses[0].restartCount}=1")
 	awaitPods(t, s.Name, "app=app", 1)
+	awaitText(t, logOf(s, pod), "\n")
 	if got, err := logOf(s, pod)(); got != "second\n" {
 		t.Errorf("the restarted container read %q: %v", got, err)
 	}
