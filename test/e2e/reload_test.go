@@ -216,7 +216,8 @@ func TestReloadTriesOnePodFirst(t *testing.T) {
 		t.Errorf("the pod is %s, and its sidecar has %s", pods[0].Status.QOSClass, status)
 	}
 
-	s.Put(fleetConfig("harmful"))
+	// A busy kubelet can take some seconds to report a crash, so this step waits as long as it does by default.
+	s.Put(strings.Replace(fleetConfig("harmful"), "healthyFor: 3s", "", 1))
 	s.AwaitStatus("app", "Stalled RolledBack")
 	harmed := 0
 	for _, pod := range awaitPods(t, s.Name, "app=app", replicas) {

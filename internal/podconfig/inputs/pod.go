@@ -95,6 +95,11 @@ func healthOf(pod *corev1.Pod) rollout.Health {
 	})
 	for _, c := range slices.Concat(inits, pod.Status.ContainerStatuses) {
 		health.Restarted = health.Restarted || c.RestartCount > 0
+		// Without a probe, a quick restart need not show in the Ready condition.
+		if running := c.State.Running; health.Ready && c.RestartCount > 0 && running != nil &&
+			running.StartedAt.After(health.Since) {
+			health.Since = running.StartedAt.Time
+		}
 		crashes := c.RestartCount >= crashLoopRestarts && c.State.Running == nil
 		if !health.CrashLoop && (crashes || !c.Ready && health.Container == "") {
 			health.CrashLoop, health.Container, health.Detail = crashes, c.Name, describeContainer(&c)

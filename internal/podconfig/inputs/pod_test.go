@@ -39,6 +39,16 @@ func TestHealth(t *testing.T) {
 	}
 }
 
+func TestRestartEndsAReadyPodsStableTime(t *testing.T) {
+	var pod corev1.Pod
+	must.Do(t, yaml.UnmarshalStrict([]byte(`status:
+  conditions: [{type: Ready, status: "True", lastTransitionTime: "2030-01-01T00:00:00Z"}]
+  containerStatuses: [{name: a, ready: true, restartCount: 1, state: {running: {startedAt: "2031-01-01T00:00:00Z"}}}]`), &pod))
+	if since := healthOf(&pod).Since.UTC(); since.Year() != 2031 {
+		t.Errorf("it counts as ready since %v", since)
+	}
+}
+
 func TestConfigMapThatIsOnlyMountedIsHeldWithoutItsValues(t *testing.T) {
 	object := keysOf(&corev1.ConfigMap{Data: map[string]string{"large": "text"}, BinaryData: map[string][]byte{"blob": {1}}})
 	if got := fmt.Sprint(object.Data); got != "map[blob:[] large:[]]" {

@@ -78,7 +78,7 @@ type Pod struct {
 // Health is what the kubelet says of a pod.
 type Health struct {
 	Ready bool
-	// Since is when Ready last changed, or else when the pod was created.
+	// Since is when Ready last changed or a ready pod's container restarted, or else when the pod was created.
 	Since time.Time
 	// Restarted is true if any of its containers has.
 	Restarted bool
