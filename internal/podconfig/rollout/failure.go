@@ -14,7 +14,11 @@ import (
 func (p *planner) failHarmfulVersions(c *Config) {
 	for _, s := range p.steps[c] {
 		u := s.State.Update
-		if !s.Fails || !movesVersion(u, c) {
+		if u == nil || u.Phase != v1alpha1.UpdateFailed || !movesVersion(u, c) {
+			continue
+		}
+		// The same spec, written again since, is a new attempt.
+		if v := c.find(c.In(u.Tried)); !s.Fails && (v == nil || v.Created.IsZero() || v.Created.After(u.Started.Time)) {
 			continue
 		}
 		outcome := v1alpha1.VersionOutcome{Reason: v1alpha1.ReasonHalted, Message: located(u.Failure, s.Workload, c)}

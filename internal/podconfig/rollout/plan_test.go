@@ -224,3 +224,17 @@ func TestCheckThatCannotStartForABrokenWorkloadDecidesNothing(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+// A command reads the versions and the workloads' states one after the other.
+func TestFailedUpdateFailsItsVersionEvenIfThatWasReadTooEarly(t *testing.T) {
+	c := newCluster(deployment(1))
+	c.edit("crash")
+	for !c.progress().Failed() {
+		c.tick(false)
+	}
+	c.config.Latest().Outcome = nil
+	c.tick(false)
+	if got := c.progress().Reason; got != "RolledBack" {
+		t.Errorf("got %s", got)
+	}
+}
