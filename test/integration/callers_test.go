@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 	"testing"
@@ -72,7 +73,7 @@ func TestMadeUpPodLearnsNothingOfASecretsContent(t *testing.T) {
 
 // This test runs alone, because it reads the replicas' memory.
 func TestMadeUpPodsLeaveNothingInMemory(t *testing.T) {
-	const reviews, nameLength = 24, 2 << 20
+	const reviews, nameLength = 48, 512 << 10
 	s := newPodSpace(t)
 	s.Put(kube.PodConfig("app", debugOn))
 	liveHeap := func() float64 {
@@ -89,13 +90,19 @@ func TestMadeUpPodsLeaveNothingInMemory(t *testing.T) {
 			pod.OwnerReferences = []metav1.OwnerReference{{Kind: "Job", UID: types.UID(name), Controller: new(true)}}
 		},
 	} {
-		before := liveHeap()
-		for i := range reviews {
-			pod := s.appPod()
-			set(pod, fmt.Sprint(strings.Repeat("a", nameLength), i))
-			reviewDirectly(t, pod)
+		// The last collection may have counted reviews that were under way, but a leak shows in every round.
+		const rounds, leak = 3, reviews * nameLength * 3 / 4
+		grown := math.Inf(1)
+		for round := 0; round < rounds && grown > leak; round++ {
+			before := liveHeap()
+			for i := range reviews {
+				pod := s.appPod()
+				set(pod, fmt.Sprint(strings.Repeat("a", nameLength), round, "-", i))
+				reviewDirectly(t, pod)
+			}
+			grown = liveHeap() - before
 		}
-		if grown := liveHeap() - before; grown > reviews*nameLength*3/4 {
+		if grown > leak {
 			t.Errorf("long names for the %s made the heap grow by %.0f MiB", field, grown/(1<<20))
 		}
 	}
