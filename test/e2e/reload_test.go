@@ -217,7 +217,7 @@ func TestReloadTriesOnePodFirst(t *testing.T) {
 	}
 
 	// A busy kubelet can take some seconds to report a crash, so this step waits as long as it does by default.
-	s.Put(strings.Replace(fleetConfig("harmful"), "healthyFor: 3s", "", 1))
+	s.Put(strings.Replace(fleetConfig("harmful"), "healthyFor: 3s", "healthyFor: 30s", 1))
 	s.AwaitStatus("app", "Stalled RolledBack")
 	harmed := 0
 	for _, pod := range awaitPods(t, s.Name, "app=app", replicas) {
