@@ -142,11 +142,7 @@ func (t *table[T]) forget(before time.Time) {
 }
 
 func keysOf(configMap *corev1.ConfigMap) *plan.Object {
-	object := plan.ConfigMapObject(configMap)
-	for key := range object.Data {
-		object.Data[key] = nil
-	}
-	return object
+	return plan.ConfigMapObject(configMap).WithoutValues()
 }
 
 type loadedSchema struct {

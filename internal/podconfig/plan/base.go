@@ -34,6 +34,8 @@ func (b Base) fingerprint() string {
 		return ""
 	case b.Secret():
 		return digest(append([]byte(b.Object.UID), content...))
+	case b.Object.digests != nil:
+		return b.Object.digests[b.Key]
 	}
 	return digest(content)
 }

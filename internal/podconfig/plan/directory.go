@@ -11,7 +11,7 @@ import (
 func (p *Plan) MountedPaths(f *File, in Inputs) ([]string, error) {
 	var paths []string
 	for _, loc := range f.locations {
-		siblings, err := p.filesIn(loc.target, path.Dir(f.Spec.Path), in)
+		siblings, err := p.filesIn(loc.target, path.Dir(f.Spec.Path), keysOnly{in})
 		if err != nil {
 			return nil, err
 		}

@@ -42,7 +42,11 @@ func (inputs) Object(kind render.RefKind, name string) (*plan.Object, error) {
 }
 
 func (in inputs) Keys(kind render.RefKind, name string) (*plan.Object, error) {
-	return in.Object(kind, name)
+	object, err := in.Object(kind, name)
+	if object != nil && kind == render.ConfigMap {
+		object = object.WithoutValues()
+	}
+	return object, err
 }
 
 func (inputs) NodeLabels(name string) (map[string]string, error) {

@@ -35,7 +35,7 @@ func (p *Plan) planMount(t *target, m *extraMount, volume string, in Inputs) err
 	// The kubelet updates a whole volume, but never a file that is mounted from one, so that file's content counts.
 	detail := m.digest
 	if added.SubPath != "" {
-		loc, err := p.locate(t, added.MountPath, in)
+		loc, err := p.locate(t, added.MountPath, keysOnly{in})
 		if err != nil {
 			return err
 		}

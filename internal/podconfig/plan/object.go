@@ -16,6 +16,8 @@ type Object struct {
 	Name, UID, Version string
 	Data               map[string][]byte
 	Immutable          bool
+	// digests stand in for the values that WithoutValues has dropped.
+	digests map[string]string
 }
 
 // SecretObject returns a Secret as a plan's input.
@@ -32,6 +34,23 @@ func ConfigMapObject(m *corev1.ConfigMap) *Object {
 		Kind: render.ConfigMap, Name: m.Name, UID: string(m.UID), Version: m.ResourceVersion,
 		Data: withText(m.BinaryData, m.Data), Immutable: ptr.Deref(m.Immutable, false),
 	}
+}
+
+// WithoutValues returns a ConfigMap with all that a plan needs in order to mount it.
+func (o *Object) WithoutValues() *Object {
+	keys := *o
+	keys.Data, keys.digests = map[string][]byte{}, map[string]string{}
+	for key, value := range o.Data {
+		keys.Data[key], keys.digests[key] = nil, digest(value)
+	}
+	return &keys
+}
+
+// keysOnly are inputs whose objects may lack their values.
+type keysOnly struct{ Inputs }
+
+func (in keysOnly) Object(kind render.RefKind, name string) (*Object, error) {
+	return in.Keys(kind, name)
 }
 
 func withText(binary map[string][]byte, text map[string]string) map[string][]byte {

@@ -64,11 +64,11 @@ func (p *Plan) snapshotVolume(m *extraMount, name string, t *target, in Inputs) 
 		if from == nil || kind == render.ConfigMap && m.mount.SubPath == "" {
 			continue
 		}
-		object, err := in.Object(kind, from.Name)
+		object, err := immutableObject(kind, from.Name, in)
 		if err != nil {
 			return err
 		}
-		if object == nil || !object.Immutable {
+		if object == nil {
 			continue
 		}
 		items := itemsOf(from, object, m.mount.SubPath)
@@ -81,6 +81,15 @@ func (p *Plan) snapshotVolume(m *extraMount, name string, t *target, in Inputs) 
 		p.immutableSources[sourceID{name, i}] = immutableSource{object, items}
 	}
 	return nil
+}
+
+// immutableObject returns an object if it is immutable, and reads the values of no other.
+func immutableObject(kind render.RefKind, name string, in Inputs) (*Object, error) {
+	keys, err := in.Keys(kind, name)
+	if keys == nil || !keys.Immutable {
+		return nil, err
+	}
+	return in.Object(kind, name)
 }
 
 // sourceID is one source of an added volume.
