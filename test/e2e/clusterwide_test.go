@@ -5,11 +5,14 @@ package e2e
 import (
 	"context"
 	"encoding/pem"
+	"fmt"
+	"net/http"
 	"os"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 	certutil "k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/test/kube"
@@ -50,4 +53,56 @@ func TestExampleCABundleIsTrustedByATLSClient(t *testing.T) {
 	s.Holds(connect("before"), "certificate signed by unknown authority")
 	s.Label("example.org/ca-bundle", "true")
 	s.Holds(connect("after"), "the server is trusted")
+}
+
+func TestClusterWideFileIsCheckedAndThenReloaded(t *testing.T) {
+	t.Parallel()
+	spaces := []kube.Space{space(t), space(t)}
+	name := spaces[0].Name
+	write := func(directive string) {
+		must.Do(t, spaces[0].Apply(t.Context(), "", fmt.Sprintf(`
+apiVersion: inlay.dev/v1alpha1
+kind: ClusterPodConfig
+metadata: {name: %[1]s}
+spec:
+  namespaceSelector: {matchLabels: {example.org/nginx: %[1]s}}
+  selector: {}
+  rollout: {healthyFor: 1s}
+  files:
+    f: {path: /etc/nginx.conf, check: [nginx, -e, stderr, -t, -c, /etc/nginx.conf], reload: {signal: HUP}}
+  conf:
+    f: {edits: [{replace: "return 404", with: %[2]q}]}
+`, name, directive)))
+	}
+	config := new(v1alpha1.ClusterPodConfig)
+	config.Name = name
+	awaitReason := func(reason string) {
+		awaitText(t, func() (string, error) {
+			err := spaces[0].Client.Get(t.Context(), client.ObjectKeyFromObject(config), config)
+			return fmt.Sprint(config.Status.Conditions), err
+		}, reason)
+	}
+	write("return 200 old")
+	t.Cleanup(func() { must.Do(t, spaces[0].Client.Delete(context.WithoutCancel(t.Context()), config)) })
+
+	const base = `daemon off; pid /nginx.pid; events {} http { access_log off; server { listen 80; return 404; } }`
+	var pods []*corev1.Pod
+	for _, s := range spaces {
+		s.Label("example.org/nginx", name)
+		s.Put(onDebian(t, nginx, `mountPath: /etc/nginx.conf, subPath: nginx.conf`, "nginx.conf", base))
+		pods = append(pods, &awaitPods(t, s.Name, "app=app", 1)[0])
+	}
+	awaitAnswer := func(want string) {
+		for i, pod := range pods {
+			awaitText(t, func() (string, error) { return callPod(t, http.MethodGet, pod, "80/") }, want)
+			wantUndisturbed(spaces[i], pod)
+		}
+	}
+
+	write("retrun 200 typo")
+	awaitReason(v1alpha1.ReasonCheckFailed)
+	awaitAnswer("old")
+	write("return 200 new")
+	awaitReason(v1alpha1.ReasonApplied)
+	awaitAnswer("new")
 }
