@@ -1,5 +1,15 @@
 package main
 
+import (
+	"context"
+	"encoding/json"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
 // fixedPatch makes the defaulter's edits to the sample pod.
 const fixedPatch = `[
 {"op":"add","path":"/spec/volumes/-",
@@ -64,3 +74,25 @@ webhooks:
     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}
     rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]
 `
+
+// registeredLikeInlay returns those of Inlay's webhooks that have match conditions, pointed at the fixed patch.
+// That shows how much of Inlay's cost is the API server's evaluation of the conditions.
+func (b *bench) registeredLikeInlay(ctx context.Context, namespace string) (string, error) {
+	var inlays, baseline admissionv1.MutatingWebhookConfiguration
+	if err := b.server.Client.Get(ctx, client.ObjectKey{Name: "inlay"}, &inlays); err != nil {
+		return "", err
+	}
+	baseline.SetGroupVersionKind(admissionv1.SchemeGroupVersion.WithKind("MutatingWebhookConfiguration"))
+	baseline.Name = namespace
+	for _, w := range inlays.Webhooks {
+		if len(w.MatchConditions) == 0 {
+			continue
+		}
+		w.ClientConfig = admissionv1.WebhookClientConfig{URL: new(b.baseline.url + "/fixed"), CABundle: b.inlay.CA}
+		w.NamespaceSelector = metav1.SetAsLabelSelector(map[string]string{corev1.LabelMetadataName: namespace})
+		w.ObjectSelector = nil
+		baseline.Webhooks = append(baseline.Webhooks, w)
+	}
+	manifest, err := json.Marshal(baseline)
+	return string(manifest), err
+}

@@ -37,7 +37,7 @@ type route struct {
 	config string
 	others int
 	// baseline returns the manifest of what admits pods in place of Inlay.
-	baseline func(namespace string) string
+	baseline func(namespace string) (string, error)
 	// first makes each pod the first of a new template, and render also changes the password before it.
 	first, render bool
 	check         podCheck
@@ -51,17 +51,20 @@ const (
 	fixedPatchWebhook
 )
 
-func (b *bench) routes() []*route {
-	webhook := func(path string) func(string) string {
-		return func(namespace string) string {
+func (b *bench) routes(ctx context.Context) []*route {
+	nothing := func(string) (string, error) { return "", nil }
+	webhook := func(path string) func(string) (string, error) {
+		return func(namespace string) (string, error) {
 			ca := base64.StdEncoding.EncodeToString(b.inlay.CA)
-			return fmt.Sprintf(baselineWebhook, namespace, b.baseline.url+path, ca)
+			return fmt.Sprintf(baselineWebhook, namespace, b.baseline.url+path, ca), nil
 		}
 	}
-	admissionPolicy := func(namespace string) string { return fmt.Sprintf(policy, namespace) }
+	likeInlay := func(namespace string) (string, error) { return b.registeredLikeInlay(ctx, namespace) }
+	admissionPolicy := func(namespace string) (string, error) { return fmt.Sprintf(policy, namespace), nil }
 	return []*route{
-		noAdmission:       {name: "none", check: untouched, baseline: func(string) string { return "" }},
+		noAdmission:       {name: "none", check: untouched, baseline: nothing},
 		fixedPatchWebhook: {name: "a webhook with a fixed patch", check: injected, baseline: webhook("/fixed")},
+		{name: "the same, behind Inlay's match conditions", check: injected, baseline: likeInlay},
 		{name: "a stock controller-runtime webhook", check: injected, baseline: webhook("/defaulter")},
 		{name: "a MutatingAdmissionPolicy", check: injected, baseline: admissionPolicy},
 		{name: "Inlay: a later pod of a template", check: injected, config: shopConfig},
@@ -99,7 +102,7 @@ type creation struct {
 }
 
 func (b *bench) create(ctx context.Context) error {
-	routes := b.routes()
+	routes := b.routes(ctx)
 	for _, r := range routes {
 		if err := b.setUp(ctx, r); err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
@@ -162,7 +165,11 @@ func (b *bench) setUp(ctx context.Context, r *route) error {
 	pod := b.sample.pod.DeepCopy()
 	if r.baseline != nil {
 		pod.Labels[v1alpha1.IgnoreLabel] = "true"
-		if err := b.server.Apply(ctx, "", r.baseline(namespace)); err != nil {
+		manifest, err := r.baseline(namespace)
+		if err != nil {
+			return err
+		}
+		if err := b.server.Apply(ctx, "", manifest); err != nil {
 			return err
 		}
 	}
