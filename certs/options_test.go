@@ -20,7 +20,8 @@ func parse(t *testing.T, args ...string) Options {
 
 func TestFlagsThatDisagree(t *testing.T) {
 	for args, want := range map[string]string{
-		"":                                     "no certificate to serve: give --cert-dir, or --namespace where the chart is installed",
+		"": "no certificate to serve: give --cert-dir, or --namespace where the chart is installed",
+
 		"--cert-mode auto":                     `--cert-mode "auto" is not Auto, CertManager, SelfManaged or Secret`,
 		"--cert-mode Secret":                   "--cert-mode Secret and --cert-secret need each other",
 		"--cert-secret mine":                   "--cert-mode Secret and --cert-secret need each other",

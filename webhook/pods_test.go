@@ -20,7 +20,8 @@ func postPod(body string) *httptest.ResponseRecorder {
 }
 
 func podReview(labels string) string {
-	return `{"request":{"uid":"1","kind":{"kind":"Pod"},"operation":"CREATE","namespace":"ns","object":{"metadata":{"labels":{` + labels + `}}}}}`
+	return `{"request":{"uid":"1","kind":{"kind":"Pod"},"operation":"CREATE","namespace":"ns",
+		"object":{"metadata":{"labels":{` + labels + `}}}}}`
 }
 
 // A refusal would deny the pod even where the failurePolicy is Ignore.

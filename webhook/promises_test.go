@@ -16,13 +16,15 @@ import (
 )
 
 func promiseJSON(container string) string {
-	return `{"metadata": {"name": "cache"}, "spec": {"workflows": {"promise": {"configure": [{"spec": {"containers": [` + container + `]}}]}}}}`
+	return `{"metadata": {"name": "cache"}, "spec": {"workflows": {"promise": {
+		"configure": [{"spec": {"containers": [` + container + `]}}]}}}}`
 }
 
 func reviewPromise(t *testing.T, g *guard.Guard, members string) *admissionv1.AdmissionResponse {
 	t.Helper()
 	w := httptest.NewRecorder()
-	promiseHandler(g).ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/?timeout=10s", strings.NewReader(`{"request": {"uid": "1", `+members+`}}`)))
+	body := strings.NewReader(`{"request": {"uid": "1", ` + members + `}}`)
+	promiseHandler(g).ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/?timeout=10s", body))
 	var review admissionv1.AdmissionReview
 	if err := json.Unmarshal(w.Body.Bytes(), &review); err != nil {
 		t.Fatalf("%v: %s", err, w.Body)
@@ -48,7 +50,8 @@ func TestPromiseWritesThatMustPassDoSoWithoutMatchConditions(t *testing.T) {
 		{"DELETE", "null", reader, true},
 	} {
 		g := guard.New(&promise.Checker{Mode: promise.Strict}, nil)
-		if got := reviewPromise(t, g, fmt.Sprintf(`"operation": %q, "object": %s, "oldObject": %s`, test.operation, test.object, test.old)); got.Allowed != test.want {
+		members := fmt.Sprintf(`"operation": %q, "object": %s, "oldObject": %s`, test.operation, test.object, test.old)
+		if got := reviewPromise(t, g, members); got.Allowed != test.want {
 			t.Errorf("%+v: got %+v", test, got)
 		}
 	}

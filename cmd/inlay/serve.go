@@ -61,27 +61,15 @@ The chart runs it. Outside a cluster it needs only a kubeconfig and a certificat
 		RunE:    func(cmd *cobra.Command, _ []string) error { return s.run(cmd.Context()) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(
-		&s.kubeconfig,
-		"kubeconfig",
-		"",
-		"path of a kubeconfig; the default is kubectl's, or the pod's service account",
-	)
+	flags.StringVar(&s.kubeconfig, "kubeconfig", "",
+		"path of a kubeconfig; the default is kubectl's, or the pod's service account")
 	flags.IntVar(&s.port, "port", 9443, "port of the webhooks")
-	flags.StringVar(
-		&s.clientCAFile,
-		"client-ca-file",
-		"",
-		"accept only callers with a certificate from a CA in this PEM file",
-	)
+	flags.StringVar(&s.clientCAFile, "client-ca-file", "",
+		"accept only callers with a certificate from a CA in this PEM file")
 	flags.StringVar(&s.metricsAddress, "metrics-address", "0", `address of /metrics; "0" is none`)
 	flags.StringVar(&s.healthAddress, "health-address", "0", `address of /healthz and /readyz; "0" is none`)
-	flags.StringVar(
-		&s.pprofAddress,
-		"pprof-address",
-		"0",
-		`address of /debug/pprof, which asks for no credentials; "0" is none`,
-	)
+	flags.StringVar(&s.pprofAddress, "pprof-address", "0",
+		`address of /debug/pprof, which asks for no credentials; "0" is none`)
 	flags.StringVar(&s.logLevel, "log-level", "info", "debug, info or error")
 	flags.StringVar(&s.scope.Own, "namespace", "", "Inlay's own namespace, where the replicas elect a leader")
 	flags.StringSliceVar(&s.scope.Only, "namespaces", nil, "work only in these namespaces")
@@ -89,12 +77,8 @@ The chart runs it. Outside a cluster it needs only a kubeconfig and a certificat
 	flags.BoolVar(&s.zuul, "zuul", true, "act on ZuulTenantConfigs")
 	flags.BoolVar(&s.guardPromises, "promises", true, "guard Kratix Promises")
 	flags.BoolVar(&s.plan.AllowHostPath, "allow-host-path", false, "let PodConfigs mount host paths")
-	flags.DurationVar(
-		&s.shutdownDelay,
-		"shutdown-delay",
-		0,
-		"how long to go on serving after SIGTERM, while the Service drops this replica",
-	)
+	flags.DurationVar(&s.shutdownDelay, "shutdown-delay", 0,
+		"how long to go on serving after SIGTERM, while the Service drops this replica")
 	flags.DurationVar(&s.revisionTTL, "revision-ttl", 10*time.Minute, "how long a revision stays once it is unused")
 	s.plan.BindFlags(flags)
 	s.certs.BindFlags(flags)

@@ -12,8 +12,10 @@ import (
 
 const commandsIntro = `# Commands
 
-Results go to stdout and messages to stderr. ` + "`-f`" + ` may be repeated, and takes files, directories (not their subdirectories)
-or ` + "`-`" + `. Colour is used only on a terminal, and not when ` + "`NO_COLOR`" + ` is set. Both programs take ` + "`--version`" + `, and print
+Results go to stdout and messages to stderr.
+` + "`-f` may be repeated, and takes files, directories (not their subdirectories) or `-`." + `
+Colour is used only on a terminal, and not when ` + "`NO_COLOR`" + ` is set.
+Both programs take ` + "`--version`" + `, and print
 shell completion with ` + "`completion bash`, `zsh`, `fish` or `powershell`" + `.
 
 | Exit code | Meaning |

@@ -33,12 +33,8 @@ func main() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		page = fmt.Appendf(
-			page,
-			"\n## %s\n\n| Value | Default | Meaning |\n|---|---|---|\n%s",
-			filepath.Base(chart),
-			table,
-		)
+		page = fmt.Appendf(page, "\n## %s\n\n| Value | Default | Meaning |\n|---|---|---|\n%s",
+			filepath.Base(chart), table)
 	}
 	if err := os.WriteFile(os.Args[1], page, 0o644); err != nil {
 		log.Fatal(err)

@@ -212,7 +212,10 @@ func writeCertificate(dir string) ([]byte, error) {
 // awaitWebhooks returns once the API server acts on the webhook configurations written so far.
 // It learns of them by watch, in order, so it has them all when a later one is seen to work.
 func (s *Server) awaitWebhooks(ctx context.Context) error {
-	for _, marker := range []client.Object{&admissionv1.MutatingWebhookConfiguration{}, &admissionv1.ValidatingWebhookConfiguration{}} {
+	for _, marker := range []client.Object{
+		&admissionv1.MutatingWebhookConfiguration{},
+		&admissionv1.ValidatingWebhookConfiguration{},
+	} {
 		gvk, err := s.Client.GroupVersionKindFor(marker)
 		if err != nil {
 			return err

@@ -37,12 +37,8 @@ func (b *bench) controller(ctx context.Context) error {
 	if err := errors.Join(b.server.Client.Create(ctx, node), b.server.Client.Create(ctx, bystander)); err != nil {
 		return err
 	}
-	err = inParallel(
-		ctx,
-		8,
-		b.baseCount,
-		func(i int) error { return b.deployWithOwnBase(ctx, namespace, node.Name, i) },
-	)
+	err = inParallel(ctx, 8, b.baseCount,
+		func(i int) error { return b.deployWithOwnBase(ctx, namespace, node.Name, i) })
 	if err != nil {
 		return err
 	}

@@ -68,11 +68,8 @@ func generateOptions(sections int) map[string]optionGroup {
 
 // generatorOutput returns the sections as oslo-config-generator prints them.
 func generatorOutput(sections map[string]optionGroup) (string, error) {
-	text, err := json.MarshalIndent(
-		map[string]any{"options": sections, "deprecated_options": map[string]any{}},
-		"",
-		"  ",
-	)
+	text, err := json.MarshalIndent(map[string]any{"options": sections, "deprecated_options": map[string]any{}}, "",
+		"  ")
 	return string(text), err
 }
 

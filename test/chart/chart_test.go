@@ -75,13 +75,15 @@ func TestBadValues(t *testing.T) {
 }
 
 func TestValuesReachTheOutput(t *testing.T) {
+	pinnedImage := "image.repository=registry.example.org/inlay,image.tag=v1,image.digest=sha256:" +
+		strings.Repeat("0", 64)
 	for set, want := range map[string]string{
 		"resources.limits.memory=2Gi":  "value: 1843MiB",
 		"replicas=3":                   "value: 460MiB",
 		"promises.registries=null":     "--promises-registries=none",
 		"webhook.clientCAConfigMap=ca": "mountPath: /etc/inlay/client-ca",
 		"priorityClassName=high":       `priorityClassName: "high"`,
-		"image.repository=registry.example.org/inlay,image.tag=v1,image.digest=sha256:" + strings.Repeat("0", 64): "--agent-image=registry.example.org/inlay:v1@sha256:00",
+		pinnedImage:                    "--agent-image=registry.example.org/inlay:v1@sha256:00",
 	} {
 		if !strings.Contains(rendered(t, "--set", set), want) {
 			t.Errorf("--set %s does not give %q", set, want)

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
@@ -159,7 +158,8 @@ func (s space) runJob(round int) (files string) {
 }
 
 func (s space) barePod(app string) *corev1.Pod {
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: s.Name, GenerateName: app + "-", Labels: map[string]string{"app": app}}}
+	pod := new(corev1.Pod)
+	pod.Namespace, pod.GenerateName, pod.Labels = s.Name, app+"-", map[string]string{"app": app}
 	pod.Spec.Containers = []corev1.Container{{Name: "main", Image: "app"}}
 	return pod
 }

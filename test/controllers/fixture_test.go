@@ -120,7 +120,8 @@ func (s space) running() []standin.Pod {
 
 // started returns the pods that have ever been started, but for those of checks.
 func (s space) started() []standin.Pod {
-	return slices.DeleteFunc(nodes.Started(s.Name), func(pod standin.Pod) bool { return pod.Labels[v1alpha1.CheckLabel] != "" })
+	isCheck := func(pod standin.Pod) bool { return pod.Labels[v1alpha1.CheckLabel] != "" }
+	return slices.DeleteFunc(nodes.Started(s.Name), isCheck)
 }
 
 func with(pods []standin.Pod, text string) []standin.Pod {

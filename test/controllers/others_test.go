@@ -7,7 +7,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/test/kube"
@@ -98,7 +97,8 @@ func TestRestartThatTheLastReleaseSawRevertedIsNotMadeAgain(t *testing.T) {
 	s.Put(config("good", ""))
 	s.AwaitStatus("app", "Stalled PodsBehind", "the policy forbids")
 	s.Patch(s.Name, new(corev1.Namespace),
-		`{"metadata":{"annotations":{"inlay.dev/rollouts":"{\"v\":1,\"restarted\":{\"Deployment/app-00\":\"0123456789ab\"}}"}}}`)
+		`{"metadata":{"annotations":{
+			"inlay.dev/rollouts":"{\"v\":1,\"restarted\":{\"Deployment/app-00\":\"0123456789ab\"}}"}}}`)
 	allow()
 	s.AwaitStatus("app", "Stalled PodsBehind", "have the tool keep the annotation")
 	s.expectStarted(1, "")
@@ -121,7 +121,8 @@ func TestDeniedPatchIsReportedAndTriedAgain(t *testing.T) {
 func TestEvictionWaitsForBudgetsAndPolicies(t *testing.T) {
 	s := newSpace(t)
 	s.start(config("good", ""), s.workload("StatefulSet", "db", "replicas: 2"), 2)
-	s.Put(`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: db}, spec: {minAvailable: 2, selector: {}}}`)
+	s.Put(`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: db},
+		spec: {minAvailable: 2, selector: {}}}`)
 	allow := s.forbid("", "pods/eviction", "true")
 	one := strings.Replace(namedConfig("one", "role", "primary", "timeout: 20s", ""),
 		"selector: {}", "selector: {matchLabels: {"+appsv1.StatefulSetPodNameLabel+": db-0}}", 1)
@@ -143,7 +144,8 @@ func TestWorkloadsThatAreNotInlaysToRollAreReported(t *testing.T) {
 	var owner corev1.Secret
 	s.Must(s.Get("etc", &owner))
 	s.Patch("owned", deployment(),
-		`{"metadata":{"ownerReferences":[{"apiVersion":"v1","kind":"Secret","name":"etc","uid":"`+string(owner.UID)+`","controller":true}]}}`)
+		`{"metadata":{"ownerReferences":[
+			{"apiVersion":"v1","kind":"Secret","name":"etc","uid":"`+string(owner.UID)+`","controller":true}]}}`)
 	s.Patch("paused", deployment(), `{"spec":{"paused":true}}`)
 	s.Put(config("good", ""))
 	s.AwaitStatus("app", "Stalled PodsBehind 0/0/3",
@@ -202,7 +204,8 @@ func TestPodFromABackupKeepsWhatItHas(t *testing.T) {
 	s.start(config("good", ""), s.deployments(1), 1)
 	saved := s.running()[0]
 	restored := newSerialSpace(t)
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: restored.Name, Name: "restored", Annotations: saved.Annotations}}
+	pod := new(corev1.Pod)
+	pod.Namespace, pod.Name, pod.Annotations = restored.Name, "restored", saved.Annotations
 	pod.Spec = *saved.Spec.DeepCopy()
 	var warnings []string
 	s.Must(s.Client.Create(kube.WithWarnings(t.Context(), &warnings), pod))

@@ -177,7 +177,8 @@ func TestOldVersionsAndStateAreDeleted(t *testing.T) {
 		s.AwaitStatus("app", "Stalled Paused")
 	}
 	kube.Eventually(t, func() error {
-		numbers := strings.Fields(s.kubectl("get", "controllerrevisions", "--sort-by=.revision", "-o", "jsonpath={..revision}"))
+		listed := s.kubectl("get", "controllerrevisions", "--sort-by=.revision", "-o", "jsonpath={..revision}")
+		numbers := strings.Fields(listed)
 		if got := strings.Join(numbers, " "); got != "1 4 5 6 7 8 9 10 11 12 13" {
 			return fmt.Errorf("the versions are %s", got)
 		}

@@ -71,7 +71,8 @@ func TestWriteIsTriedOnTemplates(t *testing.T) {
 	s.Label("pod-security.kubernetes.io/enforce", "restricted")
 	const pod = `
       securityContext: {runAsNonRoot: true, runAsUser: 1000, seccompProfile: {type: RuntimeDefault}}
-      containers: [{name: main, image: app, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]`
+      containers: [{name: main, image: app,
+			securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]`
 	s.Put(`
 apiVersion: apps/v1
 kind: Deployment
@@ -102,7 +103,8 @@ spec:
 			files: {f: {path: /etc/f.txt, owner: {uid: 0}}}, conf: {f: {override: x}}`),
 			"the pods of "+kind+"/"+app+" could not be created again", "PodSecurity")
 	}
-	s.Holds(s.Put(kube.PodConfig("typo", "selector: {matchLabels: {app: spraed}}")), "selects no pod or workload", "did you mean app=spread?")
+	s.Holds(s.Put(kube.PodConfig("typo", "selector: {matchLabels: {app: spraed}}")),
+		"selects no pod or workload", "did you mean app=spread?")
 }
 
 func TestTrialPodHasItsOwnName(t *testing.T) {

@@ -44,17 +44,16 @@ func (t *tour) podConfig(ctx context.Context) error {
 		return err
 	}
 	t.out.Printf("\nAn edit can be seen before it is made:\n")
-	return t.run(
-		ctx,
-		"inlay diff -f "+examples+"nova/podconfig.yaml --set conf.nova_conf.default.osapi_compute_workers=8",
-	)
+	return t.run(ctx,
+		"inlay diff -f "+examples+"nova/podconfig.yaml --set conf.nova_conf.default.osapi_compute_workers=8")
 }
 
 func (t *tour) showPod(ctx context.Context, pod *corev1.Pod) error {
 	t.out.Printf("\nThe Deployment's pod, as the webhook admitted it, mounts:\n")
 	revision := ""
 	for _, mount := range pod.Spec.Containers[0].VolumeMounts {
-		volume := pod.Spec.Volumes[slices.IndexFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })]
+		isMounted := func(v corev1.Volume) bool { return v.Name == mount.Name }
+		volume := pod.Spec.Volumes[slices.IndexFunc(pod.Spec.Volumes, isMounted)]
 		switch {
 		case volume.Secret != nil:
 			t.out.Printf("  %-20s from Secret %s\n", mount.MountPath, volume.Secret.SecretName)
@@ -91,10 +90,8 @@ func (t *tour) tenants(ctx context.Context) error {
 	t.out.Styled(cli.Bold,
 		"\n4. Zuul's main.yaml is generated from a config repository, checked, and compared with the last\n")
 	const dir = examples + "zuul/"
-	return t.run(
-		ctx,
-		"config-update generate --dir "+dir+"config -f "+dir+"zuultenantconfig.yaml --against "+dir+"previous-main.yaml",
-	)
+	return t.run(ctx,
+		"config-update generate --dir "+dir+"config -f "+dir+"zuultenantconfig.yaml --against "+dir+"previous-main.yaml")
 }
 
 func (t *tour) run(ctx context.Context, line string) error {

@@ -22,7 +22,8 @@ import (
 )
 
 // TestFaultBurstFromAServiceAccount creates pods as a CI runner does. There are more clients than the API server
-// has seats for service accounts, so without its FlowSchema Inlay's requests would queue behind the pods that wait for it.
+// has seats for service accounts, so without its FlowSchema Inlay's requests would queue behind the pods
+// that wait for it.
 func TestFaultBurstFromAServiceAccount(t *testing.T) {
 	const clients = 400
 	pods, namespaces := 400, make([]string, 10)

@@ -30,9 +30,15 @@ func space(t *testing.T) kube.Space {
 // onBusybox keeps a real template's volumes and mounts, and swaps what needs the rest of OpenStack.
 func onBusybox(template *corev1.PodTemplateSpec) corev1.PodTemplateSpec {
 	spec := &template.Spec
-	spec.InitContainers, spec.NodeSelector, spec.ServiceAccountName, spec.TerminationGracePeriodSeconds = nil, nil, "", new(int64(0))
+	spec.InitContainers, spec.NodeSelector, spec.ServiceAccountName = nil, nil, ""
+	spec.TerminationGracePeriodSeconds = new(int64(0))
 	for i, c := range spec.Containers {
-		spec.Containers[i] = corev1.Container{Name: c.Name, Image: busyboxImage, SecurityContext: c.SecurityContext, VolumeMounts: c.VolumeMounts}
+		spec.Containers[i] = corev1.Container{
+			Name:            c.Name,
+			Image:           busyboxImage,
+			SecurityContext: c.SecurityContext,
+			VolumeMounts:    c.VolumeMounts,
+		}
 	}
 	return *template
 }
@@ -44,8 +50,7 @@ func TestNovaConductorGetsDebugAndKeepsEveryOtherOption(t *testing.T) {
 	for _, secret := range nova.Secrets(t, s.Name) {
 		s.Create(secret)
 	}
-	s.Create(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "nova-bin"}, Data: map[string]string{"health-probe.py": ""}})
-	s.Create(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "corp-ca"}, Data: map[string]string{"ca.crt": "our CA"}})
+	s.Put(configMap("nova-bin", "health-probe.py", "") + configMap("corp-ca", "ca.crt", "our CA"))
 	s.Put(kube.PodConfig("nova", `selector: {matchLabels: {application: nova}},
 		files: {nova_conf: {path: /etc/nova/nova.conf, schema: `+s.Name+`}, custom: {path: /etc/nova/my-custom-file.conf}},
 		conf: {nova_conf: {default: {debug: true}}, custom: {override: "any text, verbatim\n"}},
@@ -58,13 +63,15 @@ func TestNovaConductorGetsDebugAndKeepsEveryOtherOption(t *testing.T) {
 	})
 	pod := &awaitPods(t, s.Name, "application=nova", 1)[0]
 
-	if got := execIn(t, pod, "nova-conductor", "cat", "/etc/nova/my-custom-file.conf", "/etc/ssl/corp/ca.crt"); got != "any text, verbatim\nour CA" {
+	got := execIn(t, pod, "nova-conductor", "cat", "/etc/nova/my-custom-file.conf", "/etc/ssl/corp/ca.crt")
+	if got != "any text, verbatim\nour CA" {
 		t.Errorf("the custom file and the mount hold %q", got)
 	}
 	generator := oslo.Generator(t, "nova")
+	injected := execIn(t, pod, "nova-conductor", "cat", "/etc/nova/nova.conf")
 	loaded := oslo.Load(t,
 		oslo.Service{Generator: generator, Files: [][]byte{shareddata.Read(t, "openstack-helm/nova/etc/nova.conf")}},
-		oslo.Service{Generator: generator, Files: [][]byte{[]byte(execIn(t, pod, "nova-conductor", "cat", "/etc/nova/nova.conf"))}})
+		oslo.Service{Generator: generator, Files: [][]byte{[]byte(injected)}})
 	want := loaded[0]
 	want.Lines["DEFAULT.debug"], want.Values["DEFAULT.debug"] = []string{"true"}, true
 	if diff := cmp.Diff(want, loaded[1]); diff != "" || len(want.Values) < 50 {
@@ -78,7 +85,8 @@ func TestBaseComesFromEachContainersOwnMount(t *testing.T) {
 	s := space(t)
 	conf := func(from string) string { return "[DEFAULT]\nfrom = " + from + "\n" }
 	s.Put(kube.Secret("etc", "app.conf", conf("secret"), "other", conf("item")) +
-		kube.PodConfig("app", `selector: {}, files: {app: {path: /etc/app/app.conf, format: oslo}, extra: {path: /etc/app/50-extra.conf, containers: [whole, projected], mode: "0400"}},
+		kube.PodConfig("app", `selector: {}, files: {app: {path: /etc/app/app.conf, format: oslo},
+			extra: {path: /etc/app/50-extra.conf, containers: [whole, projected], mode: "0400"}},
 			conf: {app: {default: {debug: true}}, extra: {override: "extra\n"}}`) + fmt.Sprintf(`---
 apiVersion: v1
 kind: ConfigMap
@@ -96,13 +104,18 @@ metadata: {name: app, labels: {app: x}}
 spec:
   terminationGracePeriodSeconds: 0
   initContainers:
-  - {name: init, image: &image %s, command: [grep, "debug = true", /etc/app/app.conf], volumeMounts: [{name: secret, mountPath: /etc/app}]}
+  - name: init
+    image: &image %s
+    command: [grep, "debug = true", /etc/app/app.conf]
+    volumeMounts: [{name: secret, mountPath: /etc/app}]
   containers:
   - {name: subpath, image: *image, volumeMounts: [{name: secret, mountPath: /etc/app/app.conf, subPath: other}]}
   - {name: whole, image: *image, volumeMounts: [{name: configmap, mountPath: /etc/app/}]}
   - {name: items, image: *image, volumeMounts: [{name: items, mountPath: /etc/app, subPath: dir}]}
   - {name: projected, image: *image, volumeMounts: [{name: projected, mountPath: /etc/app}]}
-  - {name: bystander, image: *image, volumeMounts: [{name: unrelated, mountPath: /etc/app}, {name: secret, mountPath: /elsewhere}]}
+  - name: bystander
+    image: *image
+    volumeMounts: [{name: unrelated, mountPath: /etc/app}, {name: secret, mountPath: /elsewhere}]
   volumes:
   - {name: secret, secret: {secretName: etc}}
   - {name: configmap, configMap: {name: etc}}
@@ -119,7 +132,8 @@ spec:
 		"projected": "50-extra.conf 400 app.conf 644 other 644 from = secret debug = true",
 		"bystander": "other 644 from = secret",
 	} {
-		got := execIn(t, pod, container, "sh", "-c", `cd /etc/app; stat -Lc "%n %a" *; cat app.conf /elsewhere/app.conf 2>/dev/null | grep =`)
+		got := execIn(t, pod, container, "sh", "-c",
+			`cd /etc/app; stat -Lc "%n %a" *; cat app.conf /elsewhere/app.conf 2>/dev/null | grep =`)
 		if got = strings.Join(strings.Fields(got), " "); got != want {
 			t.Errorf("%s has %q, want %q", container, got, want)
 		}
@@ -141,9 +155,13 @@ spec: {hard: {requests.cpu: "1", limits.cpu: "1", requests.memory: 1Gi, limits.m
 			plain: {path: /etc/app/plain},
 			scratch: {path: /opt/scratch, readOnly: false},
 			theirs: {path: /opt/theirs, owner: {uid: 7}, mode: "0400"}},
-		conf: {app: {default: {debug: true}}, plain: {override: plain}, scratch: {override: "first "}, theirs: {override: hidden}}`))
+		conf: {app: {default: {debug: true}}, plain: {override: plain},
+			scratch: {override: "first "}, theirs: {override: hidden}}`))
 
-	size := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("200m"), corev1.ResourceMemory: resource.MustParse("32Mi")}
+	size := corev1.ResourceList{
+		corev1.ResourceCPU:    resource.MustParse("200m"),
+		corev1.ResourceMemory: resource.MustParse("32Mi"),
+	}
 	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: "job"}}
 	job.Spec.Template.Spec = corev1.PodSpec{
 		RestartPolicy:   corev1.RestartPolicyNever,
@@ -156,7 +174,9 @@ spec: {hard: {requests.cpu: "1", limits.cpu: "1", requests.memory: 1Gi, limits.m
 				grep = /etc/app/app.conf; cat /etc/app/neighbour; echo; cat /etc/app/plain; echo
 				echo second >>/opt/scratch; cat /opt/scratch; cat /opt/theirs 2>&1; chmod 644 /etc/app/app.conf 2>&1; true`},
 		}},
-		Volumes: []corev1.Volume{{Name: "etc", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "etc"}}}},
+		Volumes: []corev1.Volume{{
+			Name: "etc", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "etc"}},
+		}},
 	}
 	s.Create(job)
 	kubectl(t, "wait", "--namespace", s.Name, "--for=condition=Complete", "job/job", "--timeout=2m")
@@ -185,11 +205,13 @@ func TestDaemonSetFollowsItsNodesLabels(t *testing.T) {
 	label := "example.org/" + s.Name
 	const file = `selector: {}, files: {app: {path: /etc/app.conf, format: oslo}}, `
 	s.Put(kube.Secret("etc", "app.conf", "") +
-		kube.PodConfig("all", file+`conf: {app: {default: {gpu: false, debug: true}}}, env: [{name: OS_DEFAULT__MY_IP, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}]`) +
+		kube.PodConfig("all", file+`conf: {app: {default: {gpu: false, debug: true}}},
+			env: [{name: OS_DEFAULT__MY_IP, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}]`) +
 		kube.PodConfig("gpu", file+`priority: 10, nodeSelector: {`+label+`: gpu}, conf: {app: {default: {gpu: true}}}`) +
 		workload("DaemonSet", "compute", ""))
 	show := func() string {
-		return execIn(t, &awaitPods(t, s.Name, "app=compute", 1)[0], "main", "sh", "-c", "cat /etc/app.conf; echo $OS_DEFAULT__MY_IP")
+		pod := &awaitPods(t, s.Name, "app=compute", 1)[0]
+		return execIn(t, pod, "main", "sh", "-c", "cat /etc/app.conf; echo $OS_DEFAULT__MY_IP")
 	}
 	s.Holds(show(), "gpu = false", "debug = true", nodeIP)
 

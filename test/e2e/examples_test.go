@@ -19,7 +19,8 @@ func TestExampleChartSetsAnOptionInARunningContainer(t *testing.T) {
 	}
 	chart := filepath.Join(checkout, "manifests/examples/helm/nova")
 	helm(t, "dependency", "build", "--skip-refresh", chart)
-	helm(t, "install", "nova", chart, "--namespace", ns, "--set", "image="+busyboxImage, "--set", "conf.nova_conf.default.debug=true")
+	helm(t, "install", "nova", chart, "--namespace", ns, "--set", "image="+busyboxImage, "--set",
+		"conf.nova_conf.default.debug=true")
 
 	pod := awaitPods(t, ns, "app.kubernetes.io/instance=nova", 1)[0]
 	got := execIn(t, &pod, "nova", "cat", "/etc/nova/nova.conf")

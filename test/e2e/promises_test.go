@@ -55,7 +55,8 @@ func TestPromiseMigratedGivesItsOldReaderTheSameDependencies(t *testing.T) {
 		Spec       map[string]any `json:"spec"`
 	}
 	const reader = "sed -i s/^kind:/kind:/ " + kratix.StaticFile + " && echo >> " + kratix.StaticFile
-	must.Do(t, yaml.Unmarshal([]byte(kratix.Promise("migrated", "promise.configure", kratix.Running(busyboxImage, reader))), &promise))
+	text := kratix.Promise("migrated", "promise.configure", kratix.Running(busyboxImage, reader))
+	must.Do(t, yaml.Unmarshal([]byte(text), &promise))
 	must.Do(t, yaml.Unmarshal(shareddata.Read(t, "kratix/promises/sample-redis-with-dependencies.yaml"), &sample))
 	promise.Spec["dependencies"] = sample.Spec["dependencies"]
 	original, err := yaml.Marshal(promise)
@@ -132,12 +133,17 @@ func runPipeline(s kube.Space, name string, containers []corev1.Container, want 
 	s.T.Helper()
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: corev1.PodSpec{
 		RestartPolicy: corev1.RestartPolicyNever,
-		Containers:    []corev1.Container{{Name: "status-writer", Image: busyboxImage, Command: []string{"true"}, SecurityContext: kube.Restricted(65532)}},
+		Containers: []corev1.Container{{
+			Name: "status-writer", Image: busyboxImage, Command: []string{"true"},
+			SecurityContext: kube.Restricted(65532),
+		}},
 	}}
 	var mounts []corev1.VolumeMount
 	for _, volume := range []string{"input", "output", "metadata"} {
 		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: "shared-" + volume})
-		mounts = append(mounts, corev1.VolumeMount{Name: "shared-" + volume, MountPath: "/kratix/" + volume, ReadOnly: volume == "input"})
+		mounts = append(mounts, corev1.VolumeMount{
+			Name: "shared-" + volume, MountPath: "/kratix/" + volume, ReadOnly: volume == "input",
+		})
 	}
 	for _, c := range containers {
 		c.VolumeMounts = mounts

@@ -28,7 +28,8 @@ spec:
     metadata: {labels: {app: %[2]s}}
     spec:
       terminationGracePeriodSeconds: 0
-      containers: [{name: main, image: "%[4]s", command: [sleep, "86400"], volumeMounts: [{name: etc, mountPath: /etc/app.conf, subPath: app.conf}]}]
+      containers: [{name: main, image: "%[4]s", command: [sleep, "86400"],
+        volumeMounts: [{name: etc, mountPath: /etc/app.conf, subPath: app.conf}]}]
       volumes: [{name: etc, secret: {secretName: etc}}]
 `, kind, name, more, busyboxImage)
 }
@@ -36,7 +37,8 @@ spec:
 const baseConf = "[DEFAULT]\nfrom = base\n"
 
 func appConfig(more, options string) string {
-	return kube.PodConfig("app", more+`rollout: {healthyFor: 1s, maxConcurrent: 3}, selector: {matchExpressions: [{key: app, operator: NotIn, values: [bystander]}]},
+	return kube.PodConfig("app", more+`rollout: {healthyFor: 1s, maxConcurrent: 3},
+		selector: {matchExpressions: [{key: app, operator: NotIn, values: [bystander]}]},
 		files: {app: {path: /etc/app.conf, format: oslo}}, conf: {app: {default: {`+options+`}}}`)
 }
 
@@ -64,7 +66,8 @@ func awaitConf(s kube.Space, text string, pods int, names ...string) {
 	for _, name := range names {
 		kube.Eventually(t, func() error {
 			for _, pod := range awaitPods(t, s.Name, "app="+name, pods) {
-				if got, err := s.Kubectl(t.Context(), "exec", "--namespace", s.Name, pod.Name, "--", "cat", "/etc/app.conf"); got != text {
+				got, err := s.Kubectl(t.Context(), "exec", "--namespace", s.Name, pod.Name, "--", "cat", "/etc/app.conf")
+				if got != text {
 					return fmt.Errorf("%s has %q, want %q: %w", pod.Name, got, text, err)
 				}
 			}
@@ -92,7 +95,8 @@ func TestChangeRollsJustTheWorkloadsThatItAffectsOnce(t *testing.T) {
 	expect("password = one\n", 1)
 	s.AwaitStatus("app", "Ready Applied 3/0/0")
 
-	s.Put(kube.Secret("etc", "app.conf", baseConf, "unrelated", "x") + kube.Secret("db", "password", "one", "unrelated", "x"))
+	s.Put(kube.Secret("etc", "app.conf", baseConf, "unrelated", "x") +
+		kube.Secret("db", "password", "one", "unrelated", "x"))
 	expect("password = one\n", 1)
 
 	s.Put(kube.Secret("db", "password", "two"))

@@ -230,11 +230,13 @@ func TestRolloutOfAHelmUpgradeEndsWithTheImageAndTheConfig(t *testing.T) {
 	// Each release's program ends at once unless it has that release's base and driver.
 	app := strings.NewReplacer(busyboxImage, "{{ .Values.image }}", "driver = good", "driver = v{{ .Values.n }}").
 		Replace(fragile("Deployment", "app", "replicas: 2"))
-	base := "{apiVersion: v1, kind: Secret, metadata: {name: etc}, stringData: {app.conf: \"[DEFAULT]\\nbase = {{ .Values.n }}\\n\"}}\n"
+	base := "{apiVersion: v1, kind: Secret, metadata: {name: etc}, " +
+		"stringData: {app.conf: \"[DEFAULT]\\nbase = {{ .Values.n }}\\n\"}}\n"
 	config := strings.Replace(driverConfig("v{{ .Values.n }} "), "selector:", "rollout: {healthyFor: 1s}, selector:", 1)
 	chart := t.TempDir()
 	must.Do(t, os.Mkdir(filepath.Join(chart, "templates"), 0o755))
-	must.Do(t, os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("{apiVersion: v2, name: app, version: 1.0.0}"), 0o644))
+	const metadata = "{apiVersion: v2, name: app, version: 1.0.0}"
+	must.Do(t, os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte(metadata), 0o644))
 	must.Do(t, os.WriteFile(filepath.Join(chart, "templates", "all.yaml"), []byte("---\n"+base+app+config), 0o644))
 
 	// Helm writes the Deployment before the PodConfig. The last round has the other order.

@@ -105,10 +105,14 @@ func installPreviousRelease(t *testing.T) {
 	must.Do(t, awaitRollout(t.Context()))
 }
 
-// startUpgradeWorkloads leaves one workload that Inlay has restarted, and one with an edit waiting under onChange: None.
+// startUpgradeWorkloads leaves one workload that Inlay has restarted, and one with an edit waiting
+// under onChange: None.
 func startUpgradeWorkloads(s kube.Space) {
 	s.T.Helper()
-	for _, path := range []string{previousRelease + "manifests/examples/nova/configschema.yaml", "test/e2e/testdata/upgrade.yaml"} {
+	for _, path := range []string{
+		previousRelease + "manifests/examples/nova/configschema.yaml",
+		"test/e2e/testdata/upgrade.yaml",
+	} {
 		manifests, err := os.ReadFile(inCheckout(path))
 		s.Must(err)
 		s.Put(strings.ReplaceAll(string(manifests), "nova-example", "nova-upgrade"))
@@ -135,7 +139,8 @@ func editRound(s kube.Space, config string, round int) {
 // podIdentities changes if a pod is replaced, a container restarts, or a workload's spec is edited.
 func podIdentities(t *testing.T, namespace string) []string {
 	t.Helper()
-	const columns = "custom-columns=:.metadata.name,:.metadata.uid,:.metadata.generation,:.status.containerStatuses[*].restartCount"
+	const columns = "custom-columns=:.metadata.name,:.metadata.uid,:.metadata.generation," +
+		":.status.containerStatuses[*].restartCount"
 	var lines []string
 	kube.Eventually(t, func() error {
 		out := kubectl(t, "get", "pods,deployments,statefulsets,daemonsets", "--namespace", namespace, "--no-headers",

@@ -13,8 +13,10 @@ func adoptsRunningScheduler(t *testing.T, s *site) {
 	// The socket is on no volume, so the Job has to fall back to zuul-scheduler.
 	s.socket = "/tmp/scheduler.socket"
 	s.persist(t)
-	s.deploy(t, "", fmt.Sprintf(`{name: write, image: %s, command: [sh, -c, 'echo "$0" > %s', %q], volumeMounts: [{name: data, mountPath: /var/lib/zuul}],
-          securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}`, busyboxImage, s.path, zuul.TenantFile("first")))
+	s.deploy(t, "", fmt.Sprintf(`{name: write, image: %s, command: [sh, -c, 'echo "$0" > %s', %q],
+		volumeMounts: [{name: data, mountPath: /var/lib/zuul}],
+          securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}`,
+		busyboxImage, s.path, zuul.TenantFile("first")))
 	before := s.identities(t)
 	s.commit("second")
 	s.install(t, "job.runOnChange=false")

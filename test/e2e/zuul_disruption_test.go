@@ -36,7 +36,10 @@ func endsOnNewer(t *testing.T, s *site) {
 }
 
 func convergesAfterKill(t *testing.T, s *site) {
-	for i, step := range []string{"fetched commit", "generated and checked", "to pod zuul-scheduler-0", "to pod zuul-scheduler-1", "sent ", "log confirms"} {
+	for i, step := range []string{
+		"fetched commit", "generated and checked", "to pod zuul-scheduler-0", "to pod zuul-scheduler-1",
+		"sent ", "log confirms",
+	} {
 		s.commit(fmt.Sprint("killed", i))
 		killed := s.start(t, s.kubeconfig, step, "run", "--lease-duration=3s")
 		_ = killed.cmd.Wait() // at the last step it may finish before the signal comes
@@ -52,7 +55,8 @@ func retriesDeletedPod(t *testing.T, s *site) {
 	s.commit("retried")
 	job := s.trigger(t)
 	job.await(t, "sent smart-reconfigure")
-	kubectl(t, "delete", "pods", "--selector=inlay.dev/config-update", "--field-selector=status.phase!=Succeeded", "--namespace", s.ns)
+	kubectl(t, "delete", "pods", "--selector=inlay.dev/config-update", "--field-selector=status.phase!=Succeeded",
+		"--namespace", s.ns)
 	release()
 	job.want(t, 0, "tries again", "was not confirmed", "applied commit")
 	s.wantCommands(t, "smart", "full")

@@ -35,10 +35,14 @@ type shape struct {
 }
 
 var (
-	sfOperator   = shape{name: "sf-operator", labelKey: "run", container: "zuul-scheduler", path: "/var/lib/zuul/main.yaml", uid: 1001}
+	sfOperator = shape{
+		name: "sf-operator", labelKey: "run", container: "zuul-scheduler", path: "/var/lib/zuul/main.yaml", uid: 1001,
+	}
 	zuulOperator = shape{
-		name: "zuul-operator", labelKey: "app.kubernetes.io/component", container: "scheduler", path: "/etc/zuul/tenant/main.yaml", uid: 10001,
-		mounts: "{name: tenant, mountPath: /etc/zuul/tenant, readOnly: true}", volumes: "{name: tenant, secret: {secretName: tenant}}",
+		name: "zuul-operator", labelKey: "app.kubernetes.io/component", container: "scheduler",
+		path: "/etc/zuul/tenant/main.yaml", uid: 10001,
+		mounts:  "{name: tenant, mountPath: /etc/zuul/tenant, readOnly: true}",
+		volumes: "{name: tenant, secret: {secretName: tenant}}",
 	}
 )
 
@@ -60,9 +64,13 @@ type site struct {
 
 // newSite has a repository with one project, "first", and as yet no scheduler and no release.
 func newSite(t *testing.T, shape shape, image string, replicas int) *site {
-	s := &site{shape: shape, ns: namespace(t), image: image, replicas: replicas, socket: "/var/lib/zuul/scheduler.socket", repo: gitserver.New(t), zuul: &zuul.Cluster{}}
+	s := &site{
+		shape: shape, ns: namespace(t), image: image, replicas: replicas,
+		socket: "/var/lib/zuul/scheduler.socket", repo: gitserver.New(t), zuul: &zuul.Cluster{},
+	}
 	kubectl(t, "label", "namespace", s.ns, "pod-security.kubernetes.io/enforce=restricted")
-	kubectl(t, "create", "rolebinding", "ci", "--role=zuul-trigger", "--serviceaccount="+s.ns+":default", "--namespace", s.ns)
+	kubectl(t, "create", "rolebinding", "ci", "--role=zuul-trigger", "--serviceaccount="+s.ns+":default", "--namespace",
+		s.ns)
 	s.data, s.ci = "emptyDir: {}", s.logIn(t, "default")
 	s.commit("first")
 
@@ -76,7 +84,8 @@ func newSite(t *testing.T, shape shape, image string, replicas int) *site {
 		"git":    credentials,
 		"tenant": {"main.yaml": []byte(zuul.TenantFile("first")), "notes.txt": []byte("another key")},
 	} {
-		must.Do(t, cluster.Client.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.ns, Name: name}, Data: data}))
+		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.ns, Name: name}, Data: data}
+		must.Do(t, cluster.Client.Create(t.Context(), secret))
 	}
 
 	listener, err := net.Listen("tcp", nodeIP+":0")
@@ -117,7 +126,8 @@ git: {url: %q, secretRef: {name: git}}
 gatewayURL: https://sf.example.org
 job: {args: [--lease-duration=5s], resources: {requests: {cpu: 10m}}}
 `, s.labelKey, s.path, s.socket, s.gitURL), 0o600))
-	helm(t, "upgrade", "--install", "zuul", chart, "--namespace", s.ns, "--values", values, "--set", strings.Join(set, ","))
+	helm(t, "upgrade", "--install", "zuul", chart, "--namespace", s.ns, "--values", values, "--set",
+		strings.Join(set, ","))
 
 	s.kubeconfig = s.logIn(t, "zuul-config-update")
 }
@@ -178,11 +188,13 @@ spec:
       containers:
         - name: %[6]s
           image: %[7]s
-          env: [{name: TENANT_CONFIG, value: %[8]s}, {name: COMMAND_SOCKET, value: %[9]s}, {name: ZUUL_CLUSTER, value: %[10]q}]
+          env: [{name: TENANT_CONFIG, value: %[8]s}, {name: COMMAND_SOCKET, value: %[9]s},
+          {name: ZUUL_CLUSTER, value: %[10]q}]
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
           volumeMounts: [{name: data, mountPath: /var/lib/zuul}, %[11]s]
       volumes: [{name: data, %[13]s}, %[12]s]
-`, s.replicas, s.labelKey, labels, s.uid, initContainers, s.container, s.image, s.path, s.socket, s.zuulURL, s.mounts, s.volumes, s.data))
+`, s.replicas, s.labelKey, labels, s.uid, initContainers, s.container, s.image,
+		s.path, s.socket, s.zuulURL, s.mounts, s.volumes, s.data))
 }
 
 func (s *site) pods(t *testing.T) []corev1.Pod {

@@ -43,7 +43,8 @@ func (p *process) String() string {
 func (s *site) start(t *testing.T, kubeconfig, killAt string, args ...string) *process {
 	t.Helper()
 	p := &process{killAt: killAt}
-	p.cmd = exec.CommandContext(t.Context(), inCheckout("bin/linux/config-update"), append(args, "--name=zuul", "--namespace="+s.ns, "--kubeconfig="+kubeconfig)...)
+	args = append(args, "--name=zuul", "--namespace="+s.ns, "--kubeconfig="+kubeconfig)
+	p.cmd = exec.CommandContext(t.Context(), inCheckout("bin/linux/config-update"), args...)
 	p.cmd.Stdout, p.cmd.Stderr = p, p
 	must.Do(t, p.cmd.Start())
 	return p

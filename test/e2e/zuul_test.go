@@ -69,8 +69,14 @@ func TestZuul(t *testing.T) {
 			})
 		}
 	}
-	t.Run("adoption/sf-operator", func(t *testing.T) { t.Parallel(); adoptsRunningScheduler(t, newSite(t, sfOperator, image, 1)) })
-	t.Run("adoption/zuul-operator", func(t *testing.T) { t.Parallel(); asksForOneRestart(t, newSite(t, zuulOperator, image, 1)) })
+	t.Run("adoption/sf-operator", func(t *testing.T) {
+		t.Parallel()
+		adoptsRunningScheduler(t, newSite(t, sfOperator, image, 1))
+	})
+	t.Run("adoption/zuul-operator", func(t *testing.T) {
+		t.Parallel()
+		asksForOneRestart(t, newSite(t, zuulOperator, image, 1))
+	})
 }
 
 func loadsCommit(t *testing.T, s *site) {
@@ -90,10 +96,12 @@ func loadsCommit(t *testing.T, s *site) {
 		t.Errorf("the schedulers were %s, and are %s", before, after)
 	}
 	status := s.status(t)
-	if a := status.Applied; a.Commit != commit || a.Tenants != 1 || a.Projects != 3 || status.LastRun.Outcome != v1alpha1.OutcomeApplied {
+	a := status.Applied
+	if a.Commit != commit || a.Tenants != 1 || a.Projects != 3 || status.LastRun.Outcome != v1alpha1.OutcomeApplied {
 		t.Errorf("the status has %+v and %+v", a, status.LastRun)
 	}
-	if events := kubectl(t, "events", "--namespace", s.ns, "--for", "zuultenantconfig/zuul"); !strings.Contains(events, commit[:12]) {
+	events := kubectl(t, "events", "--namespace", s.ns, "--for", "zuultenantconfig/zuul")
+	if !strings.Contains(events, commit[:12]) {
 		t.Errorf("no event names the commit:\n%s", events)
 	}
 }
@@ -109,7 +117,8 @@ func agentAtRest(t *testing.T, s *site) {
 		}
 	}
 	for resource, want := range map[string]string{"pods/zuul-scheduler-0": "yes", "pods/another": "no"} {
-		got, _ := cluster.Kubectl(t.Context(), "auth", "can-i", "create", resource, "--subresource=exec", "--namespace", s.ns, "--kubeconfig", s.kubeconfig)
+		got, _ := cluster.Kubectl(t.Context(), "auth", "can-i", "create", resource, "--subresource=exec", "--namespace", s.ns,
+			"--kubeconfig", s.kubeconfig)
 		if strings.TrimSpace(got) != want {
 			t.Errorf("may the Job exec into %s? %q, want %s", resource, got, want)
 		}
@@ -146,7 +155,9 @@ func skipsUnchanged(t *testing.T, s *site) {
 func refusesBadInput(t *testing.T, s *site) {
 	s.repo.Commit(map[string]string{"resources/all.yaml": "resources: [\n"})
 	s.run(t).want(t, 1, "resources/all.yaml")
-	s.repo.Commit(map[string]string{"resources/all.yaml": strings.ReplaceAll(zuul.Resources()["resources/all.yaml"], "source-repositories:", "tenant: other\n      source-repositories:")})
+	moved := strings.ReplaceAll(zuul.Resources()["resources/all.yaml"],
+		"source-repositories:", "tenant: other\n      source-repositories:")
+	s.repo.Commit(map[string]string{"resources/all.yaml": moved})
 	s.run(t).want(t, 1, `"other"`)
 
 	s.commit("p1", "p2", "p3", "p4", "p5", "p6")
@@ -207,8 +218,14 @@ func reportsUnconfirmed(t *testing.T, s *site) {
 
 func survivesCutTransfer(t *testing.T, s *site) {
 	content := strings.Repeat("# a file that does not arrive\n", 100_000)
-	put := agentapi.Request{Command: agentapi.Put, Path: s.path, Digest: agentapi.Digest([]byte(content)), Length: int64(len(content))}
-	cmd := cluster.Command(t.Context(), "kubectl", append([]string{"exec", "-i", "--namespace", s.ns, "zuul-scheduler-0", "-c", "inlay-agent", "--"}, put.Argv()...)...)
+	put := agentapi.Request{
+		Command: agentapi.Put,
+		Path:    s.path,
+		Digest:  agentapi.Digest([]byte(content)),
+		Length:  int64(len(content)),
+	}
+	inAgent := []string{"exec", "-i", "--namespace", s.ns, "zuul-scheduler-0", "-c", "inlay-agent", "--"}
+	cmd := cluster.Command(t.Context(), "kubectl", append(inAgent, put.Argv()...)...)
 	cmd.Stdin = strings.NewReader(content[:len(content)/2])
 	if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), "the transfer was cut") {
 		t.Errorf("half a file gave %v:\n%s", err, out)
@@ -222,7 +239,8 @@ func followsSettings(t *testing.T, s *site) {
 	// With schedulers that log nothing, only the new webURL can confirm the run.
 	s.zuul.Behave(zuul.Behaviour{Silent: true})
 	defer s.zuul.Behave(zuul.Behaviour{})
-	s.install(t, "webURL="+s.zuulURL, "extraTenants[0].tenant.name=internal", "extraTenants[0].tenant.source.gerrit.config-projects={system}")
+	s.install(t, "webURL="+s.zuulURL, "extraTenants[0].tenant.name=internal",
+		"extraTenants[0].tenant.source.gerrit.config-projects={system}")
 	s.awaitJobs(t)
 	if loaded := s.zuul.Loaded(); !slices.Contains(loaded, "internal/system") {
 		t.Errorf("Zuul has only %v", loaded)
@@ -240,7 +258,8 @@ func deliversLargeFile(t *testing.T, s *site) {
 	s.wantFiles(t)
 
 	// What follows does not depend on the shape and is slow, so each shape does half.
-	s.repo.Commit(map[string]string{"zuul/main.yaml": large + "- tenant: {name: another, source: {gerrit: {untrusted-projects: [one]}}}\n"})
+	const another = "- tenant: {name: another, source: {gerrit: {untrusted-projects: [one]}}}\n"
+	s.repo.Commit(map[string]string{"zuul/main.yaml": large + another})
 	if s.shape == sfOperator {
 		// The new pod must generate the applied commit's file, and not that of the branch's head.
 		s.restart(t, "zuul-scheduler-1")
@@ -249,7 +268,8 @@ func deliversLargeFile(t *testing.T, s *site) {
 		s.trigger(t).want(t, 0, "1 tenant added, 1 project added")
 	}
 	s.wantFiles(t)
-	if size, _ := strconv.Atoi(strings.TrimSpace(execIn(t, &s.pods(t)[1], s.container, "stat", "-c%s", s.path))); size < 20_000_000 {
+	size, _ := strconv.Atoi(strings.TrimSpace(execIn(t, &s.pods(t)[1], s.container, "stat", "-c%s", s.path)))
+	if size < 20_000_000 {
 		t.Errorf("the file has %d bytes", size)
 	}
 	if got, want := len(s.zuul.Loaded()), int(s.status(t).Applied.Projects); got != want {

@@ -60,7 +60,10 @@ var installed sync.Map
 // Require skips the test unless Python has the module.
 func Require(t testing.TB, module string) {
 	t.Helper()
-	const find = "import importlib.util\ndef f(name):\n  try: return bool(importlib.util.find_spec(name))\n  except ImportError: return False"
+	const find = `import importlib.util
+def f(name):
+  try: return bool(importlib.util.find_spec(name))
+  except ImportError: return False`
 	if _, found := installed.Load(module); found {
 		return
 	}

@@ -100,7 +100,10 @@ func (g Generator) volume(pod *corev1.Pod) string {
 	}
 	var items []corev1.KeyToPath
 	if g.oneIn(2) {
-		items = []corev1.KeyToPath{{Key: "b.conf", Path: "a.conf", Mode: new(int32(0o555))}, {Key: "a.conf", Path: "b.conf"}}[:1+g.IntN(2)]
+		items = []corev1.KeyToPath{
+			{Key: "b.conf", Path: "a.conf", Mode: new(int32(0o555))},
+			{Key: "a.conf", Path: "b.conf"},
+		}[:1+g.IntN(2)]
 	}
 	named := corev1.LocalObjectReference{Name: Name}
 	sources := []corev1.VolumeSource{

@@ -105,10 +105,8 @@ func (r *run) deliver(ctx context.Context) error {
 	written, failed, err := store.SyncLive(r.View, r.liveSecrets())
 	errs = append(errs, err)
 	for _, secret := range written {
-		r.awaits = append(
-			r.awaits,
-			func() error { return inputs.Await(ctx, r.View.Metadata[inputs.SecretKind], secret) },
-		)
+		await := func() error { return inputs.Await(ctx, r.View.Metadata[inputs.SecretKind], secret) }
+		r.awaits = append(r.awaits, await)
 	}
 	for _, g := range r.Groups {
 		err := r.saveRecords(ctx, g, failed)

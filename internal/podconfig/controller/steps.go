@@ -113,11 +113,8 @@ func (r *run) deleteState(ctx context.Context, w *observe.Workload) error {
 	if w.Stored == nil {
 		return nil
 	}
-	err := r.Cache.Client.Delete(
-		ctx,
-		w.Stored.DeepCopy(),
-		client.Preconditions{ResourceVersion: &w.Stored.ResourceVersion},
-	)
+	err := r.Cache.Client.Delete(ctx, w.Stored.DeepCopy(),
+		client.Preconditions{ResourceVersion: &w.Stored.ResourceVersion})
 	return errors.Join(store.IgnoreChanged(err), store.DeleteLog(r.View, w.Object))
 }
 

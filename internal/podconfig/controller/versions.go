@@ -82,17 +82,8 @@ func (r *run) saveOutcomes(ctx context.Context) error {
 		r.awaitVersion(ctx, written)
 		if failed {
 			failedVersions.WithLabelValues(outcome.Reason).Inc()
-			log.FromContext(
-				ctx,
-			).Info(
-				"A version failed",
-				"config",
-				v.Config.ID(),
-				"version",
-				v.Number,
-				"cause",
-				outcome.Message,
-			)
+			log.FromContext(ctx).Info("A version failed",
+				"config", v.Config.ID(), "version", v.Number, "cause", outcome.Message)
 		}
 	}
 	return errors.Join(errs...)

@@ -54,9 +54,7 @@ func (r *Reconciler) lead(ctx context.Context, mgr manager.Manager) error {
 		SkipNameValidation:      new(true),
 		MaxConcurrentReconciles: 4,
 		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](
-			afterConflict,
-			afterRefusal,
-		),
+			afterConflict, afterRefusal),
 	})
 	if err != nil {
 		return err

@@ -22,13 +22,8 @@ type Change struct {
 
 // String says what changes and where, without the options.
 func (c Change) String() string {
-	return fmt.Sprintf(
-		"%s %s %s in %s",
-		c.Kind,
-		c.Name,
-		strings.ToLower(string(c.How)),
-		strings.Join(c.Containers, ", "),
-	)
+	return fmt.Sprintf("%s %s %s in %s",
+		c.Kind, c.Name, strings.ToLower(string(c.How)), strings.Join(c.Containers, ", "))
 }
 
 // Changes returns what differs between two outcomes for one pod. A refused one counts as giving nothing.

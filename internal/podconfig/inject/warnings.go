@@ -64,11 +64,8 @@ func checkPath(c *plan.Config, name string, outcomes []*Outcome, src Source) (st
 	case !given && !unwritten:
 		return "", nil
 	case !given:
-		return fmt.Sprintf(
-			"no selected pod gets this file, because %s is in an emptyDir that no init container writes; %s",
-			spec.Path,
-			ifNew,
-		), nil
+		return fmt.Sprintf("no selected pod gets this file, because %s is in an emptyDir that no init container writes; %s",
+			spec.Path, ifNew), nil
 	case found:
 		return fmt.Sprintf("no selected pod mounts %s; did you mean %s? If not: %s", spec.Path, nearest, ifNew), nil
 	case mayBeInImage:
@@ -129,12 +126,8 @@ func checkInitContainers(
 			return nil, err
 		}
 		if secret == nil {
-			findings.Warn(
-				c.Key,
-				"spec",
-				fmt.Sprintf("pods may get a container from Inlay's image, whose pull secret %q "+
-					"is not in this namespace; copy it here, or they may not start", name),
-			)
+			findings.Warn(c.Key, "spec", fmt.Sprintf("pods may get a container from Inlay's image, "+
+				"whose pull secret %q is not in this namespace; copy it here, or they may not start", name))
 		}
 	}
 	return findings, nil

@@ -14,27 +14,48 @@ import (
 func TestHealth(t *testing.T) {
 	const (
 		ready   = `conditions: [{type: Ready, status: "True"}], `
-		backOff = `state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {exitCode: 1, reason: Error, message: s3cret}}`
+		running = `state: {running: {}}`
+		backOff = `state: {waiting: {reason: CrashLoopBackOff}},
+			lastState: {terminated: {exitCode: 1, reason: Error, message: s3cret}}`
 	)
-	for status, want := range map[string]string{
-		ready + `containerStatuses: [{name: a, ready: true, state: {running: {}}}]`:                  "ready=true crash=false ",
-		ready + `containerStatuses: [{name: a, ready: true, restartCount: 9, state: {running: {}}}]`: "ready=true crash=false ",
-
-		`containerStatuses: [{name: a, restartCount: 1, ` + backOff + `}]`: "ready=false crash=false container a ended with exit code 1 (Error)",
-		`containerStatuses: [{name: a, restartCount: 2, ` + backOff + `}]`: "ready=false crash=true container a ended with exit code 1 (Error)",
-
-		`containerStatuses: [{name: a, state: {running: {}}}, {name: b, restartCount: 2, ` + backOff + `}]`: "ready=false crash=true container b ended with exit code 1 (Error)",
-		`initContainerStatuses: [{name: i, restartCount: 2, ` + backOff + `}]`:                              "ready=false crash=true container i ended with exit code 1 (Error)",
-
-		`initContainerStatuses: [{name: i, restartCount: 5, state: {terminated: {exitCode: 0}}}],
- containerStatuses: [{name: a, state: {running: {}}}]`: "ready=false crash=false container a runs, but its probe does not pass",
-		`conditions: [{type: PodScheduled, status: "False", message: no room}]`: "ready=false crash=false it is not scheduled: no room",
+	for _, test := range []struct{ status, want string }{
+		{ready + `containerStatuses: [{name: a, ready: true, ` + running + `}]`, "ready=true crash=false "},
+		{
+			ready + `containerStatuses: [{name: a, ready: true, restartCount: 9, ` + running + `}]`,
+			"ready=true crash=false ",
+		},
+		{
+			`containerStatuses: [{name: a, restartCount: 1, ` + backOff + `}]`,
+			"ready=false crash=false container a ended with exit code 1 (Error)",
+		},
+		{
+			`containerStatuses: [{name: a, restartCount: 2, ` + backOff + `}]`,
+			"ready=false crash=true container a ended with exit code 1 (Error)",
+		},
+		{
+			`containerStatuses: [{name: a, ` + running + `}, {name: b, restartCount: 2, ` + backOff + `}]`,
+			"ready=false crash=true container b ended with exit code 1 (Error)",
+		},
+		{
+			`initContainerStatuses: [{name: i, restartCount: 2, ` + backOff + `}]`,
+			"ready=false crash=true container i ended with exit code 1 (Error)",
+		},
+		{
+			`initContainerStatuses: [{name: i, restartCount: 5, state: {terminated: {exitCode: 0}}}],
+			containerStatuses: [{name: a, ` + running + `}]`,
+			"ready=false crash=false container a runs, but its probe does not pass",
+		},
+		{
+			`conditions: [{type: PodScheduled, status: "False", message: no room}]`,
+			"ready=false crash=false it is not scheduled: no room",
+		},
 	} {
 		var pod corev1.Pod
-		must.Do(t, yaml.UnmarshalStrict([]byte("status: {"+status+"}"), &pod))
+		must.Do(t, yaml.UnmarshalStrict([]byte("status: {"+test.status+"}"), &pod))
 		h := healthOf(&pod)
-		if got := fmt.Sprintf("ready=%t crash=%t %s", h.Ready, h.CrashLoop, h.Detail); got != want {
-			t.Errorf("%s:\n got %s\nwant %s", status, got, want)
+		got := fmt.Sprintf("ready=%t crash=%t %s", h.Ready, h.CrashLoop, h.Detail)
+		if got != test.want {
+			t.Errorf("%s:\n got %s\nwant %s", test.status, got, test.want)
 		}
 	}
 }
@@ -43,14 +64,17 @@ func TestRestartEndsAReadyPodsStableTime(t *testing.T) {
 	var pod corev1.Pod
 	must.Do(t, yaml.UnmarshalStrict([]byte(`status:
   conditions: [{type: Ready, status: "True", lastTransitionTime: "2030-01-01T00:00:00Z"}]
-  containerStatuses: [{name: a, ready: true, restartCount: 1, state: {running: {startedAt: "2031-01-01T00:00:00Z"}}}]`), &pod))
+  containerStatuses:
+  - {name: a, ready: true, restartCount: 1, state: {running: {startedAt: "2031-01-01T00:00:00Z"}}}`), &pod))
 	if since := healthOf(&pod).Since.UTC(); since.Year() != 2031 {
 		t.Errorf("it counts as ready since %v", since)
 	}
 }
 
 func TestConfigMapThatIsOnlyMountedIsHeldWithoutItsValues(t *testing.T) {
-	object := keysOf(&corev1.ConfigMap{Data: map[string]string{"large": "text"}, BinaryData: map[string][]byte{"blob": {1}}})
+	object := keysOf(
+		&corev1.ConfigMap{Data: map[string]string{"large": "text"}, BinaryData: map[string][]byte{"blob": {1}}},
+	)
 	if got := fmt.Sprint(object.Data); got != "map[blob:[] large:[]]" {
 		t.Errorf("got %s", got)
 	}

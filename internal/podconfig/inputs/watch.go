@@ -144,23 +144,15 @@ func Await[T interface {
 	comparable
 }](ctx context.Context, lister Lister[T], written client.Object) error {
 	var none T
-	err := wait.PollUntilContextTimeout(
-		ctx,
-		5*time.Millisecond,
-		10*time.Second,
-		true,
-		func(ctx context.Context) (bool, error) {
-			seen, err := lister.Get(ctx, written.GetNamespace(), written.GetName())
-			if err != nil || seen == none {
-				return false, err
-			}
-			order, err := resourceversion.CompareResourceVersion(
-				seen.GetResourceVersion(),
-				written.GetResourceVersion(),
-			)
-			return order >= 0, err
-		},
-	)
+	arrived := func(ctx context.Context) (bool, error) {
+		seen, err := lister.Get(ctx, written.GetNamespace(), written.GetName())
+		if err != nil || seen == none {
+			return false, err
+		}
+		order, err := resourceversion.CompareResourceVersion(seen.GetResourceVersion(), written.GetResourceVersion())
+		return order >= 0, err
+	}
+	err := wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, 10*time.Second, true, arrived)
 	if err != nil {
 		return fmt.Errorf("waiting for the watch event of %q: %w", written.GetName(), err)
 	}

@@ -58,10 +58,8 @@ func (g *Group) describeFiles(key podconfig.Key) string {
 func (n *Namespace) WhyNot(c *plan.Config, pod *plan.Pod) string {
 	podLabels, node := pod.Metadata.Labels, pod.Node()
 	requirements, selectable := c.Selector.Requirements()
-	unmet := slices.IndexFunc(
-		requirements,
-		func(r labels.Requirement) bool { return !r.Matches(labels.Set(podLabels)) },
-	)
+	isUnmet := func(r labels.Requirement) bool { return !r.Matches(labels.Set(podLabels)) }
+	unmet := slices.IndexFunc(requirements, isUnmet)
 	required := n.Catalog.Written.Required(podLabels[v1alpha1.RequireLabel]) == c
 	switch {
 	case podLabels[v1alpha1.IgnoreLabel] == "true":
@@ -69,11 +67,8 @@ func (n *Namespace) WhyNot(c *plan.Config, pod *plan.Pod) string {
 	case pod.Metadata.Exempt():
 		return "the pod is a mirror of a static pod"
 	case !required && !selectable:
-		return fmt.Sprintf(
-			"the config has no selector, and the pod is not labelled %s=%s",
-			v1alpha1.RequireLabel,
-			c.Key.Name,
-		)
+		return fmt.Sprintf("the config has no selector, and the pod is not labelled %s=%s",
+			v1alpha1.RequireLabel, c.Key.Name)
 	case !required && unmet >= 0:
 		return "the pod's labels do not meet " + requirements[unmet].String()
 	case c.Preview():

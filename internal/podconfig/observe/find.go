@@ -236,10 +236,8 @@ func (w *Workload) concerned(match Matcher) bool {
 	if w.Stored != nil || w.Object != nil && len(match(w.Object.PodLabels)) > 0 {
 		return true
 	}
-	return slices.ContainsFunc(
-		w.pods,
-		func(pod *inputs.Pod) bool { return pod.Record() != "" || len(match(pod.Labels)) > 0 },
-	)
+	concerned := func(pod *inputs.Pod) bool { return pod.Record() != "" || len(match(pod.Labels)) > 0 }
+	return slices.ContainsFunc(w.pods, concerned)
 }
 
 func (w *Workload) makeGroups(match Matcher) {
@@ -292,10 +290,8 @@ func (g *Group) NextLabels() map[string]string {
 		if len(g.Pods) > 0 {
 			ordinal = cmp.Or(g.Pods[0].Labels[appsv1.PodIndexLabel], ordinal)
 		}
-		maps.Copy(
-			next,
-			labels.Set{appsv1.PodIndexLabel: ordinal, appsv1.StatefulSetPodNameLabel: object.Name + "-" + ordinal},
-		)
+		maps.Copy(next,
+			labels.Set{appsv1.PodIndexLabel: ordinal, appsv1.StatefulSetPodNameLabel: object.Name + "-" + ordinal})
 	}
 	return next
 }

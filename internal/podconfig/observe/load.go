@@ -204,10 +204,8 @@ func addClaims(pod *corev1.Pod, set *appsv1.StatefulSet) {
 	for _, claim := range set.Spec.VolumeClaimTemplates {
 		volume := corev1.Volume{Name: claim.Name}
 		volume.PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name + "-" + pod.Name}
-		pod.Spec.Volumes = slices.DeleteFunc(
-			pod.Spec.Volumes,
-			func(v corev1.Volume) bool { return v.Name == claim.Name },
-		)
+		replaced := func(v corev1.Volume) bool { return v.Name == claim.Name }
+		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, replaced)
 		pod.Spec.Volumes = append(pod.Spec.Volumes, volume)
 	}
 }

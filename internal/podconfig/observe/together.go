@@ -74,10 +74,8 @@ func InParallel[T any](namespaces []T, work func(i int, namespace T) error) erro
 
 // Uses reports whether some workload has a config, is to get it, or has yet to get over losing it.
 func (n *Namespace) Uses(key podconfig.Key) bool {
-	return slices.ContainsFunc(
-		n.Workloads,
-		func(w *Workload) bool { return slices.Contains(w.Configs, n.Configs[key]) },
-	)
+	hasConfig := func(w *Workload) bool { return slices.Contains(w.Configs, n.Configs[key]) }
+	return slices.ContainsFunc(n.Workloads, hasConfig)
 }
 
 // CheckUnselecting returns the findings about a ClusterPodConfig that selects no pod, given the namespaces

@@ -96,10 +96,8 @@ func (s *Step) failureStands() bool {
 	if u == nil || u.Phase != v1alpha1.UpdateFailed {
 		return false
 	}
-	halted := slices.ContainsFunc(
-		s.Workload.Pods,
-		func(p *Pod) bool { return slices.ContainsFunc(p.Causes, Cause.Halted) },
-	)
+	hasFailedVersion := func(p *Pod) bool { return slices.ContainsFunc(p.Causes, Cause.Halted) }
+	halted := slices.ContainsFunc(s.Workload.Pods, hasFailedVersion)
 	return s.Fails || s.alreadyTried() && !halted
 }
 

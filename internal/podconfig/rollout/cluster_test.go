@@ -241,7 +241,8 @@ func (c *cluster) observe(w *modelWorkload) *Workload {
 	for _, p := range w.pods {
 		pod := &Pod{
 			Name: string(p.uid()), UID: p.uid(), Slot: p.slot, Template: "t" + p.token, Created: p.created,
-			Health: p.health(c.now), Versions: v1alpha1.Versions{"app": p.version}, Wanted: fmt.Sprint(wanted, c.secret, c.attempt),
+			Health: p.health(c.now), Versions: v1alpha1.Versions{"app": p.version},
+			Wanted: fmt.Sprint(wanted, c.secret, c.attempt),
 		}
 		if p.version != wanted || p.secret != c.secret {
 			pod.Causes = []Cause{{Config: c.config, Edit: p.version != wanted, Had: p.version}}

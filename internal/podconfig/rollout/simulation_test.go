@@ -96,7 +96,8 @@ func (c *cluster) checkAtRest() error {
 		want = v1alpha1.ReasonRolledBack
 	}
 	if got := c.progress(); got.Reason != want || harmful(&modelPod{version: c.config.In(c.newest())}) {
-		return fmt.Errorf("with %s written and %v the newest, it ends as %+v; %s", latest.version, c.newest(), got, c.summary())
+		return fmt.Errorf("with %s written and %v the newest, it ends as %+v; %s",
+			latest.version, c.newest(), got, c.summary())
 	}
 	for _, w := range c.workloads {
 		working := filter(w.pods, func(p *modelPod) bool { return !harmful(p) && p.secret == c.secret })

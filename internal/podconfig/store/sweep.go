@@ -51,10 +51,8 @@ func (s *Sweeper) Sweep(view *inputs.View, pods []*inputs.Pod) (time.Time, error
 		switch {
 		case recorded.Has(secret.Name) && !marked:
 		case recorded.Has(secret.Name):
-			errs = append(
-				errs,
-				client.IgnoreNotFound(markUsed(view.Context(), view.Client, view.Namespace, secret.Name)),
-			)
+			err := markUsed(view.Context(), view.Client, view.Namespace, secret.Name)
+			errs = append(errs, client.IgnoreNotFound(err))
 		case marked && s.reached(since.Add(s.TTL)):
 			expired = append(expired, secret)
 		// The webhook has just made or unmarked it, so a pod is usually on its way.
@@ -93,9 +91,8 @@ func recordedRevisions(pods []*inputs.Pod) sets.Set[string] {
 func markUnused(view *inputs.View, secret *inputs.Metadata) error {
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"annotations":{%q:%q}}}`,
 		secret.ResourceVersion, v1alpha1.UnusedAnnotation, time.Now().UTC().Format(time.RFC3339Nano))
-	return IgnoreChanged(
-		view.Client.Patch(view.Context(), secret.DeepCopy(), client.RawPatch(types.MergePatchType, patch)),
-	)
+	err := view.Client.Patch(view.Context(), secret.DeepCopy(), client.RawPatch(types.MergePatchType, patch))
+	return IgnoreChanged(err)
 }
 
 // IgnoreChanged drops the error of a write to an object that has changed or gone, whose event is on its way.

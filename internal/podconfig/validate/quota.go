@@ -48,13 +48,8 @@ func overQuota(quota *corev1.ResourceQuota, before, after *corev1.Pod, running i
 		fitsToday := total.Cmp(hard) <= 0
 		total.Add(times(more[name], max(running, 1)))
 		if limited && fitsToday && total.Cmp(hard) > 0 {
-			return fmt.Sprintf(
-				"ResourceQuota %q allows %s of %s, and the namespace would need %s",
-				quota.Name,
-				&hard,
-				name,
-				&total,
-			)
+			return fmt.Sprintf("ResourceQuota %q allows %s of %s, and the namespace would need %s",
+				quota.Name, &hard, name, &total)
 		}
 	}
 	return ""

@@ -147,11 +147,8 @@ func (t *trial) tryExamplePod(ctx context.Context) (podconfig.Findings, error) {
 	// Only invalid fields count: a policy that forbids this pod may well allow the real ones.
 	var findings podconfig.Findings
 	if _, answer := DryRunPod(ctx, t.view.Client, pod); apierrors.IsInvalid(answer) {
-		findings.Refuse(
-			t.config.Key,
-			"spec",
-			"no pod could be created with these mounts and variables: "+Refusal(answer),
-		)
+		findings.Refuse(t.config.Key, "spec",
+			"no pod could be created with these mounts and variables: "+Refusal(answer))
 	}
 	return findings, nil
 }
