@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -34,6 +36,9 @@ import (
 	"github.com/inlay-k8s/inlay/internal/podconfig/validate"
 	"github.com/inlay-k8s/inlay/webhook"
 )
+
+// gcPercent is below Go's default of 100. Most of the heap is watched objects, which would else cost twice their size.
+const gcPercent = 70
 
 type server struct {
 	kubeconfig, clientCAFile        string
@@ -94,6 +99,9 @@ func (s *server) run(ctx context.Context) error {
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
 	slog.SetDefault(slog.New(logr.ToSlogHandler(logger)))
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 
 	webhooks := webhook.NewServer(s.port)
 	if s.clientCAFile != "" {
