@@ -20,7 +20,11 @@ func useServer(t *testing.T, handler http.HandlerFunc) {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	path := filepath.Join(t.TempDir(), "kubeconfig")
-	text := fmt.Sprintf("{current-context: lab, contexts: [{name: lab, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q}}]}", server.URL)
+	text := fmt.Sprintf(`
+current-context: lab
+contexts: [{name: lab, context: {cluster: c}}]
+clusters: [{name: c, cluster: {server: %q}}]
+`, server.URL)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +43,8 @@ func TestAClusterWithoutInlayIsNamed(t *testing.T) {
 		fmt.Fprint(w, "{}")
 	})
 	for _, line := range clusterCommands {
-		if got := runOffline(t, "", line); got.code != 1 || !strings.Contains(got.stderr, "does not have Inlay; install its chart") {
+		got := runOffline(t, "", line)
+		if got.code != 1 || !strings.Contains(got.stderr, "does not have Inlay; install its chart") {
 			t.Errorf("inlay %s: got %+v", line, got)
 		}
 	}
@@ -55,7 +60,8 @@ func TestInterruptStopsTheWaitForACluster(t *testing.T) {
 		var stderr strings.Builder
 		root, start := newRootCommand(), time.Now()
 		root.SetErr(&stderr)
-		if cli.Run(ctx, root, strings.Fields(line)); stderr.String() != "error: interrupted\n" || time.Since(start) > 20*time.Second {
+		cli.Run(ctx, root, strings.Fields(line))
+		if stderr.String() != "error: interrupted\n" || time.Since(start) > 20*time.Second {
 			t.Errorf("inlay %s: after %s, got %q", line, time.Since(start), stderr.String())
 		}
 	}

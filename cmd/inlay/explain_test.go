@@ -30,10 +30,18 @@ func explainedPaths(t *testing.T, schema, line string) []string {
 func TestExplainFindsAnOptionByAnyOfItsNames(t *testing.T) {
 	schema := readExample(t, "nova/configschema.yaml")
 	for _, query := range []string{
-		"api_database.max_retries", "API_DATABASE.max_retries", "max_retries", "api_database.db_max_retries",
-		"conf.nova_example_conf.api_database.max_retries", "--search RETRIES", "--search start-up", "api_database --search limit",
+		"api_database.max_retries",
+		"API_DATABASE.max_retries",
+		"max_retries",
+		"api_database.db_max_retries",
+		"conf.nova_example_conf.api_database.max_retries",
+		"--search RETRIES",
+		"--search start-up",
+		"api_database --search limit",
 	} {
-		if diff := cmp.Diff([]string{"conf.nova_example_conf.api_database.max_retries"}, explainedPaths(t, schema, "nova-example "+query)); diff != "" {
+		diff := cmp.Diff([]string{"conf.nova_example_conf.api_database.max_retries"},
+			explainedPaths(t, schema, "nova-example "+query))
+		if diff != "" {
 			t.Errorf("%s: %s", query, diff)
 		}
 	}
@@ -64,7 +72,9 @@ func TestExplainGivesPathsThatSetTakes(t *testing.T) {
 func TestTheExampleSchemaIsTheGeneratorsOutput(t *testing.T) {
 	const everything = "explain nova-example -f - --search . -o json"
 	imported := runOffline(t, "", "schema import --name nova-example @schema/nova.json").ok(t)
-	if diff := cmp.Diff(runOffline(t, imported, everything).ok(t), runOffline(t, readExample(t, "nova/configschema.yaml"), everything).ok(t)); diff != "" {
+	diff := cmp.Diff(runOffline(t, imported, everything).ok(t),
+		runOffline(t, readExample(t, "nova/configschema.yaml"), everything).ok(t))
+	if diff != "" {
 		t.Errorf("run manifests/examples/schema/generate: %s", diff)
 	}
 }

@@ -51,7 +51,8 @@ func (s service) manifests(t *testing.T) string {
 		}
 		return encoded
 	}
-	return runOffline(t, svcGenerator, "schema import --name svc -").ok(t) + "---\n" + podConfigHead + fmt.Sprintf(`  selector: {}
+	return runOffline(t, svcGenerator, "schema import --name svc -").ok(t) + "---\n" + podConfigHead +
+		fmt.Sprintf(`  selector: {}
   files: {svc: {path: /etc/svc/svc.conf, schema: svc, comments: None}}
   conf: {svc: {%s}}
 ---
@@ -78,10 +79,12 @@ func TestGetSaysWhereEachValueCameFrom(t *testing.T) {
 			"svc.conf.d/a.conf": "[DEFAULT]\ndebug = false\n",
 			"late.ini":          "[DEFAULT]\nold_b = late\n",
 		},
-		Conf: `default: {debug: true}, api: {b: mine, m: [x]}, db: {url: {secretKeyRef: {name: etc, key: svc.conf.d_a.conf}, urlEncode: true}}`,
+		Conf: `default: {debug: true}, api: {b: mine, m: [x]},
+			db: {url: {secretKeyRef: {name: etc, key: svc.conf.d_a.conf}, urlEncode: true}}`,
 	}.manifests(t)
 	got := runOffline(t, input, "get -f - --defaults")
-	const want = `==> /etc/svc/svc.conf.d/a.conf, then /etc/svc/svc.conf, then /tmp/ip.conf, then /etc/svc/late.ini in main <==
+	const want = "==> /etc/svc/svc.conf.d/a.conf, then /etc/svc/svc.conf, then /tmp/ip.conf, " +
+		"then /etc/svc/late.ini in main <==" + `
 OPTION                       FROM                                       VALUE
 [DEFAULT] debug              PodConfig "test"                           true
 [DEFAULT] log_config_append  base in Secret/etc                         /etc/svc/log
@@ -132,7 +135,8 @@ OPTION                       FROM                                       VALUE
 }
 
 func TestGetReadsATree(t *testing.T) {
-	input := yamlConfig("jobs: {editList: {key: name, change: {b: {every: 5m}}}}", `jobs: [{name: a}, {name: b}]\nport: 1\n`) +
+	input := yamlConfig("jobs: {editList: {key: name, change: {b: {every: 5m}}}}",
+		`jobs: [{name: a}, {name: b}]\nport: 1\n`) +
 		"---\n{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c}]}}"
 	const want = `==> /etc/app.yaml in c <==
 OPTION              FROM                    VALUE
@@ -157,7 +161,8 @@ def f(s):
             open(f"{home}/.svc/{name}", "w").write(content)
         conf = cfg.ConfigOpts()
         old = cfg.DeprecatedOpt("old_b", group="DEFAULT")
-        conf.register_opts([cfg.StrOpt("a", default="d"), cfg.StrOpt("b", deprecated_opts=[old]), cfg.MultiStrOpt("m")], "api")
+        options = [cfg.StrOpt("a", default="d"), cfg.StrOpt("b", deprecated_opts=[old]), cfg.MultiStrOpt("m")]
+        conf.register_opts(options, "api")
         conf([w.replace("/etc/svc", home + "/.svc") for w in s["command"][1:]], project="svc", prog=s["command"][0])
         return {"[api] a": conf.api.a, "[api] b": conf.api.b or "", "[api] m": ",".join(conf.api.m or [])}`
 
@@ -196,7 +201,8 @@ func TestGetAgreesWithOsloConfig(t *testing.T) {
 	}
 	for i, want := range python.Map[map[string]string](t, readWithOslo, services...) {
 		var report effective.Report
-		if err := json.Unmarshal([]byte(runOffline(t, services[i].manifests(t), "get -f - -o json api").ok(t)), &report); err != nil {
+		err := json.Unmarshal([]byte(runOffline(t, services[i].manifests(t), "get -f - -o json api").ok(t)), &report)
+		if err != nil {
 			t.Fatal(err)
 		}
 		got := map[string]string{}
@@ -213,7 +219,8 @@ func TestGetAgreesWithOsloConfig(t *testing.T) {
 // openStackHelmInput returns the Secret of the chart's nova pods, and a PodConfig for them.
 func openStackHelmInput(t *testing.T, files, conf string) string {
 	t.Helper()
-	input := podConfigHead + "  selector: {matchLabels: {application: nova}}\n  files: " + files + "\n  conf: " + conf + "\n"
+	input := podConfigHead +
+		"  selector: {matchLabels: {application: nova}}\n  files: " + files + "\n  conf: " + conf + "\n"
 	data := map[string]string{}
 	for _, name := range []string{"nova.conf", "logging.conf", "policy.yaml"} {
 		data[name] = string(shareddata.Read(t, "openstack-helm/nova/etc/"+name))
@@ -222,12 +229,14 @@ func openStackHelmInput(t *testing.T, files, conf string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return input + fmt.Sprintf("---\n{apiVersion: v1, kind: Secret, metadata: {name: nova-etc}, stringData: %s}\n", encoded)
+	return input +
+		fmt.Sprintf("---\n{apiVersion: v1, kind: Secret, metadata: {name: nova-etc}, stringData: %s}\n", encoded)
 }
 
 func TestDebugIsWarnedOfInOpenStackHelm(t *testing.T) {
 	input := openStackHelmInput(t, "{nova: {path: /etc/nova/nova.conf, format: oslo}}", "{nova: {default: {debug: true}}}")
-	got := runOffline(t, input, "render -f - -f "+shareddata.Path(t, "openstack-helm/nova/workloads/deployment-nova-conductor.yaml"))
+	got := runOffline(t, input,
+		"render -f - -f "+shareddata.Path(t, "openstack-helm/nova/workloads/deployment-nova-conductor.yaml"))
 	got.ok(t)
 	if !strings.Contains(got.stderr, "conf.nova.default.debug: does not change the log level") {
 		t.Error(got.stderr)
@@ -249,7 +258,9 @@ spec:
       containers:
       - name: sync
         image: nova
-        volumeMounts: [{name: etc-service, mountPath: /etc/nova}, {name: conf, mountPath: /etc/nova/nova.conf, subPath: nova.conf}]
+        volumeMounts:
+          - {name: etc-service, mountPath: /etc/nova}
+          - {name: conf, mountPath: /etc/nova/nova.conf, subPath: nova.conf}
 `
 	conductor := shareddata.Path(t, "openstack-helm/nova/workloads/deployment-nova-conductor.yaml")
 	for _, conf := range []string{`{policy: {"a:b": "role:c"}}`, `{policy: {override: '"a:b": "role:c"'}}`} {
@@ -281,7 +292,8 @@ func TestSchemaDiffPutsTheInputsOptionsFirst(t *testing.T) {
   removed     [DEFAULT] old_b, an old name of [api] b
               set by base in Secret/etc (/etc/svc/svc.conf)
   restricted  [api] a: any text -> any text (d)
-              set by PodConfig "test" (/etc/svc/svc.conf); the new release refuses the value in PodConfig "test" (/etc/svc/svc.conf)
+              set by PodConfig "test" (/etc/svc/svc.conf); ` +
+		`the new release refuses the value in PodConfig "test" (/etc/svc/svc.conf)
   renamed     [api] m -> [api] many
               set by /etc/svc/svc.conf.d/a.conf
 

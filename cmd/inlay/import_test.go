@@ -9,7 +9,8 @@ import (
 )
 
 func TestImportedFilesRenderBack(t *testing.T) {
-	imported := runOffline(t, "", "import --name nova -n openstack -l application=nova --dir /etc/nova @import/nova.conf --schema nova_conf=nova-example").ok(t)
+	imported := runOffline(t, "", `import --name nova -n openstack -l application=nova
+		--dir /etc/nova @import/nova.conf --schema nova_conf=nova-example`).ok(t)
 	if strings.Contains(imported, "nova:example@") {
 		t.Errorf("the password is in plain sight:\n%s", imported)
 	}
@@ -21,7 +22,8 @@ func TestImportedFilesRenderBack(t *testing.T) {
 }
 
 func TestImportedValuesLieOnTheChartsFile(t *testing.T) {
-	imported := runOffline(t, "", "import --name nova -l application=nova --values @import/values.yaml nova=/etc/nova/nova.conf -o json").ok(t)
+	imported := runOffline(t, "",
+		"import --name nova -l application=nova --values @import/values.yaml nova=/etc/nova/nova.conf -o json").ok(t)
 	got := activeLines(runOffline(t, imported, "render -f - -f @nova/workload.yaml --for nova-api --file nova_conf").ok(t))
 	want := []string{
 		"[DEFAULT]", "state_path = /var/lib/nova", "osapi_compute_workers = 8", "[api_database]", "max_retries = -1",

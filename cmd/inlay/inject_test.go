@@ -27,7 +27,8 @@ items:
 ---
 `
 
-const everyPod = podConfigHead + "  {selector: {}, files: {a: {path: /a}}, conf: {a: {override: text}}, env: [{name: A, value: b}]}\n"
+const everyPod = podConfigHead +
+	"  {selector: {}, files: {a: {path: /a}}, conf: {a: {override: text}}, env: [{name: A, value: b}]}\n"
 
 func TestInjectKeepsUnknownFieldsInEveryKind(t *testing.T) {
 	for _, format := range []string{"yaml", "json"} {
@@ -38,12 +39,18 @@ func TestInjectKeepsUnknownFieldsInEveryKind(t *testing.T) {
 		}
 		for _, d := range documents {
 			text := string(d.JSON)
-			for _, want := range []string{`{"big":9007199254740993,"text":"<a> & \"yes\""}`, `"futureField":"no"`, `"mountPath":"/v","futureField":1`, `"futureSource":{}`} {
+			for _, want := range []string{
+				`{"big":9007199254740993,"text":"<a> & \"yes\""}`,
+				`"futureField":"no"`,
+				`"mountPath":"/v","futureField":1`,
+				`"futureSource":{}`,
+			} {
 				if !strings.Contains(text, want) {
 					t.Errorf("%s lost %s: %s", d, want, text)
 				}
 			}
-			if injected := strings.Contains(text, `"mountPath":"/a"`) && strings.Contains(text, `{"name":"A","value":"b"}`); injected != (d.Namespace == "") {
+			injected := strings.Contains(text, `"mountPath":"/a"`) && strings.Contains(text, `{"name":"A","value":"b"}`)
+			if injected != (d.Namespace == "") {
 				t.Errorf("%s in namespace %q: %s", d, d.Namespace, text)
 			}
 		}
@@ -60,7 +67,8 @@ func TestInjectingTwiceChangesNothing(t *testing.T) {
 
 func TestInjectWarnsOfAConfigThatSelectsNothing(t *testing.T) {
 	got := runOffline(t, "", "inject -f @nova -f @layers/gpu.yaml")
-	if want := `layers/gpu.yaml:7: PodConfig "nova-gpu": selector: selects none of the input's pods`; got.code != 0 || !strings.Contains(got.stderr, want) {
+	want := `layers/gpu.yaml:7: PodConfig "nova-gpu": selector: selects none of the input's pods`
+	if got.code != 0 || !strings.Contains(got.stderr, want) {
 		t.Errorf("got %+v, want %s", got, want)
 	}
 }
@@ -73,7 +81,8 @@ metadata: {name: p, labels: {run: zuul-scheduler}}
 spec:
   containers: [{name: zuul-scheduler, volumeMounts: [{name: state, mountPath: /var/lib/zuul}]}]
   volumes: [{name: state, emptyDir: {}}]`
-	if got := runOffline(t, scheduler, "inject -f - -f @zuul/zuultenantconfig.yaml --agent-image localhost/agent:1").ok(t); !strings.Contains(got, "image: localhost/agent:1") {
+	got := runOffline(t, scheduler, "inject -f - -f @zuul/zuultenantconfig.yaml --agent-image localhost/agent:1").ok(t)
+	if !strings.Contains(got, "image: localhost/agent:1") {
 		t.Errorf("got no sidecar in\n%s", got)
 	}
 }

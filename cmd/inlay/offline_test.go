@@ -76,19 +76,49 @@ func TestBadInputIsNamedAndNothingIsPrinted(t *testing.T) {
 		{"", "render -f @nova --file nova-conf", 1, `no file "nova-conf"; did you mean "nova_conf"?`},
 		{"", "render -f @nova --for ds/other", 1, `no pod or workload "ds/other"; it has Deployment/nova-api`},
 		{"", "render -f @nova --for nova-api -c other", 1, `no container "other" that gets a file; it has nova-api`},
-		{"", "render -f @nova --for nova-api --set selector.matchLabels.application=other", 1, "no PodConfig of the input selects Deployment/nova-api"},
-		{"", "render -f @nova --set files.motd.pth=/a", 1, `--set: PodConfig/nova: unknown field "spec.files.motd.pth"; did you mean "path"?`},
-		{"", "render -f @nova --set onChange=restart,preview=true", 1, `onChange: "restart" is not one of Auto, Restart, None; did you mean "Restart"?`},
+		{
+			"", "render -f @nova --for nova-api --set selector.matchLabels.application=other", 1,
+			"no PodConfig of the input selects Deployment/nova-api",
+		},
+		{
+			"", "render -f @nova --set files.motd.pth=/a", 1,
+			`--set: PodConfig/nova: unknown field "spec.files.motd.pth"; did you mean "path"?`,
+		},
+		{
+			"", "render -f @nova --set onChange=restart,preview=true", 1,
+			`onChange: "restart" is not one of Auto, Restart, None; did you mean "Restart"?`,
+		},
 		{"", "render -f @nova -f @layers --set priority=1", 1, "with several PodConfigs, a path must start with conf.<file>"},
 		{"", "render -f @nova -f @layers --set conf.nova_cnf.a.b=1", 1, `did you mean "nova_conf"?`},
-		{"", "render -f @nova/podconfig.yaml", 1, `nova/podconfig.yaml:10: PodConfig "nova": files.nova_conf.schema: ConfigSchema "nova-example" does not exist`},
-		{"", "render -f @nova -f @refused", 1, `refused/podconfig.yaml:15: PodConfig "nova-mistakes": conf.nova_conf.default.debug: `},
-		{"", "inject -f @nova -f @refused", 1, `refused/podconfig.yaml:18: PodConfig "nova-mistakes": conf.nova_conf.libvirt.virt_type: `},
+		{
+			"", "render -f @nova/podconfig.yaml", 1,
+			`nova/podconfig.yaml:10: PodConfig "nova": files.nova_conf.schema: ConfigSchema "nova-example" does not exist`,
+		},
+		{
+			"", "render -f @nova -f @refused", 1,
+			`refused/podconfig.yaml:15: PodConfig "nova-mistakes": conf.nova_conf.default.debug: `,
+		},
+		{
+			"", "inject -f @nova -f @refused", 1,
+			`refused/podconfig.yaml:18: PodConfig "nova-mistakes": conf.nova_conf.libvirt.virt_type: `,
+		},
 		{"", "inject -f @nova/podconfig.yaml", 1, "the input has no pod or workload"},
-		{"apiVersion: v1\nkind: Pod\nmetadata: {name: p, labels: {inlay.dev/require: x}}\nspec: {containers: [{name: c}]}", "inject -f -", 1, `Pod/p: label inlay.dev/require: no config named`},
-		{"apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: d}", "inject -f -", 1, "<stdin>:1: Deployment/d: spec.template.spec.containers is missing"},
-		{podConfigHead + "  file: {}", "render -f -", 1, `<stdin>:5: PodConfig/test: unknown field "spec.file"; did you mean "files"?`},
-		{podConfigHead + "  conf: {}\n  conf: {}", "render -f -", 1, `<stdin>:6: key "conf" is repeated; it is first set on line 5`},
+		{
+			"apiVersion: v1\nkind: Pod\nmetadata: {name: p, labels: {inlay.dev/require: x}}\nspec: {containers: [{name: c}]}",
+			"inject -f -", 1, `Pod/p: label inlay.dev/require: no config named`,
+		},
+		{
+			"apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: d}", "inject -f -", 1,
+			"<stdin>:1: Deployment/d: spec.template.spec.containers is missing",
+		},
+		{
+			podConfigHead + "  file: {}", "render -f -", 1,
+			`<stdin>:5: PodConfig/test: unknown field "spec.file"; did you mean "files"?`,
+		},
+		{
+			podConfigHead + "  conf: {}\n  conf: {}", "render -f -", 1,
+			`<stdin>:6: key "conf" is repeated; it is first set on line 5`,
+		},
 		{strings.Replace(podConfigHead, "PodConfig", "Podconfig", 1), "render -f -", 1, `did you mean "PodConfig"?`},
 		{strings.Replace(podConfigHead, "v1alpha1", "v1", 1), "render -f -", 1, "apiVersion must be inlay.dev/v1alpha1"},
 		{"", "explain nova -f @nova", 1, `the input has no ConfigSchema "nova"; it has nova-example`},
@@ -138,17 +168,23 @@ stringData:
 		"apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n  a: !!int c4nary",
 	}
 	for _, spec := range []string{
-		"files: {a: {path: /etc/a/good.conf, schema: nova-example}}, conf: {a: {default: {my_ip: {secretKeyRef: {name: s, key: word}}}}}",
-		"files: {a: {path: /etc/a/good.conf, schema: nova-example}}, conf: {a: {libvirt: {virt_type: {secretKeyRef: {name: s, key: word}}}}}",
-		"files: {a: {path: /etc/a/good.conf, format: oslo}}, conf: {a: {default: {b: {secretKeyRef: {name: s, key: lines}}}}}",
-		"files: {a: {path: /etc/a/new.conf, schema: nova-example}}, conf: {a: {override: {secretKeyRef: {name: s, key: good.conf}}}}",
+		`files: {a: {path: /etc/a/good.conf, schema: nova-example}},
+			conf: {a: {default: {my_ip: {secretKeyRef: {name: s, key: word}}}}}`,
+		`files: {a: {path: /etc/a/good.conf, schema: nova-example}},
+			conf: {a: {libvirt: {virt_type: {secretKeyRef: {name: s, key: word}}}}}`,
+		`files: {a: {path: /etc/a/good.conf, format: oslo}},
+			conf: {a: {default: {b: {secretKeyRef: {name: s, key: lines}}}}}`,
+		`files: {a: {path: /etc/a/new.conf, schema: nova-example}},
+			conf: {a: {override: {secretKeyRef: {name: s, key: good.conf}}}}`,
 		"files: {a: {path: /etc/a/broken.conf, format: oslo}}, conf: {a: {default: {debug: true}}}",
 		"files: {a: {path: /etc/a/broken.yaml, format: yaml}}, conf: {a: {b: 1}}",
 	} {
 		inputs = append(inputs, workload+podConfigHead+"  {"+spec+"}")
 	}
 	for _, input := range inputs {
-		for _, command := range []string{"render", "render --for pod", "render --for pod -o json", "inject", "inject -o json"} {
+		for _, command := range []string{
+			"render", "render --for pod", "render --for pod -o json", "inject", "inject -o json",
+		} {
 			got := runOffline(t, input, command+" -f - -f @nova/configschema.yaml")
 			if got.code == 0 && strings.HasPrefix(command, "render") {
 				_, got.stdout, _ = strings.Cut(got.stdout, `"findings"`)
@@ -161,8 +197,11 @@ stringData:
 }
 
 func TestEveryCommandHasExamples(t *testing.T) {
-	for commands := newRootCommand().Commands(); len(commands) > 0; commands = append(commands[1:], commands[0].Commands()...) {
-		if cmd := commands[0]; cmd.Example == "" && !cmd.HasSubCommands() {
+	commands := newRootCommand().Commands()
+	for len(commands) > 0 {
+		cmd := commands[0]
+		commands = append(commands[1:], cmd.Commands()...)
+		if cmd.Example == "" && !cmd.HasSubCommands() {
 			t.Errorf("%s --help has no examples", cmd.CommandPath())
 		}
 	}

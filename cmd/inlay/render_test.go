@@ -26,8 +26,12 @@ func activeLines(content string) []string {
 
 func TestRenderLaysOverridesOnTheWorkloadsBase(t *testing.T) {
 	got := runOffline(t, "", `render -f @nova --for deploy/nova-api --file /etc/nova/nova.conf
-		--set conf.nova_conf.DEFAULT.debug=false,conf.nova_conf.default.enabled_apis={a,b} --set conf.nova_conf.api_database.max_retries=1000000`).ok(t)
-	for _, want := range []string{"state_path = /var/lib/nova", "osapi_compute_workers = 4", "debug = false", "enabled_apis = a,b", "max_retries = 1000000"} {
+		--set conf.nova_conf.DEFAULT.debug=false,conf.nova_conf.default.enabled_apis={a,b}
+		--set conf.nova_conf.api_database.max_retries=1000000`).ok(t)
+	for _, want := range []string{
+		"state_path = /var/lib/nova", "osapi_compute_workers = 4", "debug = false", "enabled_apis = a,b",
+		"max_retries = 1000000",
+	} {
 		if !strings.Contains(got, "\n"+want+"\n") {
 			t.Errorf("%q is not in\n%s", want, got)
 		}
@@ -39,7 +43,8 @@ func TestRenderGivesTheGPULayerOnlyToItsNodes(t *testing.T) {
 	if got := runOffline(t, "", command).ok(t); strings.Contains(got, "[pci]") {
 		t.Errorf("a plain node got\n%s", got)
 	}
-	if got := runOffline(t, "", command+" --node-labels example.org/gpu=true").ok(t); strings.Count(got, "\nalias = ") != 2 || !strings.Contains(got, "\ndebug = false") {
+	got := runOffline(t, "", command+" --node-labels example.org/gpu=true").ok(t)
+	if strings.Count(got, "\nalias = ") != 2 || !strings.Contains(got, "\ndebug = false") {
 		t.Errorf("a GPU node got\n%s", got)
 	}
 }
@@ -51,10 +56,16 @@ func TestRenderOnRealWorkloads(t *testing.T) {
 `)
 	for secret, key := range map[string]string{"nova-etc": "nova.conf", "nova-compute-default": "nova-compute.conf"} {
 		content := base64.StdEncoding.EncodeToString(shareddata.Read(t, "openstack-helm/nova/etc/"+key))
-		input = fmt.Appendf(input, "---\n{apiVersion: v1, kind: Secret, metadata: {name: %s, namespace: openstack}, data: {%s: %s}}\n", secret, key, content)
+		input = fmt.Appendf(input,
+			"---\n{apiVersion: v1, kind: Secret, metadata: {name: %s, namespace: openstack}, data: {%s: %s}}\n", secret, key,
+			content)
 	}
-	command := "render -f - -f " + shareddata.Path(t, "openstack-helm/nova/workloads") + " --file nova_conf --set conf.nova_conf.default.debug=true --for "
-	for workload, hasDatabase := range map[string]bool{"deployment/nova-conductor": true, "ds/nova-compute-default": false} {
+	command := "render -f - -f " + shareddata.Path(t, "openstack-helm/nova/workloads") +
+		" --file nova_conf --set conf.nova_conf.default.debug=true --for "
+	for workload, hasDatabase := range map[string]bool{
+		"deployment/nova-conductor": true,
+		"ds/nova-compute-default":   false,
+	} {
 		got := runOffline(t, string(input), command+workload).ok(t)
 		if !strings.Contains(got, "\ndebug = true\n") || strings.Contains(got, "[database]") != hasDatabase {
 			t.Errorf("%s got\n%s", workload, got)
@@ -77,7 +88,8 @@ func TestRenderEveryFileOfAService(t *testing.T) {
 			t.Errorf("the example gives no %s file", format)
 		}
 	}
-	if got := runOffline(t, "", "render -f @every-file --file signing_key").ok(t); got != "\x00\x01\x02\x03\xfc\xfd\xfe\xff" {
+	got := runOffline(t, "", "render -f @every-file --file signing_key").ok(t)
+	if got != "\x00\x01\x02\x03\xfc\xfd\xfe\xff" {
 		t.Errorf("--file gave %q for a binary file", got)
 	}
 }
@@ -91,7 +103,8 @@ func TestRenderTellsContainersApart(t *testing.T) {
   conf: {a: {override: "1"}, b: {override: "2"}}
 ---
 {apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: one}, {name: two}]}}`
-	if got := runOffline(t, input, "render -f - --for p --file /a"); got.code != 1 || !strings.Contains(got.stderr, "/a in one; /a in two") {
+	got := runOffline(t, input, "render -f - --for p --file /a")
+	if got.code != 1 || !strings.Contains(got.stderr, "/a in one; /a in two") {
 		t.Errorf("got %+v, want a refusal to guess", got)
 	}
 	if got := runOffline(t, input, "render -f - --for p --file /a -c two").ok(t); got != "2" {
@@ -100,15 +113,28 @@ func TestRenderTellsContainersApart(t *testing.T) {
 }
 
 func TestEverydayFilesRenderTheSame(t *testing.T) {
-	const clean = podConfigHead + "  files: {a: {path: /a, format: oslo}}\n  conf:\n    a:\n      default:\n        größe: 日本語\n        misc: |\n          x = 1\n          y = 2\n"
+	const clean = podConfigHead + `  files: {a: {path: /a, format: oslo}}
+  conf:
+    a:
+      default:
+        größe: 日本語
+        misc: |
+          x = 1
+          y = 2
+`
+	anchors := strings.NewReplacer(
+		"{name: test}", "{name: test, labels: &l {format: oslo}}",
+		"/a, format: oslo", "/a, <<: *l",
+	)
 	const asJSON = `{"apiVersion": "inlay.dev/v1alpha1", "kind": "PodConfig", "metadata": {"name": "test"},
-	"spec": {"files": {"a": {"path": "\/a", "format": "oslo"}}, "conf": {"a": {"default": {"gr\u00f6\u00dfe": "日本語", "misc": "x = 1\ny = 2\n"}}}}}`
+	"spec": {"files": {"a": {"path": "\/a", "format": "oslo"}},
+		"conf": {"a": {"default": {"gr\u00f6\u00dfe": "日本語", "misc": "x = 1\ny = 2\n"}}}}}`
 	for name, input := range map[string]string{
 		"clean":            clean,
 		"CRLF and BOM":     "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"no final newline": strings.TrimSuffix(clean, "\n"),
 		"empty documents":  "---\n# comment\n---\n" + clean + "---\n",
-		"anchors":          strings.Replace(strings.Replace(clean, "{name: test}", "{name: test, labels: &l {format: oslo}}", 1), "/a, format: oslo", "/a, <<: *l", 1),
+		"anchors":          anchors.Replace(clean),
 		"JSON":             asJSON,
 		"List":             `{"apiVersion": "v1", "kind": "List", "items": [` + asJSON + `]}`,
 	} {
@@ -120,8 +146,10 @@ func TestEverydayFilesRenderTheSame(t *testing.T) {
 }
 
 func TestALaterDocumentReplacesAnEarlierOne(t *testing.T) {
-	got := runOffline(t, "{apiVersion: v1, kind: Secret, metadata: {name: nova-db}, stringData: {password: new}}", "render -f @nova -f - --file nova_conf")
-	if !strings.Contains(got.ok(t), "nova:new@mariadb") || got.stderr != "warning: <stdin>:1: Secret/nova-db: replaces the one at nova/inputs.yaml:2\n" {
+	got := runOffline(t, "{apiVersion: v1, kind: Secret, metadata: {name: nova-db}, stringData: {password: new}}",
+		"render -f @nova -f - --file nova_conf")
+	if !strings.Contains(got.ok(t), "nova:new@mariadb") ||
+		got.stderr != "warning: <stdin>:1: Secret/nova-db: replaces the one at nova/inputs.yaml:2\n" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -20,9 +20,11 @@ func TestWhatYAMLLosesOnItsWayIsNamed(t *testing.T) {
 		want            string
 	}{
 		{"retry: {n: 3}", `retry:\n  n: 1\n`, "", 0,
-			`warning: <stdin>:9: PodConfig/test: conf.f.retry.n: Kubernetes reads this key as false; write "n", with the quotes`},
+			`warning: <stdin>:9: PodConfig/test: conf.f.retry.n: Kubernetes reads this key as false; ` +
+				`write "n", with the quotes`},
 		{"processors:\n        batch:", `processors: {}\n`, "", 0,
-			"<stdin>:10: PodConfig/test: conf.f.processors.batch: has no value, so it changes nothing; to add the key, write `batch: {}`"},
+			"<stdin>:10: PodConfig/test: conf.f.processors.batch: has no value, so it changes nothing; " +
+				"to add the key, write `batch: {}`"},
 		{`{"n": 3, a: null, b: {literal: {c: }}, 80: x}`, `{}`, "", 0, ""},
 		{"a: 1", `jobs: [{a: 1}, {a: 2}]`, "--set conf.f.jobs[1].a=3", 1, "to change one item, write {editList:"},
 		{"a: 1", `jobs: []`, "--set conf.f.jobs[65536][65536]=3", 1, "more than 100 items past the ends"},

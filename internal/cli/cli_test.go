@@ -22,14 +22,23 @@ func TestRun(t *testing.T) {
 		{args: "--version", stdout: "tool version "},
 		{args: "completion bash", stdout: "# bash completion"},
 		{args: "group", stdout: "Usage:"},
-		{args: "group do", err: errors.Join(errors.New("one"), errors.New("\x1b[2Jtwo")), code: 1, stderr: "error: one\n       \\x1b[2Jtwo\n"},
+		{
+			args:   "group do",
+			err:    errors.Join(errors.New("one"), errors.New("\x1b[2Jtwo")),
+			code:   1,
+			stderr: "error: one\n       \\x1b[2Jtwo\n",
+		},
 		{args: "group do", err: Exit(3, errors.New("rolled back")), code: 3, stderr: "error: rolled back\n"},
 		{args: "group do", err: Exit(4, nil), code: 4},
 		{args: "group do", err: Usagef("no"), code: 2, stderr: "error: no\nSee 'tool group do --help'.\n"},
 		{args: "grup", code: 2, stderr: "error: unknown command \"grup\"; did you mean \"group\"?\nSee 'tool --help'.\n"},
 		{args: "group other", code: 2, stderr: "error: unknown command \"other\"\nSee 'tool group --help'.\n"},
 		{args: "group do --what", code: 2, stderr: "error: unknown flag: --what\nSee 'tool group do --help'.\n"},
-		{args: "group do -o xml", code: 2, stderr: "error: invalid argument \"xml\" for \"-o, --output\" flag: use text or json\nSee 'tool group do --help'.\n"},
+		{
+			args:   "group do -o xml",
+			code:   2,
+			stderr: "error: invalid argument \"xml\" for \"-o, --output\" flag: use text or json\nSee 'tool group do --help'.\n",
+		},
 	} {
 		do := &cobra.Command{Use: "do", RunE: func(*cobra.Command, []string) error { return test.err }}
 		new(Output).AddFlag(do, "text")
@@ -64,7 +73,9 @@ func TestInterruptEndsAWaitForStdin(t *testing.T) {
 }
 
 func TestSafe(t *testing.T) {
-	if got, want := Safe("größe 日本語\t\"a\\b\"\n\r\x1b[0m\u009b\u202e\xff"), "größe 日本語\t\"a\\b\"\n"+`\r\x1b[0m\u009b\u202e\xff`; got != want {
+	got := Safe("größe 日本語\t\"a\\b\"\n\r\x1b[0m\u009b\u202e\xff")
+	want := "größe 日本語\t\"a\\b\"\n" + `\r\x1b[0m\u009b\u202e\xff`
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -22,10 +22,12 @@ func toJSON(text string) (string, error) {
 }
 
 func TestJSONAgreesWithKubectl(t *testing.T) {
-	values := strings.Fields(`0440 0o440 0x1F 0b11 089 0 -0 +1 1_000 1e6 1.0 1.50 .5 -.5e-9 1e21 1e999 1. 1:30 0x 1.2.3 - + .
+	values := strings.Fields(
+		`0440 0o440 0x1F 0b11 089 0 -0 +1 1_000 1e6 1.0 1.50 .5 -.5e-9 1e21 1e999 1. 1:30 0x 1.2.3 - + .
 		yes No ON off y N true tRUE ~ null NULL nil 2001-01-02 2001-01-02T03:04:05Z 9223372036854775807 18446744073709551615
 		"yes" '0440' << 日本語 "\u00e9\t" [] {}`)
-	values = append(values, "", "!!str 12", "!!int '12'", "!!float 1", "!!binary aGk=", "!custom 12", "|\n  a\n  b", ">-\n  a\n  b",
+	values = append(values, "", "!!str 12", "!!int '12'", "!!float 1", "!!binary aGk=", "!custom 12", "|\n  a\n  b",
+		">-\n  a\n  b",
 		"{yes: 1, 0440: 2, 1.5: 3}", "[&a {k: 1, l: 2}, {<<: *a, k: 3}, {k: 3, <<: *a}, {<<: [{k: 4}, *a]}, {'<<': *a}]")
 	for _, value := range values {
 		text := "v: " + value + "\n"
@@ -79,26 +81,47 @@ func TestErrors(t *testing.T) {
 		ladder = fmt.Appendf(ladder, "a%d: &a%[1]d [*a%d]\n", i, i-1)
 	}
 	for _, test := range []struct{ text, want string }{
-		{"a: 1\nb: 2\na: 3\nb: 4", "f.yaml:3: key \"a\" is repeated; it is first set on line 1\nf.yaml:4: key \"b\" is repeated; it is first set on line 2"},
+		{
+			"a: 1\nb: 2\na: 3\nb: 4",
+			"f.yaml:3: key \"a\" is repeated; it is first set on line 1\n" +
+				"f.yaml:4: key \"b\" is repeated; it is first set on line 2",
+		},
 		{"{\"a\": 1,\n\"a\": 2}", `f.yaml:2: key "a" is repeated; it is first set on line 1`},
 		{"yes: 1\non: 2", `f.yaml:2: key "on" and key "yes" on line 1 are both read as true; quote them`},
 		{"a: *hunter2", "f.yaml:1: not valid YAML: this alias names no anchor; quote a value that starts with *"},
 		{"a: &a [*a]", "f.yaml:1: this alias is inside its own anchor, or refers to an empty document"},
-		{"a: {{ .Values.a }}", "f.yaml:1: a key must be plain text, not a list or mapping; quote text that starts with { or ["},
+		{
+			"a: {{ .Values.a }}",
+			"f.yaml:1: a key must be plain text, not a list or mapping; quote text that starts with { or [",
+		},
 		{"a:\n  <<: 1", "f.yaml:2: << takes a mapping or a list of mappings"},
 		{"a: 1\n---\nb: 2", "f.yaml:3: a second document starts here, but the file must hold only one"},
 		{"a: .inf", "f.yaml:1: JSON has no infinity or NaN; quote the value to make it text"},
 		{"a: !!binary /w==", "f.yaml:1: this value is not UTF-8 text, so Kubernetes cannot carry it as a string"},
 		{"a: 1\n b: 2", "f.yaml:2: not valid YAML: mapping values are not allowed in this context"},
-		{"a:\n\tb: 2", "f.yaml:2: not valid YAML: found character that cannot start any token; line 2 is indented with a tab, and YAML needs spaces"},
-		{"a:\u00a01\nb: 2", "f.yaml:2: not valid YAML: mapping values are not allowed in this context; line 1 has a no-break space (U+00A0), where YAML needs a plain one"},
-		{"```yaml\na: 1", "f.yaml:1: not valid YAML: found character that cannot start any token; remove the Markdown fence on line 1"},
+		{
+			"a:\n\tb: 2",
+			"f.yaml:2: not valid YAML: found character that cannot start any token; " +
+				"line 2 is indented with a tab, and YAML needs spaces",
+		},
+		{
+			"a:\u00a01\nb: 2",
+			"f.yaml:2: not valid YAML: mapping values are not allowed in this context; " +
+				"line 1 has a no-break space (U+00A0), where YAML needs a plain one",
+		},
+		{
+			"```yaml\na: 1",
+			"f.yaml:1: not valid YAML: found character that cannot start any token; remove the Markdown fence on line 1",
+		},
 		{string(bomb), "f.yaml:7: aliases expand to more than the limit of 16 MiB"},
 		{string(ladder), "f.yaml:200: nesting is deeper than the limit of 200"},
 		{strings.Repeat("[", 300) + strings.Repeat("]", 300), "f.yaml:1: nesting is deeper than the limit of 200"},
 		{strings.Repeat("{a: ", 20000), "f.yaml:1: not valid YAML: exceeded max depth of 200"},
 		{strings.Repeat("a", MaxBytes+1), "f.yaml: is larger than the limit of 32 MiB; split it"},
-		{"[" + strings.Repeat("a,", MaxItems+1), "f.yaml: has more than the limit of 2000000 lines, commas and brackets; split it"},
+		{
+			"[" + strings.Repeat("a,", MaxItems+1),
+			"f.yaml: has more than the limit of 2000000 lines, commas and brackets; split it",
+		},
 	} {
 		if _, err := toJSON(test.text); err == nil || err.Error() != test.want {
 			t.Errorf("%.40q:\n got %v\nwant %s", test.text, err, test.want)
@@ -107,7 +130,8 @@ func TestErrors(t *testing.T) {
 }
 
 func TestPairs(t *testing.T) {
-	roots, repeats, err := ParseWithRepeats("", []byte("own: 1\n<<: [{a: first, own: 2}, {a: second, b: 3}]\nlast: 4\nlast: 5\n"))
+	roots, repeats, err := ParseWithRepeats("",
+		[]byte("own: 1\n<<: [{a: first, own: 2}, {a: second, b: 3}]\nlast: 4\nlast: 5\n"))
 	if err != nil || len(repeats) != 1 {
 		t.Fatalf("got %v, %v; want one repeat", repeats, err)
 	}
@@ -121,7 +145,10 @@ func TestPairs(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"a: &a {b: [1, 0440, yes]}\nc: {<<: *a}\n---\n- !!binary aGk=", `{"a": [1.5, "\ud83d\ude00", null]} []`} {
+	for _, seed := range []string{
+		"a: &a {b: [1, 0440, yes]}\nc: {<<: *a}\n---\n- !!binary aGk=",
+		`{"a": [1.5, "\ud83d\ude00", null]} []`,
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -135,18 +162,31 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestFormat(t *testing.T) {
-	got, err := Format([]byte(`{"b": ["yes", "0440", "é", 288, null, {}], "a": "one\ntwo\n", "n": 123456789012345678901234567890}`))
+	got, err := Format([]byte(
+		`{"b": ["yes", "0440", "é", 288, null, {}], "a": "one\ntwo\n", "n": 123456789012345678901234567890}`))
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := "b:\n- \"yes\"\n- \"0440\"\n- é\n- 288\n- null\n- {}\na: |\n  one\n  two\n\"n\": 123456789012345678901234567890\n"
+	want := "b:\n" +
+		"- \"yes\"\n" +
+		"- \"0440\"\n" +
+		"- é\n" +
+		"- 288\n" +
+		"- null\n" +
+		"- {}\n" +
+		"a: |\n" +
+		"  one\n" +
+		"  two\n" +
+		"\"n\": 123456789012345678901234567890\n"
 	if diff := cmp.Diff(want, string(got)); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func FuzzFormat(f *testing.F) {
-	for _, seed := range []string{"", "<<", "1_0", "\ta\nb", " a\n\n", "\n", "a\u0085b\n", "a\r\nb", "# a", "2001-01-02", "\ufeff", "a\n\tb"} {
+	for _, seed := range []string{
+		"", "<<", "1_0", "\ta\nb", " a\n\n", "\n", "a\u0085b\n", "a\r\nb", "# a", "2001-01-02", "\ufeff", "a\n\tb",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(checkRoundTrip)

@@ -83,7 +83,8 @@ func runPage(t *testing.T, bin, text string) {
 		}
 		for _, e := range examples(body) {
 			cmd := exec.CommandContext(t.Context(), "bash", "-c", e.command)
-			// With a home of its own, no example can reach the developer's cluster. The race detector's pause at exit is not needed.
+			// With a home of its own, no example can reach the developer's cluster.
+			// The race detector's pause at exit is not needed.
 			cmd.Dir, cmd.Env = dir, []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "HOME=" + home, "GORACE=atexit_sleep_ms=0"}
 			if err := e.check(cmd.CombinedOutput()); err != nil {
 				t.Errorf("$ %s%v", e.command, err)

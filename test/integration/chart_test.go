@@ -20,7 +20,8 @@ import (
 func TestChartPodsAreRestricted(t *testing.T) {
 	t.Parallel()
 	ns := namespace(t)
-	if _, err := cluster.Kubectl(t.Context(), "label", "namespace", ns, "pod-security.kubernetes.io/enforce=restricted"); err != nil {
+	_, err := cluster.Kubectl(t.Context(), "label", "namespace", ns, "pod-security.kubernetes.io/enforce=restricted")
+	if err != nil {
 		t.Fatal(err)
 	}
 	objects, err := cluster.Chart(t.Context())
@@ -30,7 +31,8 @@ func TestChartPodsAreRestricted(t *testing.T) {
 	var pod corev1.Pod
 	for _, obj := range objects {
 		if obj.GetKind() == "Deployment" {
-			err = runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object["spec"].(map[string]any)["template"].(map[string]any), &pod)
+			err = runtime.DefaultUnstructuredConverter.FromUnstructured(
+				obj.Object["spec"].(map[string]any)["template"].(map[string]any), &pod)
 		}
 	}
 	pod.Namespace, pod.Name = ns, "inlay"
@@ -50,7 +52,9 @@ func TestChartJobsSwitchOff(t *testing.T) {
 		"promises":   "promises",
 	} {
 		t.Run(job, func(t *testing.T) {
-			reinstall(t, apiserver.Options{Set: []string{"podConfigs.enabled=false,zuul.enabled=false,promises.enabled=false", job + ".enabled=true"}})
+			reinstall(t, apiserver.Options{
+				Set: []string{"podConfigs.enabled=false,zuul.enabled=false,promises.enabled=false", job + ".enabled=true"},
+			})
 			names, err := cluster.Kubectl(t.Context(), "get", "mutatingwebhookconfigurations,validatingwebhookconfigurations",
 				"--selector", "app.kubernetes.io/name=inlay", "--output", "jsonpath={.items[*].webhooks[*].name}")
 			if err != nil {
@@ -81,7 +85,9 @@ func selfTest(t *testing.T, namespace string) ([]byte, error) {
 
 func TestChartConfigsCanGoWhileInlayIsDown(t *testing.T) {
 	reinstall(t, apiserver.Options{})
-	config := &v1alpha1.PodConfig{ObjectMeta: metav1.ObjectMeta{Namespace: namespace(t), Name: "held", Finalizers: []string{"example.org/hold"}}}
+	config := &v1alpha1.PodConfig{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace(t), Name: "held", Finalizers: []string{"example.org/hold"}},
+	}
 	config.Spec.Env = []v1alpha1.EnvVar{{EnvVar: corev1.EnvVar{Name: "A", Value: "1"}}}
 	if err := cluster.Client.Create(t.Context(), config); err != nil {
 		t.Fatal(err)
@@ -101,7 +107,8 @@ func TestChartConfigsCanGoWhileInlayIsDown(t *testing.T) {
 		t.Error(err)
 	}
 	kube.Eventually(t, func() error {
-		if err := cluster.Client.Get(t.Context(), client.ObjectKeyFromObject(config), config); err == nil || client.IgnoreNotFound(err) != nil {
+		err := cluster.Client.Get(t.Context(), client.ObjectKeyFromObject(config), config)
+		if err == nil || client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("the config is not gone: %w", err)
 		}
 		return nil

@@ -106,7 +106,8 @@ func TestDiffShowsOptionsAndRestarts(tt *testing.T) {
 }
 
 func withoutWarnings(output string) string {
-	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(output)), func(line string) bool { return strings.HasPrefix(line, "warning: ") }), "")
+	isWarning := func(line string) bool { return strings.HasPrefix(line, "warning: ") }
+	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(output)), isWarning), "")
 }
 
 func TestDiffOfAConfigInUse(tt *testing.T) {
@@ -119,8 +120,14 @@ func TestDiffOfAConfigInUse(tt *testing.T) {
 		stdin, line, want string
 	}{
 		{0, "", "diff -f nova", "Nothing would change for any running pod."},
-		{0, "", "diff -f nova/podconfig.yaml --set conf.nova_conf.default.debug=false", "would restart\n  ~ file /etc/nova/nova.conf in nova-api\n      ~ [DEFAULT] debug: true -> false\n\n"},
-		{0, "", "diff -f nova/podconfig.yaml --set conf.nova_conf.default.debug=false,onChange=None", "would not restart: onChange is None"},
+		{
+			0, "", "diff -f nova/podconfig.yaml --set conf.nova_conf.default.debug=false",
+			"would restart\n  ~ file /etc/nova/nova.conf in nova-api\n      ~ [DEFAULT] debug: true -> false\n\n",
+		},
+		{
+			0, "", "diff -f nova/podconfig.yaml --set conf.nova_conf.default.debug=false,onChange=None",
+			"would not restart: onChange is None",
+		},
 		{0, "", "diff -f nova/podconfig.yaml --set conf.nova_conf.default.debug=false -o json", `"restarts": true`},
 		{0, "", "diff -f nova/podconfig.yaml --delete", "would restart\n  - mount /etc/ssl/corp"},
 		{0, "", "diff -f layers/gpu.yaml", "selects no pod or workload"},
@@ -128,13 +135,17 @@ func TestDiffOfAConfigInUse(tt *testing.T) {
 		{0, secret + "{password: c4nary}}", "diff -f - -o json", `"restarts": true`},
 		{0, secret + "{password: p@ss/word, other: c4nary}}", "diff -f -", "Nothing would change for any running pod."},
 		{1, secret + "{other: c4nary}}", "diff -f -", `Secret "nova-db" has no key "password"`},
-		{0, strings.Replace(t.example("nova/workload.yaml"), "/var/lib/nova", "/c4nary", 1), "diff -f -", "~ [DEFAULT] state_path: (hidden) -> (hidden)"},
+		{
+			0, strings.Replace(t.example("nova/workload.yaml"), "/var/lib/nova", "/c4nary", 1), "diff -f -",
+			"~ [DEFAULT] state_path: (hidden) -> (hidden)",
+		},
 		{1, "", "diff -f refused", `refused/podconfig.yaml:15: PodConfig "nova-mistakes": conf.nova_conf.default.debug: `},
 		{0, "", "explain nova-example debug", "--set conf.nova_conf.default.debug=VALUE"},
 		{1, "", "explain absent", `the cluster has no ConfigSchema "absent"`},
 	} {
 		got := t.inlay(test.code, test.stdin, test.line)
-		if !strings.Contains(got, test.want) || strings.Contains(got, "c4nary") || strings.Contains(got, "p%40ss") || strings.Contains(got, "/var/lib/nova") {
+		if !strings.Contains(got, test.want) || strings.Contains(got, "c4nary") || strings.Contains(got, "p%40ss") ||
+			strings.Contains(got, "/var/lib/nova") {
 			t.Errorf("inlay %s printed\n%s\nwant %q, and nothing from a Secret", test.line, got, test.want)
 		}
 	}
@@ -148,7 +159,8 @@ func TestDiffRefusesWhatTheClusterRefuses(tt *testing.T) {
 		return kube.PodConfig("new", "selector: {}, mounts: [{name: a, mountPath: /a, volume: "+volume+"}]")
 	}
 	debug := func(name, value string) string {
-		return kube.PodConfig(name, "selector: {}, files: {f: {path: /f, format: oslo}}, conf: {f: {default: {debug: "+value+"}}}") + "\n---\n"
+		return kube.PodConfig(name,
+			"selector: {}, files: {f: {path: /f, format: oslo}}, conf: {f: {default: {debug: "+value+"}}}") + "\n---\n"
 	}
 	t.must(cluster.Apply(t.Context(), t.namespace, debug("a", "true")+debug("b", "true")))
 	for _, test := range []struct {
@@ -170,13 +182,17 @@ func TestDiffRefusesWhatTheClusterRefuses(tt *testing.T) {
 	reader, err := cluster.User(t.namespace)
 	t.must(err)
 	t.must(cluster.Apply(t.Context(), t.namespace, `
-{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: read}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, list]}]}
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: read},
+  rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, list]}]}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: read},
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: read}, subjects: [{kind: User, name: `+t.namespace+`}]}`))
-	_, err = cluster.Kubectl(t.Context(), "delete", "podconfig", "nova", "-n", t.namespace) // Its schema is not in the namespace.
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: read},
+  subjects: [{kind: User, name: `+t.namespace+`}]}`))
+	// Its schema is not in the namespace.
+	_, err = cluster.Kubectl(t.Context(), "delete", "podconfig", "nova", "-n", t.namespace)
 	t.must(err)
-	if got := t.inlay(0, mount("{emptyDir: {}}"), "diff -f - --kubeconfig "+reader.Kubeconfig); !strings.Contains(got, "a dry run needs the right to create podconfigs") {
+	got := t.inlay(0, mount("{emptyDir: {}}"), "diff -f - --kubeconfig "+reader.Kubeconfig)
+	if !strings.Contains(got, "a dry run needs the right to create podconfigs") {
 		t.Errorf("got %s", got)
 	}
 }
@@ -193,7 +209,8 @@ func TestNamesComeFromTheCluster(tt *testing.T) {
 		"__complete explain nova":                       "nova-example\n",
 		"status -n absent":                              `the cluster has no namespace "absent"`,
 	} {
-		if got, _ := cluster.Command(t.Context(), binary, strings.Fields(line)...).CombinedOutput(); !strings.Contains(string(got), want) {
+		got, _ := cluster.Command(t.Context(), binary, strings.Fields(line)...).CombinedOutput()
+		if !strings.Contains(string(got), want) {
 			t.Errorf("inlay %s printed\n%s\nwant %q", line, got, want)
 		}
 	}
@@ -204,7 +221,8 @@ func TestDiffShowsARestartThatWasHeldBack(tt *testing.T) {
 	t.apply("nova/configschema.yaml", "nova/workload.yaml", "nova/inputs.yaml")
 	t.startPod("nova-api")
 	t.must(cluster.Apply(t.Context(), t.namespace, t.example("nova/podconfig.yaml")+"  onChange: None\n"))
-	t.equal("Nothing would change for any running pod.\n", t.inlay(0, "", "diff -f nova/podconfig.yaml --set onChange=None"))
+	t.equal("Nothing would change for any running pod.\n",
+		t.inlay(0, "", "diff -f nova/podconfig.yaml --set onChange=None"))
 	t.equal(`Deployment/nova-api in NS (1 pod) would restart
   ~ earlier changes that onChange: None or a pause held back
 
@@ -214,13 +232,17 @@ func TestDiffShowsARestartThatWasHeldBack(tt *testing.T) {
 
 func TestOfflineCommandsAgreeWithTheWebhook(tt *testing.T) {
 	t := newTerminal(tt)
-	t.apply("nova/configschema.yaml", "nova/workload.yaml", "nova/inputs.yaml", "nova/podconfig.yaml", "every-file/service.yaml")
-	saved, err := cluster.Kubectl(t.Context(), "get", "deployments,secrets,configmaps,podconfigs", "-n", t.namespace, "-o", "yaml")
+	t.apply("nova/configschema.yaml", "nova/workload.yaml", "nova/inputs.yaml", "nova/podconfig.yaml",
+		"every-file/service.yaml")
+	saved, err := cluster.Kubectl(t.Context(), "get", "deployments,secrets,configmaps,podconfigs", "-n", t.namespace,
+		"-o", "yaml")
 	t.must(err)
 
 	var injected struct{ Items []appsv1.Deployment }
 	agent := t.startPod("widget").Spec.InitContainers[0]
-	output := t.inlay(0, saved, "inject -f - -f nova/configschema.yaml -o json --agent-image "+agent.Image+" --agent-pull-policy "+string(agent.ImagePullPolicy))
+	output := t.inlay(0, saved,
+		"inject -f - -f nova/configschema.yaml -o json --agent-image "+agent.Image+" --agent-pull-policy "+
+			string(agent.ImagePullPolicy))
 	if t.must(json.Unmarshal([]byte(withoutWarnings(output)), &injected)); len(injected.Items) != 2 {
 		t.Fatalf("got %s", output)
 	}
@@ -229,7 +251,8 @@ func TestOfflineCommandsAgreeWithTheWebhook(tt *testing.T) {
 
 		// The API server adds its defaults to the offline pod, and the label keeps the webhook from adding anything.
 		offline := &corev1.Pod{ObjectMeta: deployment.Spec.Template.ObjectMeta, Spec: deployment.Spec.Template.Spec}
-		offline.Namespace, offline.Name, offline.Labels = t.namespace, "offline", map[string]string{v1alpha1.IgnoreLabel: "true"}
+		offline.Namespace, offline.Name = t.namespace, "offline"
+		offline.Labels = map[string]string{v1alpha1.IgnoreLabel: "true"}
 		t.must(cluster.Client.Create(t.Context(), offline, client.DryRunAll))
 		if diff := cmp.Diff(admitted.Spec, offline.Spec) + cmp.Diff(admitted.Annotations, offline.Annotations); diff != "" {
 			t.Errorf("%s: %s", deployment.Name, diff)

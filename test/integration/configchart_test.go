@@ -36,7 +36,8 @@ func configChart() string { return filepath.Join(shareddata.Root(), "charts", "i
 
 func TestConfigChartCarriesValuesUnharmed(tt *testing.T) {
 	t := newTerminal(tt)
-	_, err := cluster.Helm(t.Context(), "install", "tuning", configChart(), "--namespace", t.namespace, "--values", t.valuesFile(`
+	_, err := cluster.Helm(t.Context(), "install", "tuning", configChart(), "--namespace", t.namespace, "--values",
+		t.valuesFile(`
 selector: {}
 files:
   a: {path: /a, format: oslo, mode: 0440}
@@ -44,7 +45,8 @@ files:
   z: {path: /z, mode: "0440", readOnly: false}
 conf:
   a:
-    default: {million: 1000000, big: 9007199254740991, zero: 0, "off": false, empty: "", nothing: null, ratio: 1.5, template: "{{ .Release.Name }}"}
+    default: {million: 1000000, big: 9007199254740991, zero: 0, "off": false, empty: "", nothing: null, ratio: 1.5,
+      template: "{{ .Release.Name }}"}
   z: {override: "---\nyes\n\n\n"}
 `), "--set", `conf.a.x\.y.set=1000000`)
 	t.must(err)
@@ -52,13 +54,17 @@ conf:
 	t.must(err)
 	t.equal("---\nyes\n\n\n", t.inlay(0, saved, "render -f - --file z"))
 	got := t.inlay(0, saved, "render -f - --file a")
-	for _, want := range []string{"million = 1000000\n", "big = 9007199254740991\n", "zero = 0\n", "off = false\n", "empty =", "ratio = 1.5\n", "[x.y]\nset = 1000000\n", "{{ .Release.Name }}"} {
+	for _, want := range []string{
+		"million = 1000000\n", "big = 9007199254740991\n", "zero = 0\n", "off = false\n", "empty =", "ratio = 1.5\n",
+		"[x.y]\nset = 1000000\n", "{{ .Release.Name }}",
+	} {
 		if !strings.Contains(got, want) || strings.Contains(got, "nothing") {
 			t.Errorf("want %q, and no null, in\n%s", want, got)
 		}
 	}
 	var config v1alpha1.PodConfig
-	if t.must(cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: t.namespace, Name: "tuning"}, &config)); config.Spec.Selector == nil {
+	t.must(cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: t.namespace, Name: "tuning"}, &config))
+	if config.Spec.Selector == nil {
 		t.Error("the empty selector, which means every pod, was dropped")
 	}
 }
@@ -83,9 +89,11 @@ func TestConfigChartRefusesMistakes(tt *testing.T) {
 
 func TestParentChartGivesItsPodsTheValue(tt *testing.T) {
 	t := newTerminal(tt)
-	manifests, err := cluster.Helm(t.Context(), "template", "prod", t.parentChart(), "--set", "conf.nova_conf.default.debug=true,podConfig.priority=5")
+	manifests, err := cluster.Helm(t.Context(), "template", "prod", t.parentChart(), "--set",
+		"conf.nova_conf.default.debug=true,podConfig.priority=5")
 	t.must(err)
-	if strings.Count(manifests, "kind: PodConfig") != 1 || !strings.Contains(manifests, `inlay.dev/require: "prod-nova"`) || !strings.Contains(manifests, "priority: 5") {
+	if strings.Count(manifests, "kind: PodConfig") != 1 ||
+		!strings.Contains(manifests, `inlay.dev/require: "prod-nova"`) || !strings.Contains(manifests, "priority: 5") {
 		t.Errorf("got\n%s", manifests)
 	}
 	t.namespace = "default"
@@ -96,8 +104,10 @@ func TestParentChartGivesItsPodsTheValue(tt *testing.T) {
 
 func TestSetFlagAgreesWithHelm(tt *testing.T) {
 	t := newTerminal(tt)
-	const set = `conf.a.t=TRUE,conf.a.f=false,conf.a.zero=0,conf.a.octal=0440,conf.a.minus=-01,conf.a.plus=+1,conf.a.fraction=2.10,conf.a.word=no,` +
-		`conf.a.list={x,1,true,},conf.a.none={},conf.a.brackets=[],conf.a.empty=,conf.a.eq=a=b,conf.a.escaped=a\,b\\c,conf.a.dot\.ted:key=日本語,` +
+	const set = `conf.a.t=TRUE,conf.a.f=false,conf.a.zero=0,conf.a.octal=0440,conf.a.minus=-01,conf.a.plus=+1,` +
+		`conf.a.fraction=2.10,conf.a.word=no,` +
+		`conf.a.list={x,1,true,},conf.a.none={},conf.a.brackets=[],conf.a.empty=,conf.a.eq=a=b,` +
+		`conf.a.escaped=a\,b\\c,conf.a.dot\.ted:key=日本語,` +
 		`conf.a.items[1].k=v,conf.a.huge=99999999999999999999`
 	manifests, err := cluster.Helm(t.Context(), "template", "x", configChart(), "--set", "files.a.path=/a", "--set", set)
 	t.must(err)

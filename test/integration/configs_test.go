@@ -21,12 +21,18 @@ func TestRefusalListsEveryFault(t *testing.T) {
 	s.Create(nova.Schema(t, s.Name))
 	bad := kube.PodConfig("nova", `selector: {}, files: {nova_conf: {path: `+appConf+`, schema: `+s.Name+`, mode: 644}},
 		conf: {nova_conf: {default: {debug: maybe, metadata_workers: 0, osapi_compute_listen_port: 99999}}}`)
-	faults := []string{"files.nova_conf.mode", "conf.nova_conf.default.debug", "conf.nova_conf.default.metadata_workers: 0 is below the minimum 1", "99999"}
+	faults := []string{
+		"files.nova_conf.mode",
+		"conf.nova_conf.default.debug",
+		"conf.nova_conf.default.metadata_workers: 0 is below the minimum 1",
+		"99999",
+	}
 	s.refuses(bad, faults...)
 	s.run()
 	s.refuses(bad, faults...)
 
-	warnings := s.Put(kube.PodConfig("nova", `selector: {}, files: {nova_conf: {path: `+appConf+`, schema: `+s.Name+`, containers: [main, mian]}},
+	warnings := s.Put(kube.PodConfig("nova",
+		`selector: {}, files: {nova_conf: {path: `+appConf+`, schema: `+s.Name+`, containers: [main, mian]}},
 		conf: {nova_conf: {default: {debgu: true}}}`))
 	s.Holds(warnings, `did you mean "debug"`, "no selected pod has a container named mian")
 }
@@ -45,7 +51,9 @@ func TestWarningsAboutABaseGoOnlyToConfigsOfThatFile(t *testing.T) {
 	if warnings := s.Put(config("false")); strings.Contains(warnings, "debgu") {
 		t.Errorf("an edit repeats the base's faults:\n%s", warnings)
 	}
-	if warnings := s.Put(kube.PodConfig("scratch", `selector: {}, mounts: [{name: m, mountPath: /m, volume: {emptyDir: {}}}]`)); warnings != "" {
+	warnings := s.Put(kube.PodConfig("scratch",
+		`selector: {}, mounts: [{name: m, mountPath: /m, volume: {emptyDir: {}}}]`))
+	if warnings != "" {
 		t.Errorf("a config with no file got these warnings:\n%s", warnings)
 	}
 }
@@ -54,7 +62,8 @@ func TestMissingInputIsOnlyAWarningUntilItWouldStopAPod(t *testing.T) {
 	t.Parallel()
 	s := newPodSpace(t)
 	config := func(name string) string {
-		return kube.PodConfig(name, `selector: {matchLabels: {app: `+name+`}}, files: {app: {path: `+appConf+`, schema: absent}},
+		return kube.PodConfig(name,
+			`selector: {matchLabels: {app: `+name+`}}, files: {app: {path: `+appConf+`, schema: absent}},
 			conf: {app: {db: {password: {secretKeyRef: {name: db, key: password}}}}}`)
 	}
 	missing := []string{`ConfigSchema "absent" does not exist`, `Secret "db" does not exist`}
@@ -71,17 +80,23 @@ func TestConfigIsTriedOnThePodsThatItSelects(t *testing.T) {
 	s := newPodSpace(t)
 	s.Put(kube.PodConfig("app", debugOn))
 	s.run()
-	s.refuses(kube.PodConfig("rival", appSpec+`conf: {app: {default: {debug: false}}}`), "conf.app.default.debug", "priority")
+	s.refuses(kube.PodConfig("rival", appSpec+`conf: {app: {default: {debug: false}}}`), "conf.app.default.debug",
+		"priority")
 
 	// A layer may leave the format to the config below it, whether or not it selects a pod yet.
 	for _, app := range []string{"x", "later"} {
-		s.Put(kube.PodConfig("above-"+app, `selector: {matchLabels: {app: `+app+`}}, priority: 1, files: {app: {path: `+appConf+`}}, conf: {app: {default: {debug: false}}}`))
+		s.Put(kube.PodConfig("above-"+app,
+			`selector: {matchLabels: {app: `+app+`}}, priority: 1, files: {app: {path: `+appConf+`}},
+				conf: {app: {default: {debug: false}}}`))
 	}
 	s.Holds(s.conf(s.run()), "debug = false")
 
 	s.refuses(kube.PodConfig("app", debugOn+", preview: true"), "would lose this config")
-	s.refuses(kube.PodConfig("root", `selector: {}, mounts: [{name: m, mountPath: /m, volume: {hostPath: {path: /}}}]`), "allowHostPath")
-	s.refuses(kube.PodConfig("two", `selector: {}, mounts: [{name: m, mountPath: /m, volume: {emptyDir: {}, secret: {secretName: s}}}]`),
+	s.refuses(kube.PodConfig("root", `selector: {}, mounts: [{name: m, mountPath: /m, volume: {hostPath: {path: /}}}]`),
+		"allowHostPath")
+	s.refuses(
+		kube.PodConfig("two",
+			`selector: {}, mounts: [{name: m, mountPath: /m, volume: {emptyDir: {}, secret: {secretName: s}}}]`),
 		"could not be created again", "may not specify more than 1 volume type")
 }
 
@@ -108,8 +123,11 @@ func TestPodSecurityIsAskedBeforeAConfigIsAccepted(t *testing.T) {
 func TestInvalidMountOrVariableIsRefusedWithNoPodAtHand(t *testing.T) {
 	t.Parallel()
 	s := newPodSpace(t)
-	s.refuses(kube.PodConfig("env", `env: [{name: IP, valueFrom: {fieldRef: {fieldPath: status.podIp}}, containers: [main]}]`), "no pod could be created", "status.podIp")
-	s.refuses(kube.PodConfig("mount", `mounts: [{name: m, mountPath: /m, subPath: ../x, volume: {emptyDir: {}}}]`), "no pod could be created", "subPath")
+	s.refuses(
+		kube.PodConfig("env", `env: [{name: IP, valueFrom: {fieldRef: {fieldPath: status.podIp}}, containers: [main]}]`),
+		"no pod could be created", "status.podIp")
+	s.refuses(kube.PodConfig("mount", `mounts: [{name: m, mountPath: /m, subPath: ../x, volume: {emptyDir: {}}}]`),
+		"no pod could be created", "subPath")
 }
 
 func TestConfigThatCanHaveNoEffectIsRefused(t *testing.T) {
@@ -121,7 +139,9 @@ func TestConfigThatCanHaveNoEffectIsRefused(t *testing.T) {
 
 func TestSchemaThatDoesNotLoadIsRefused(t *testing.T) {
 	t.Parallel()
-	podSpaceAt(t, "").refuses("apiVersion: inlay.dev/v1alpha1\nkind: ConfigSchema\nmetadata: {name: bad}\nspec: {data: aGVsbG8=}", "inlay schema import")
+	podSpaceAt(t, "").refuses(
+		"apiVersion: inlay.dev/v1alpha1\nkind: ConfigSchema\nmetadata: {name: bad}\nspec: {data: aGVsbG8=}",
+		"inlay schema import")
 }
 
 func TestSchemaIsTriedOnTheConfigsThatNameIt(t *testing.T) {
@@ -129,7 +149,9 @@ func TestSchemaIsTriedOnTheConfigsThatNameIt(t *testing.T) {
 	s := newPodSpace(t)
 	config := nova.Schema(t, s.Name)
 	s.Create(config)
-	s.Put(kube.PodConfig("app", `selector: {}, files: {app: {path: `+appConf+`, schema: `+s.Name+`, strict: true}}, conf: {app: {default: {metadata_workers: 1}}}`))
+	s.Put(kube.PodConfig("app",
+		`selector: {}, files: {app: {path: `+appConf+`, schema: `+s.Name+`, strict: true}},
+			conf: {app: {default: {metadata_workers: 1}}}`))
 	s.run()
 	s.AwaitStatus("app", "Ready Applied 1/0/0")
 
@@ -164,12 +186,16 @@ subjects: [{kind: Group, name: editors}]`))
 	editor, err := cluster.User("editor", "editors")
 	s.Must(err)
 	asEditor := kube.Space{Cluster: editor, T: t, Name: s.Name}
-	zuul := "apiVersion: inlay.dev/v1alpha1\nkind: ZuulTenantConfig\nmetadata: {name: zuul}\nspec: {selector: {matchLabels: {run: zuul}}, git: {url: 'https://localhost/config'}}"
+	zuul := "apiVersion: inlay.dev/v1alpha1\n" +
+		"kind: ZuulTenantConfig\n" +
+		"metadata: {name: zuul}\n" +
+		"spec: {selector: {matchLabels: {run: zuul}}, git: {url: 'https://localhost/config'}}"
 
 	grant("configs", `{apiGroups: [inlay.dev], resources: ["*"], verbs: ["*"]}`)
 	for _, config := range []string{kube.PodConfig("app", debugOn), zuul} {
 		kube.Eventually(t, func() error {
-			if _, err := asEditor.Write(config); err == nil || !strings.Contains(err.Error(), "must be allowed to create pods or Deployments") {
+			_, err := asEditor.Write(config)
+			if err == nil || !strings.Contains(err.Error(), "must be allowed to create pods or Deployments") {
 				return fmt.Errorf("want Inlay's refusal, got: %w", err)
 			}
 			return nil

@@ -37,7 +37,9 @@ func podSpaceAt(t *testing.T, name string) podSpace {
 
 // appPod returns a pod, with no name yet, that is labelled app=x unless more labels say otherwise.
 func (s podSpace) appPod(more ...labels.Set) *corev1.Pod {
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: s.Name, GenerateName: "app-", Labels: labels.Set{"app": "x"}}}
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Namespace: s.Name, GenerateName: "app-", Labels: labels.Set{"app": "x"}},
+	}
 	for _, set := range more {
 		pod.Labels = labels.Merge(pod.Labels, set)
 	}
@@ -45,7 +47,10 @@ func (s podSpace) appPod(more ...labels.Set) *corev1.Pod {
 		Name: "main", Image: "localhost/app",
 		VolumeMounts: []corev1.VolumeMount{{Name: "etc", MountPath: appConf, SubPath: "app.conf", ReadOnly: true}},
 	}}
-	pod.Spec.Volumes = []corev1.Volume{{Name: "etc", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "etc"}}}}
+	pod.Spec.Volumes = []corev1.Volume{{
+		Name:         "etc",
+		VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "etc"}},
+	}}
 	return pod
 }
 

@@ -53,7 +53,8 @@ func TestOnePodConfigTurnsOnDebugInEveryNovaWorkload(t *testing.T) {
 		t.Errorf("two bases should give two revisions, got %v", revisions)
 	}
 	status := s.AwaitStatus("nova", "Ready Applied 6/0/0")
-	s.Holds(strings.Join(status.Warnings, "\n"), "conf.nova_conf.placement.username", "/etc/nova/nova.conf.d/nova_placement.conf")
+	s.Holds(strings.Join(status.Warnings, "\n"), "conf.nova_conf.placement.username",
+		"/etc/nova/nova.conf.d/nova_placement.conf")
 }
 
 func TestPodGetsTheWriteMadeJustBeforeIt(t *testing.T) {
@@ -63,7 +64,8 @@ func TestPodGetsTheWriteMadeJustBeforeIt(t *testing.T) {
 		func(n int) string { return kube.Secret("etc", "app.conf", fmt.Sprintf("[DEFAULT]\nbase = %d\n", n)) },
 		func(n int) string { return kube.Secret("db", "password", fmt.Sprint(n)) },
 		func(n int) string {
-			return kube.PodConfig("app", appSpec+fmt.Sprintf(`conf: {app: {default: {inline: %d, secret: {secretKeyRef: {name: db, key: password}}}}}`, n))
+			return kube.PodConfig("app",
+				appSpec+fmt.Sprintf(`conf: {app: {default: {inline: %d, secret: {secretKeyRef: {name: db, key: password}}}}}`, n))
 		},
 	}
 	s.Put(inputs[1](0))
@@ -152,7 +154,9 @@ func TestRunningPodsAreLeftAlone(t *testing.T) {
 
 	pod.Labels["more"] = "yes"
 	s.Must(s.Client.Update(t.Context(), pod))
-	pod.Spec.EphemeralContainers = []corev1.EphemeralContainer{{EphemeralContainerCommon: corev1.EphemeralContainerCommon{Name: "debug", Image: "localhost/debug"}}}
+	pod.Spec.EphemeralContainers = []corev1.EphemeralContainer{{
+		EphemeralContainerCommon: corev1.EphemeralContainerCommon{Name: "debug", Image: "localhost/debug"},
+	}}
 	s.Must(s.Client.SubResource("ephemeralcontainers").Update(t.Context(), pod))
 	if s.conf(pod) != appBase || pod.Annotations != nil {
 		t.Errorf("an update changed the pod: %v", pod)
@@ -174,7 +178,10 @@ func TestGeneratedPodsAreValidAndASecondPassIsEmpty(t *testing.T) {
 		for range 4 {
 			pod := g.Pod(maps.Clone(set))
 			s.Must(s.try(pod, client.DryRunAll))
-			again := (&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "again", Labels: pod.Labels, Annotations: pod.Annotations}, Spec: pod.Spec}).DeepCopy()
+			again := (&corev1.Pod{
+				ObjectMeta: metav1.ObjectMeta{Name: "again", Labels: pod.Labels, Annotations: pod.Annotations},
+				Spec:       pod.Spec,
+			}).DeepCopy()
 			s.Must(s.try(again, client.DryRunAll))
 			if diff := cmp.Diff(pod.Spec, again.Spec) + cmp.Diff(pod.Annotations, again.Annotations); diff != "" {
 				t.Fatalf("seed %d: %s", seed, diff)

@@ -139,9 +139,11 @@ func TestHandingOutARevisionStopsItsDeletion(t *testing.T) {
 	s.Put(kube.PodConfig("app", debugOn))
 	s.admitOnly()
 	var marked corev1.Secret
-	s.Patch(s.revisions()[0], &marked, fmt.Sprintf(`{"metadata":{"annotations":{%q:%q}}}`, v1alpha1.UnusedAnnotation, time.Now().Format(time.RFC3339)))
+	s.Patch(s.revisions()[0], &marked,
+		fmt.Sprintf(`{"metadata":{"annotations":{%q:%q}}}`, v1alpha1.UnusedAnnotation, time.Now().Format(time.RFC3339)))
 	s.admitOnly()
-	s.Refused(s.Client.Delete(t.Context(), &marked, client.Preconditions{ResourceVersion: &marked.ResourceVersion}), "ResourceVersion")
+	s.Refused(s.Client.Delete(t.Context(), &marked, client.Preconditions{ResourceVersion: &marked.ResourceVersion}),
+		"ResourceVersion")
 }
 
 // Otherwise the webhook and the controller would take turns at it for as long as something else refuses the pods.

@@ -54,18 +54,22 @@ func TestStatusCountsCurrentStaleAndMissedPods(t *testing.T) {
 	current := s.run()
 	s.run()
 
-	s.AwaitStatus("app", "Stalled PodsBehind 2/1/1", "Pod/"+stale.Name+" is not restarted: no controller would create it again")
+	s.AwaitStatus("app", "Stalled PodsBehind 2/1/1",
+		"Pod/"+stale.Name+" is not restarted: no controller would create it again")
 	s.awaitEvents("Warning PodsBehind")
 	table, err := s.Kubectl(t.Context(), "get", "podconfig", "app", "-n", s.Name)
 	s.Must(err)
 	s.Holds(strings.Join(strings.Fields(table), " "), "NAME READY CURRENT STALE MISSED STATUS AGE app False 2 1 1")
-	if n, err := inlay.Metric(t.Context(), "inlay_pods", `namespace="`+s.Name+`"`, `config="app"`, `state="current"`); n != 2 {
+	n, err := inlay.Metric(t.Context(), "inlay_pods", `namespace="`+s.Name+`"`, `config="app"`, `state="current"`)
+	if n != 2 {
 		t.Errorf("the metric counts %v current pods: %v", n, err)
 	}
 
 	s.Holds(strings.Join(strings.Fields(s.inlayStatus()), " "), "PodConfig/app False 2 1 1",
-		"pod "+stale.Name+": stale: it would now get other content in "+appConf, "pod "+missed.Name+": missed: created before", "Webhook: answers")
-	s.Holds(s.inlayStatus(current.Name), "current: it has "+appConf+" in main", "not selected: the config has a nodeSelector, and the pod's node was not known")
+		"pod "+stale.Name+": stale: it would now get other content in "+appConf,
+		"pod "+missed.Name+": missed: created before", "Webhook: answers")
+	s.Holds(s.inlayStatus(current.Name), "current: it has "+appConf+" in main",
+		"not selected: the config has a nodeSelector, and the pod's node was not known")
 	s.Holds(s.inlayStatus(other.Name, "-o", "json"), `"why": "the pod's labels do not meet app=x"`)
 
 	s.Delete(missed.Name, &corev1.Pod{})
@@ -111,7 +115,8 @@ func TestPreviewReportsAndChangesNothing(t *testing.T) {
 		t.Error("a preview changed a pod")
 	}
 	s.Holds(strings.Join(s.awaitPreview("app").Preview, "\n"),
-		fmt.Sprintf("pod %[1]s: env A added in main\npod %[1]s: file %s changed in main\n  + [DEFAULT] debug: true", pod.Name, appConf))
+		fmt.Sprintf("pod %[1]s: env A added in main\npod %[1]s: file %s changed in main\n  + [DEFAULT] debug: true",
+			pod.Name, appConf))
 }
 
 func TestNamespaceIsLabelledWhileItHoldsAConfig(t *testing.T) {
@@ -139,7 +144,8 @@ func TestNoSecretValueShowsAnywhere(t *testing.T) {
 	const canary = "c4n4ry"
 	s := newPodSpace(t)
 	s.Create(nova.Schema(t, s.Name))
-	s.Put(kube.Secret("etc", "app.conf", "[DEFAULT]\ndebug = "+canary+"\nhost = $"+canary+"\n") + kube.Secret("db", "port", "80", "password", canary))
+	s.Put(kube.Secret("etc", "app.conf", "[DEFAULT]\ndebug = "+canary+"\nhost = $"+canary+"\n") +
+		kube.Secret("db", "port", "80", "password", canary))
 	spec := `selector: {}, files: {app: {path: ` + appConf + `, schema: ` + s.Name + `}}, `
 	fromSecret := func(option, key string) string {
 		return `conf: {app: {default: {` + option + `: {secretKeyRef: {name: db, key: ` + key + `}}}}}`
@@ -154,7 +160,8 @@ func TestNoSecretValueShowsAnywhere(t *testing.T) {
 	s.Put(kube.Secret("db", "port", canary, "password", canary))
 	refusal := s.try(s.appPod())
 	s.Refused(refusal, "metadata_listen_port")
-	seen += fmt.Sprint(err, refusal, pod, s.AwaitStatus("app", "Stalled Refused 0/1/0"), s.awaitEvents("Warning Refused"), s.inlayStatus(), inlay.Logs())
+	seen += fmt.Sprint(err, refusal, pod, s.AwaitStatus("app", "Stalled Refused 0/1/0"), s.awaitEvents("Warning Refused"),
+		s.inlayStatus(), inlay.Logs())
 	if i := strings.Index(seen, canary); i >= 0 {
 		t.Errorf("the canary shows in: %s", seen[max(0, i-200):i+len(canary)])
 	}

@@ -21,7 +21,8 @@ func (s podSpace) deployment(name string) {
 	pod := s.appPod(map[string]string{"workload": name})
 	selector := &metav1.LabelSelector{MatchLabels: pod.Labels}
 	deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: appsv1.DeploymentSpec{
-		Selector: selector, Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels}, Spec: pod.Spec},
+		Selector: selector,
+		Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels}, Spec: pod.Spec},
 	}}
 	s.Create(deployment)
 	_, err := cluster.StartPod(s.T.Context(), s.Name, name)

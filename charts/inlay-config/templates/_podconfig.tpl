@@ -40,7 +40,7 @@ Values pass through toYaml alone, because printing a number
 in a template turns 1000000 into 1e+06, and testing one for truth drops false and 0.
 */}}
 {{- define "inlay.podconfig.object" -}}
-{{- /* onChange sorts after all free text, so that Helm's trimming of the document cannot take a value's last newlines. */ -}}
+{{- /* onChange sorts after all free text, so that Helm cannot trim a value's last newlines. */ -}}
 {{- $spec := dict "onChange" "Auto" -}}
 {{- range $key, $value := omit .spec "files" "conf" -}}
   {{- if or $value (and (has $key (list "selector" "namespaceSelector")) (kindIs "map" $value)) -}}
@@ -58,7 +58,8 @@ in a template turns 1000000 into 1e+06, and testing one for truth drops false an
 {{- range $name, $content := .spec.conf -}}
   {{- if not (kindIs "invalid" $content) -}}
     {{- if not (hasKey $files $name) -}}
-      {{- fail (printf "conf.%s names no file; set files.%s.path, or use one of: %s" $name $name (keys $files | sortAlpha | join ", " | default "(none)")) -}}
+      {{- $known := keys $files | sortAlpha | join ", " | default "(none)" -}}
+      {{- fail (printf "conf.%s names no file; set files.%s.path, or use one of: %s" $name $name $known) -}}
     {{- end -}}
     {{- $_ := set $conf $name $content -}}
     {{- $_ = set $spec "conf" $conf -}}

@@ -33,7 +33,12 @@ func rendered(t *testing.T, im *Importer, base []byte) (v1alpha1.File, render.Re
 	var file v1alpha1.File
 	for key := range config.Spec.Files {
 		file = config.Spec.Files[key]
-		in = render.Input{Path: file.Path, Format: file.Format, Base: base, Layers: []render.Layer{{Config: podconfig.KeyOf("test"), File: key, Conf: config.Spec.Conf[key].Raw}}}
+		in = render.Input{
+			Path:   file.Path,
+			Format: file.Format,
+			Base:   base,
+			Layers: []render.Layer{{Config: podconfig.KeyOf("test"), File: key, Conf: config.Spec.Conf[key].Raw}},
+		}
 	}
 	if file.Base != nil && file.Base.SecretKeyRef != nil {
 		in.Base = im.secrets[file.Base.SecretKeyRef.Key]
@@ -71,11 +76,13 @@ func TestRealFilesMeanTheSame(t *testing.T) {
 				t.Fatal(err)
 			}
 			file, result := rendered(t, im, nil)
-			if changes := differences(content, result); len(changes) > 0 || file.Format == v1alpha1.FormatRaw || !file.Base.Empty {
+			changes := differences(content, result)
+			if len(changes) > 0 || file.Format == v1alpha1.FormatRaw || !file.Base.Empty {
 				t.Errorf("imported as %+v, with differences %v", file, changes)
 			}
 			for _, conf := range im.spec.Conf {
-				if text := string(conf.Raw); strings.Contains(text, ":password@") || strings.Contains(text, `"password":"password"`) {
+				text := string(conf.Raw)
+				if strings.Contains(text, ":password@") || strings.Contains(text, `"password":"password"`) {
 					t.Errorf("a password is left in %s", text)
 				}
 			}
@@ -103,7 +110,8 @@ func TestRealValuesGiveWhatTheChartRenders(t *testing.T) {
 	} {
 		t.Run(test.chart+"/"+test.file, func(t *testing.T) {
 			var values Values
-			if err := values.Merge("values.yaml", shareddata.Read(t, path.Join("openstack-helm", test.chart, "values.yaml"))); err != nil {
+			err := values.Merge("values.yaml", shareddata.Read(t, path.Join("openstack-helm", test.chart, "values.yaml")))
+			if err != nil {
 				t.Fatal(err)
 			}
 			im := New(Options{Name: test.chart})
@@ -134,7 +142,10 @@ func TestCredentialsGoToTheSecret(t *testing.T) {
 		{"/a.conf", "[a]\npassword = c4nary\\$word", "secretKeyRef"},
 		{"/a.conf", "[a]\npassword = 123456789\nmemcache_secret_key = c4nary", `"password":{"secretKeyRef"`},
 		{"/a.conf", "[a]\npassword = ${b.password}\n[b]\npassword = c4nary", `"password":"${b.password}"`},
-		{"/a.conf", "[a]\nurl = rabbit://u:c4nary@one:1,u:c4nary2@$my_ip:2/v", `rabbit://u:{password}@one:1,u:{password2}@$my_ip:2/v`},
+		{
+			"/a.conf", "[a]\nurl = rabbit://u:c4nary@one:1,u:c4nary2@$my_ip:2/v",
+			`rabbit://u:{password}@one:1,u:{password2}@$my_ip:2/v`,
+		},
 		{"/a.conf", "[a]\nurl = mysql://u:p@c4nary@db/x", `"url":{"secretKeyRef"`},
 		{"/a.conf", "[a]\nurl = mysql://db/x?password=c4nary", `"url":{"secretKeyRef"`},
 		{"/a.conf", "[a]\nurl = mysql://u:c4nary$suffix@db/x", ""},
@@ -169,7 +180,8 @@ func TestCredentialsGoToTheSecret(t *testing.T) {
 				texts = append(texts, string(conf.Raw))
 			}
 			public := strings.Join(texts, " ")
-			if strings.Contains(public, canary) || strings.Contains(public, "123456789") || strings.Contains(public, "base64") || !strings.Contains(public, test.wantInConfig) {
+			if strings.Contains(public, canary) || strings.Contains(public, "123456789") ||
+				strings.Contains(public, "base64") || !strings.Contains(public, test.wantInConfig) {
 				t.Errorf("got %s; want no credential, and %s", public, test.wantInConfig)
 			}
 		})
@@ -179,9 +191,16 @@ func TestCredentialsGoToTheSecret(t *testing.T) {
 func TestValues(t *testing.T) {
 	var values Values
 	for _, text := range []string{
-		"conf:\n  plugins: {ml2: {DEFAULT: {a: 1, gone: 2, connection: '', port: null, big: 1000000}}}\n  flag: false\n  wsgi: '{{ .Values.x }}'",
+		"conf:\n" +
+			"  plugins: {ml2: {DEFAULT: {a: 1, gone: 2, connection: '', port: null, big: 1000000}}}\n" +
+			"  flag: false\n" +
+			"  wsgi: '{{ .Values.x }}'",
 		"replicas: 2",
-		"conf:\n  plugins: {ml2: {DEFAULT: {a: false, gone: null}}}\n  bad: {db: {password: c4nary$word}}\n  ceph: {enabled: true}\n  policy: {rule: false}",
+		"conf:\n" +
+			"  plugins: {ml2: {DEFAULT: {a: false, gone: null}}}\n" +
+			"  bad: {db: {password: c4nary$word}}\n" +
+			"  ceph: {enabled: true}\n" +
+			"  policy: {rule: false}",
 	} {
 		if err := values.Merge("values.yaml", []byte(text)); err != nil {
 			t.Fatal(err)
@@ -204,7 +223,8 @@ func TestValues(t *testing.T) {
 		{"policy", "/policy.yaml", "conf.policy_yaml.rule: "},
 		{"plugins.ml2", "/etc/ml2_conf.ini", "another file already goes to /etc/ml2_conf.ini"},
 	} {
-		if err := im.AddValues(test.path, &values, test.entry); err == nil || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), canary) {
+		err := im.AddValues(test.path, &values, test.entry)
+		if err == nil || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), canary) {
 			t.Errorf("%s: got %v, want %s", test.entry, err, test.want)
 		}
 	}
@@ -248,7 +268,8 @@ conf:
 	}
 	selector := &metav1.LabelSelector{MatchLabels: map[string]string{"application": "neutron"}}
 	im := New(Options{Name: "net", Selector: selector})
-	err = errors.Join(im.AddValues("/neutron.conf", &values, "neutron"), im.AddValues("/ovs_agent.ini", &values, "plugins.ovs"))
+	err = errors.Join(im.AddValues("/neutron.conf", &values, "neutron"),
+		im.AddValues("/ovs_agent.ini", &values, "plugins.ovs"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -258,13 +279,15 @@ conf:
 	}
 	var got []string
 	for _, c := range configs {
-		got = append(got, fmt.Sprintf("%s %d %s %v %s %s", c.Name, c.Spec.Priority, metav1.FormatLabelSelector(c.Spec.Selector),
-			c.Spec.NodeSelector, c.Spec.Conf["neutron_conf"].Raw, c.Spec.Conf["ovs_agent_ini"].Raw))
+		got = append(got,
+			fmt.Sprintf("%s %d %s %v %s %s", c.Name, c.Spec.Priority, metav1.FormatLabelSelector(c.Spec.Selector),
+				c.Spec.NodeSelector, c.Spec.Conf["neutron_conf"].Raw, c.Spec.Conf["ovs_agent_ini"].Raw))
 	}
 	const agents = "application=neutron,component in (neutron-ovs-agent,ovs-agent)"
 	want := []string{
 		`net 0 application=neutron map[] {"default":{"rpc_workers":2}} {}`,
-		`net-ovs-agent-cmp1 2 ` + agents + ` map[kubernetes.io/hostname:cmp1] {"default":{"rpc_workers":7}} {"agent":{"a":1}}`,
+		`net-ovs-agent-cmp1 2 ` + agents +
+			` map[kubernetes.io/hostname:cmp1] {"default":{"rpc_workers":7}} {"agent":{"a":1}}`,
 		`net-ovs-agent-fast 1 ` + agents + ` map[nic:Fast] {"default":{"rpc_workers":4}} `,
 		`net-ovs-agent-fast-2 1 ` + agents + ` map[nic:fast] {"default":{"rpc_workers":4}} `,
 	}

@@ -9,8 +9,10 @@ import (
 func TestConfig(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "kubeconfig")
 	err := os.WriteFile(path, []byte(`{"current-context": "a",
-"clusters": [{"name": "a", "cluster": {"server": "https://127.0.0.1:1"}}, {"name": "b", "cluster": {"server": "https://127.0.0.1:2"}}],
-"contexts": [{"name": "a", "context": {"cluster": "a", "namespace": "first"}}, {"name": "b", "context": {"cluster": "b"}}]}`), 0o600)
+"clusters": [{"name": "a", "cluster": {"server": "https://127.0.0.1:1"}},
+  {"name": "b", "cluster": {"server": "https://127.0.0.1:2"}}],
+"contexts": [{"name": "a", "context": {"cluster": "a", "namespace": "first"}},
+  {"name": "b", "context": {"cluster": "b"}}]}`), 0o600)
 	if err != nil {
 		t.Fatal(err)
 	}

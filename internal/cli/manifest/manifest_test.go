@@ -27,7 +27,8 @@ func TestLoad(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	stdin := strings.NewReader("apiVersion: v1\nkind: List\nitems:\n- {apiVersion: apps/v1, kind: Deployment, metadata: {name: c}}\n")
+	stdin := strings.NewReader(
+		"apiVersion: v1\nkind: List\nitems:\n- {apiVersion: apps/v1, kind: Deployment, metadata: {name: c}}\n")
 	documents, err := Load([]string{"dir", "-", "./dir/a.yaml"}, stdin)
 	if err != nil {
 		t.Fatal(err)
@@ -36,7 +37,11 @@ func TestLoad(t *testing.T) {
 	for _, d := range documents {
 		got = append(got, fmt.Sprintf("%s:%d %s group=%s namespace=%s", d.File, d.Line, d, d.Group(), d.Namespace))
 	}
-	want := []string{"dir/a.yaml:4 Secret/a group= namespace=ns", "dir/b.json:2 Pod/b group= namespace=", "<stdin>:4 Deployment/c group=apps namespace="}
+	want := []string{
+		"dir/a.yaml:4 Secret/a group= namespace=ns",
+		"dir/b.json:2 Pod/b group= namespace=",
+		"<stdin>:4 Deployment/c group=apps namespace=",
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -73,7 +78,8 @@ spec:
 		t.Fatal(err)
 	}
 	file := config.Spec.Files["a"]
-	got := fmt.Sprintf("%s %o %v %s %s", config.Kind, file.Mode.IntVal, *file.ReadOnly, config.Spec.Conf["a"].Raw, config.Spec.Env[0].Value)
+	got := fmt.Sprintf("%s %o %v %s %s",
+		config.Kind, file.Mode.IntVal, *file.ReadOnly, config.Spec.Conf["a"].Raw, config.Spec.Env[0].Value)
 	if want := `PodConfig 440 false {"any":{"thing":1}} b`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -101,14 +107,16 @@ f.yaml:11: PodConfig/nova: spec.env[0].value must be a string; put it in quotes`
 }
 
 func TestDecodeKeepsValuesOutOfErrors(t *testing.T) {
-	err := parseOne(t, "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\ndata: {password: hunter2!}").Decode(&corev1.Secret{})
+	secret := parseOne(t, "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\ndata: {password: hunter2!}")
+	err := secret.Decode(&corev1.Secret{})
 	if want := "f.yaml:4: Secret/db: data.password must be base64 text"; fmt.Sprint(err) != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
 
 func FuzzDecode(f *testing.F) {
-	f.Add("{apiVersion: v1, kind: List, items: [{apiVersion: a/b, kind: PodConfig, spec: {mounts: [{name: 1}], files: {yes: {mode: []}}}}]}")
+	f.Add(`{apiVersion: v1, kind: List,
+		items: [{apiVersion: a/b, kind: PodConfig, spec: {mounts: [{name: 1}], files: {yes: {mode: []}}}}]}`)
 	f.Add("apiVersion: a\nkind: b\nspec: &a {env: [{nme: x}]}\nstatus: {<<: *a}")
 	f.Fuzz(func(t *testing.T, text string) {
 		documents, _ := Parse("f.yaml", []byte(text))

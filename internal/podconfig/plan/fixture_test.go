@@ -24,7 +24,10 @@ var options = &plan.Options{Image: plan.Image{Name: "localhost/inlay:test"}, Pul
 // inputs has podgen's Secret and ConfigMap, and a node named gpu.
 type inputs struct{}
 
-var objects = map[render.RefKind]*plan.Object{render.Secret: object(render.Secret), render.ConfigMap: object(render.ConfigMap)}
+var objects = map[render.RefKind]*plan.Object{
+	render.Secret:    object(render.Secret),
+	render.ConfigMap: object(render.ConfigMap),
+}
 
 func object(kind render.RefKind) *plan.Object {
 	o := &plan.Object{Kind: kind, Name: podgen.Name, Data: map[string][]byte{}}
@@ -242,9 +245,13 @@ func filesOf(t *testing.T, v corev1.Volume) map[string]string {
 	return files
 }
 
-func filesIn(t *testing.T, pod *corev1.Pod, c corev1.Container, volumes map[string]map[string]string) map[string]string {
+func filesIn(
+	t *testing.T, pod *corev1.Pod, c corev1.Container, volumes map[string]map[string]string,
+) map[string]string {
 	mounts := slices.Clone(c.VolumeMounts)
-	slices.SortFunc(mounts, func(a, b corev1.VolumeMount) int { return len(path.Clean(a.MountPath)) - len(path.Clean(b.MountPath)) })
+	slices.SortFunc(mounts, func(a, b corev1.VolumeMount) int {
+		return len(path.Clean(a.MountPath)) - len(path.Clean(b.MountPath))
+	})
 	files, kubeletWrites := map[string]string{}, map[string]bool{}
 	for _, m := range mounts {
 		at := path.Clean(m.MountPath)

@@ -19,7 +19,7 @@ import (
 
 var app = map[string]string{"app": "x"}
 
-func forSeeds(t *testing.T, check func(t *testing.T, g podgen.Generator, pod *corev1.Pod, configs []*v1alpha1.PodConfig)) {
+func forSeeds(t *testing.T, check func(*testing.T, podgen.Generator, *corev1.Pod, []*v1alpha1.PodConfig)) {
 	t.Parallel()
 	for seed := range 250 {
 		g := podgen.New(seed)
@@ -42,10 +42,11 @@ func expected(had map[string]string, pod *corev1.Pod, configs []*v1alpha1.PodCon
 				}
 			}
 			for _, f := range pc.Spec.Files {
-				anyMounts := slices.ContainsFunc(slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), func(other corev1.Container) bool {
-					return mounts(had, other, f.Path)
-				})
-				if key := c.Name + ":" + f.Path; slices.Contains(f.Containers, c.Name) || len(f.Containers) == 0 && (mounts(had, c, f.Path) || !anyMounts && regular) {
+				anyMounts := slices.ContainsFunc(slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers),
+					func(other corev1.Container) bool { return mounts(had, other, f.Path) })
+				key := c.Name + ":" + f.Path
+				if slices.Contains(f.Containers, c.Name) ||
+					len(f.Containers) == 0 && (mounts(had, c, f.Path) || !anyMounts && regular) {
 					want[key] += "+" + pc.Name
 				}
 			}
@@ -55,7 +56,8 @@ func expected(had map[string]string, pod *corev1.Pod, configs []*v1alpha1.PodCon
 }
 
 func mounts(had map[string]string, c corev1.Container, file string) bool {
-	return had[c.Name+":"+file] != "" || slices.ContainsFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == file })
+	return had[c.Name+":"+file] != "" ||
+		slices.ContainsFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == file })
 }
 
 func TestEachContainerGetsItsFilesAndKeepsTheRest(t *testing.T) {
@@ -84,7 +86,8 @@ func TestSecondPassIsEmptyAndPatchIsFixed(t *testing.T) {
 func TestUnknownFieldsSurviveInjectionAndItsUndoing(t *testing.T) {
 	forSeeds(t, func(t *testing.T, _ podgen.Generator, pod *corev1.Pod, configs []*v1alpha1.PodConfig) {
 		future := strings.NewReplacer(`"mountPath"`, `"future":{"a":1},"mountPath"`, `"image"`, `"future":2,"image"`,
-			`"containers"`, `"future":3,"containers"`, `"secretName"`, `"future":4,"secretName"`, `"value"`, `"future":5,"value"`)
+			`"containers"`, `"future":3,"containers"`, `"secretName"`, `"future":4,"secretName"`, `"value"`,
+			`"future":5,"value"`)
 		original := []byte(future.Replace(string(marshal(t, pod))))
 		admitted, _ := inject(t, original, compile(configs))
 		for _, field := range []string{`"future":2`, `"future":3`, `"future":4`} {

@@ -28,7 +28,10 @@ func TestWhatADiffShowsOfASecretBase(t *testing.T) {
 				`~ jobs[name=b].every: (hidden) -> "5m"]`,
 			`[~ jobs: ["a", "b"] -> ["b"] - jobs[name=a].every: "1m" - jobs[name=a].name: "a" ` +
 				`~ jobs[name=b].every: "1m" -> "5m"]`},
-		{"keys of a map", "[tokens]\nhunter2 = 'admin'\n", `tokens: {unset: true}`, v1alpha1.FormatTOML, "[- tokens.(hidden): (hidden)]", ""},
+		{
+			"keys of a map", "[tokens]\nhunter2 = 'admin'\n", `tokens: {unset: true}`, v1alpha1.FormatTOML,
+			"[- tokens.(hidden): (hidden)]", "",
+		},
 		{"lines", "one\n", `override: two`, v1alpha1.FormatRaw, "[~ (content): (hidden) -> 3 bytes]", ""},
 	} {
 		in := Input{Format: c.format, Base: []byte(c.base), BaseSecret: true, Values: secret("4")}

@@ -34,8 +34,10 @@ const generator = `{"options": {
   {"dest": "labels", "type": "dict value"},
   {"dest": "reserved_huge_pages", "type": "dict value"},
   {"dest": "enabled_import_methods", "type": "list value"},
-  {"dest": "alias", "type": "multi valued", "deprecated_opts": [{"group": "DEFAULT", "name": "pci_alias"}, {"group": "DEFAULT", "name": "shared"}]},
-  {"dest": "legacy", "type": "string value", "deprecated_for_removal": true, "deprecated_reason": "Nothing\nreads it."}]},
+  {"dest": "alias", "type": "multi valued",
+    "deprecated_opts": [{"group": "DEFAULT", "name": "pci_alias"}, {"group": "DEFAULT", "name": "shared"}]},
+  {"dest": "legacy", "type": "string value", "deprecated_for_removal": true,
+    "deprecated_reason": "Nothing\nreads it."}]},
  "backend_defaults": {"opts": [{"dest": "size", "type": "integer value"}]}}}`
 
 func loadSchema(name string, output []byte) *schema.Schema {
@@ -77,7 +79,12 @@ func conf(text string) []byte {
 func layers(confs ...string) []Layer {
 	var list []Layer
 	for i, text := range confs {
-		list = append(list, Layer{Config: podconfig.KeyOf(string(rune('a' + i))), File: "f", Priority: int32(i), Conf: conf(text)})
+		list = append(list, Layer{
+			Config:   podconfig.KeyOf(string(rune('a' + i))),
+			File:     "f",
+			Priority: int32(i),
+			Conf:     conf(text),
+		})
 	}
 	return list
 }
@@ -127,7 +134,9 @@ func run(t *testing.T, format v1alpha1.Format, s *schema.Schema, examples []exam
 			result := File(in)
 			var got []string
 			for i, finding := range result.Findings {
-				line := fmt.Sprintf("%s %s: %s", map[podconfig.Severity]string{podconfig.Refusal: "refused", podconfig.Warning: "warned"}[finding.Severity], finding.Path, finding.Message)
+				line := fmt.Sprintf("%s %s: %s",
+					map[podconfig.Severity]string{podconfig.Refusal: "refused", podconfig.Warning: "warned"}[finding.Severity],
+					finding.Path, finding.Message)
 				if i < len(ex.findings) && strings.HasPrefix(line, ex.findings[i]) {
 					line = ex.findings[i]
 				}

@@ -10,20 +10,29 @@ import (
 )
 
 var fuzzFiles = []string{
-	"[DEFAULT]\napi_port: '1'\n# c\n[api]\nname = $a\\$\n  b\n", "[pipeline:a]\n pipeline = %(b)s\n\n  c\n[loggers]\nkeys=root\n",
-	"a: &x {b: [1, ~]}\nc: {<<: *x}\nd: |\n  e\n", `{"a": {"b": 1.0}}`,
+	"[DEFAULT]\napi_port: '1'\n# c\n[api]\nname = $a\\$\n  b\n",
+	"[pipeline:a]\n pipeline = %(b)s\n\n  c\n[loggers]\nkeys=root\n",
+	"a: &x {b: [1, ~]}\nc: {<<: *x}\nd: |\n  e\n",
+	`{"a": {"b": 1.0}}`,
 }
 
 // FuzzFile reaches the reader of confs and every format's parser.
 func FuzzFile(f *testing.F) {
 	for i := range formats {
 		for _, file := range fuzzFiles {
-			f.Add(uint8(i), []byte(file), conf(`{api: {alias: [a], port: {unset: true}, misc: "a = b", name: {template: "{p}", values: {p: `+fromSecret+`}}}}`))
+			f.Add(uint8(i), []byte(file),
+				conf(
+					`{api: {alias: [a], port: {unset: true}, misc: "a = b", name: {template: "{p}", values: {p: `+fromSecret+`}}}}`))
 		}
 		f.Add(uint8(i), []byte{}, conf(`{a: "role:a or (not b:c)", override: {base64: YTog}}`))
 	}
 	f.Fuzz(func(t *testing.T, format uint8, base, conf []byte) {
-		in := Input{Format: formats[int(format)%len(formats)], Base: base, Layers: []Layer{{Config: podconfig.KeyOf("a"), File: "f", Conf: conf}}, Values: secret("a$b")}
+		in := Input{
+			Format: formats[int(format)%len(formats)],
+			Base:   base,
+			Layers: []Layer{{Config: podconfig.KeyOf("a"), File: "f", Conf: conf}},
+			Values: secret("a$b"),
+		}
 		if in.Format == v1alpha1.FormatOslo {
 			in.Schema = app
 		}

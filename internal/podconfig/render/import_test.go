@@ -12,16 +12,28 @@ func TestImport(t *testing.T) {
 		format        v1alpha1.Format
 		content, want string
 	}{
-		{"oslo", "\ufeff[DEFAULT]\r\ndebug = true\r\nn = 010\r\n[S]\r\nm = 1\r\n[s]\r\nm = ' a'", `{"S":{"m":{"type":"multistring","values":[1," a"]}},"default":{"debug":true,"n":"010"}}`},
-		{"oslo", "[s]\na = pa$$word\nb = $a/\\$x\nc = $a\n[default]\n", `{"[default]":{},"s":{"a":{"literal":"pa$word"},"b":{"template":"$a{text1}","values":{"text1":"/$x"}},"c":"$a"}}`},
+		{
+			"oslo", "\ufeff[DEFAULT]\r\ndebug = true\r\nn = 010\r\n[S]\r\nm = 1\r\n[s]\r\nm = ' a'",
+			`{"S":{"m":{"type":"multistring","values":[1," a"]}},"default":{"debug":true,"n":"010"}}`,
+		},
+		{
+			"oslo", "[s]\na = pa$$word\nb = $a/\\$x\nc = $a\n[default]\n",
+			`{"[default]":{},"s":{"a":{"literal":"pa$word"},"b":{"template":"$a{text1}","values":{"text1":"/$x"}},"c":"$a"}}`,
+		},
 		{"oslo", "[s]\nmisc = a\n", `{"override":"[s]\nmisc = a\n"}`},
-		{"oslo", "a = 1\n[s]\nb\n", "line 1 comes before any section; put a header such as [DEFAULT] above it\nline 3 is not"},
+		{
+			"oslo", "a = 1\n[s]\nb\n",
+			"line 1 comes before any section; put a header such as [DEFAULT] above it\nline 3 is not",
+		},
 		{"paste", "[app:a]\nb = 5%% %(here)s\n", `{"app:a":{"b":"5% %(here)s"}}`},
 		{"paste", "[a]\n[a]\n", "line 2 repeats a section"},
 		{"ini", "[mysqld]\nskip-networking\n", `{"override":"[mysqld]\nskip-networking\n"}`},
 		{"ini", "[Peer]\na = 1\n[Peer]\nb = 2\n", `{"override":`},
 		{"ini", "a = 1\n[s]\nb = 2\n", `{"[]":{"a":1},"s":{"b":2}}`},
-		{"ini", "[uwsgi]\nif-env = A\nprocesses = 1\nendif =\nmaster = true\n", `{"override":"[uwsgi]\nif-env = A\nprocesses = 1\nendif`},
+		{
+			"ini", "[uwsgi]\nif-env = A\nprocesses = 1\nendif =\nmaster = true\n",
+			`{"override":"[uwsgi]\nif-env = A\nprocesses = 1\nendif`,
+		},
 		{"uwsgi", "[uwsgi]\nb = 1\na = 2\n", `{"override":`},
 		{"uwsgi", "[uwsgi]\na = %d\na = 5%%\n", `{"uwsgi":{"a":{"type":"multistring","values":["%d","5%%"]}}}`},
 		{"mysql", "[client]\na = 'b#\\sc' # d\n", `{"client":{"a":"b# c"}}`},

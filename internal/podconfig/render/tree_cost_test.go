@@ -69,9 +69,19 @@ func BenchmarkTrees(b *testing.B) {
 	}{
 		{v1alpha1.FormatYAML, "", "job%d:\n  # c\n  every: 1m\n  targets: ['a:1', 'b:2']\n  tls: {verify: true}\n", "",
 			`job7: {every: 5m}`},
-		{v1alpha1.FormatJSON, "{\n", `  "job%d": {"every": "1m", "targets": ["a:1", "b:2"], "tls": {"verify": true}},` + "\n", "}\n", `job7: {every: 5m}`},
-		{v1alpha1.FormatTOML, "", "[job%d]\n# c\nevery = '1m'\ntargets = ['a:1', 'b:2']\ntls = {verify = true}\n", "", `job7: {every: 5m}`},
-		{v1alpha1.FormatPolicy, "", `"compute:server:action%d": "role:admin or (role:member and project_id:%%(project_id)s)"` + "\n", "", `a: "!"`},
+		{
+			v1alpha1.FormatJSON, "{\n",
+			`  "job%d": {"every": "1m", "targets": ["a:1", "b:2"], "tls": {"verify": true}},` + "\n", "}\n",
+			`job7: {every: 5m}`,
+		},
+		{
+			v1alpha1.FormatTOML, "", "[job%d]\n# c\nevery = '1m'\ntargets = ['a:1', 'b:2']\ntls = {verify = true}\n", "",
+			`job7: {every: 5m}`,
+		},
+		{
+			v1alpha1.FormatPolicy, "",
+			`"compute:server:action%d": "role:admin or (role:member and project_id:%%(project_id)s)"` + "\n", "", `a: "!"`,
+		},
 	} {
 		for _, items := range []int{100, 1000} {
 			base := c.opening + numbered(c.item, items) + c.closing

@@ -123,8 +123,12 @@ func scalarEdits(n *tree.Node) []any {
 func TestSettingAValueInARealFileChangesOnlyItsLine(t *testing.T) {
 	t.Parallel()
 	for name, most := range map[string]int{
-		"charts/prometheus.yml": 500, "charts/alertmanager.yml": 500, "charts/loki.yaml": 500, "charts/otel-collector.yaml": 500,
-		"openstack-helm/keystone/values.yaml": 15, "openstack-helm/nova/values.yaml": 15,
+		"charts/prometheus.yml":               500,
+		"charts/alertmanager.yml":             500,
+		"charts/loki.yaml":                    500,
+		"charts/otel-collector.yaml":          500,
+		"openstack-helm/keystone/values.yaml": 15,
+		"openstack-helm/nova/values.yaml":     15,
 	} {
 		base := shareddata.Read(t, name)
 		confs := scalarEdits(tree.YAML.Read(base).Root)

@@ -9,21 +9,8 @@ import (
 	"time"
 )
 
-func loadJSON(t *testing.T, document string) *Schema {
-	t.Helper()
-	config, err := Import("s", []byte(document))
-	if err != nil {
-		t.Fatal(err)
-	}
-	s, err := Load(config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
-}
-
 func TestAJSONSchemasMapsAreSections(t *testing.T) {
-	s := loadJSON(t, `
+	s := load(t, `
 $schema: http://json-schema.org/draft-07/schema#
 definitions:
   route: {properties: {to: {type: string}, routes: {items: {$ref: "#/definitions/route"}}}}
@@ -73,7 +60,7 @@ func TestAJSONSchemaWithEndlessPathsLoadsQuickly(t *testing.T) {
 			`"d%d": {"properties": {"a": {"$ref": "#/$defs/d%[2]d"}, "b": {"$ref": "#/$defs/d%[2]d"}}}`, i, i+1))
 	}
 	start := time.Now()
-	s := loadJSON(t, `{"$ref": "#/$defs/d0", "$defs": {"d40": true, `+strings.Join(definitions, ",")+`}}`)
+	s := load(t, `{"$ref": "#/$defs/d0", "$defs": {"d40": true, `+strings.Join(definitions, ",")+`}}`)
 	if len(s.Sections()) > maxListedOptions || time.Since(start) > time.Minute {
 		t.Errorf("%d sections in %s", len(s.Sections()), time.Since(start))
 	}

@@ -20,16 +20,17 @@ import (
 )
 
 const small = `{"options": {"DEFAULT": {"opts": [
-  {"name": "my-ip", "dest": "my_ip", "type": "string value", "default": "10.1.2.3", "sample_default": "<host_ipv4>", "help": null,
+  {"name": "my-ip", "dest": "my_ip", "type": "string value", "default": "10.1.2.3", "sample_default": "<host_ipv4>",
+    "help": null,
    "deprecated_opts": [{"group": "NET", "name": "own-ip"}]},
   {"dest": "size", "type": "integer value", "default": 10000000, "min": 1, "max": null},
   {"dest": "size", "type": "integer value", "default": 1},
   {"dest": "model", "type": "string value", "choices": [["a", "The first."], [null, null]]}]},
  "empty": {"opts": []}, "auth": {"opts": [{"dest": "auth_type", "type": "string value"}]}}}`
 
-func load(t testing.TB, output []byte) *Schema {
+func load[Text string | []byte](t testing.TB, source Text) *Schema {
 	t.Helper()
-	config, err := Import("test", output)
+	config, err := Import("test", []byte(source))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +42,7 @@ func load(t testing.TB, output []byte) *Schema {
 }
 
 func TestImportKeepsWhatAFileNeeds(t *testing.T) {
-	s := load(t, []byte(small))
+	s := load(t, small)
 	want := []*Option{
 		{Name: "my_ip", Type: String, Default: []string{"<host_ipv4>"}, OldNames: []Key{{Section: "net", Name: "own_ip"}}},
 		{Name: "size", Type: Integer, Default: []string{"10000000"}, Min: "1"},
@@ -50,7 +51,8 @@ func TestImportKeepsWhatAFileNeeds(t *testing.T) {
 	if diff := cmp.Diff(want, s.Section("default").Options, cmpopts.IgnoreUnexported(Option{})); diff != "" {
 		t.Error(diff)
 	}
-	if diff := cmp.Diff([]Key{{Section: "DEFAULT", Name: "my_ip"}}, s.Renamed(Key{Section: "net", Name: "own_ip"})); diff != "" {
+	diff := cmp.Diff([]Key{{Section: "DEFAULT", Name: "my_ip"}}, s.Renamed(Key{Section: "net", Name: "own_ip"}))
+	if diff != "" {
 		t.Error(diff)
 	}
 	if s.Section("auth").Option("password") == nil || s.Section("DEFAULT").Option("password") != nil {
@@ -77,7 +79,8 @@ func TestRealSchemasFitKubectlApply(t *testing.T) {
 func TestImportTakesWhatTheGeneratorPrints(t *testing.T) {
 	var want *v1alpha1.ConfigSchema
 	for _, format := range []string{"json", "yaml"} {
-		output, err := exec.CommandContext(t.Context(), "oslo-config-generator", "--namespace", "oslo.config", "--namespace", "oslo.policy", "--format", format).Output()
+		output, err := exec.CommandContext(t.Context(), "oslo-config-generator", "--namespace", "oslo.config", "--namespace",
+			"oslo.policy", "--format", format).Output()
 		if err != nil {
 			shareddata.Skip(t, "needs oslo-config-generator (python3-oslo.config): "+err.Error())
 		}
@@ -86,7 +89,8 @@ func TestImportTakesWhatTheGeneratorPrints(t *testing.T) {
 			"clean":    clean,
 			"terminal": strings.ReplaceAll(clean, "\n", "\r\n"),
 			"marked":   "\ufeff" + clean,
-			"warnings": "Defaulted container \"api\" out of: api, init (init)\nWARNING:stevedore.named:Could not load {x}: y\n" + clean + "\npod \"tmp\" deleted\n",
+			"warnings": "Defaulted container \"api\" out of: api, init (init)\n" +
+				"WARNING:stevedore.named:Could not load {x}: y\n" + clean + "\npod \"tmp\" deleted\n",
 		} {
 			got, err := Import("test", []byte(text))
 			if err != nil {
@@ -104,8 +108,11 @@ func TestImportTakesWhatTheGeneratorPrints(t *testing.T) {
 
 func TestYAMLGivesTheSameSchema(t *testing.T) {
 	outputs := []jsontext.Value{oslo.Generator(t, "nova"), []byte(strings.Replace(small, `"a"`, `"n"`, 1))}
-	for i, text := range python.Map[string](t, "def f(output): return yaml.dump(output, Dumper=getattr(yaml, 'CSafeDumper', yaml.SafeDumper))", outputs...) {
-		if diff := cmp.Diff(load(t, outputs[i]).Sections(), load(t, []byte(text)).Sections(), cmpopts.IgnoreUnexported(Section{}, Option{})); diff != "" {
+	for i, text := range python.Map[string](t,
+		"def f(output): return yaml.dump(output, Dumper=getattr(yaml, 'CSafeDumper', yaml.SafeDumper))", outputs...) {
+		diff := cmp.Diff(load(t, outputs[i]).Sections(), load(t, []byte(text)).Sections(),
+			cmpopts.IgnoreUnexported(Section{}, Option{}))
+		if diff != "" {
 			t.Error(diff)
 		}
 	}
@@ -159,17 +166,31 @@ func TestLoadRefuses(t *testing.T) {
 
 func TestCheckAgreesWithOslo(t *testing.T) {
 	kinds := []string{
-		`"type":"boolean value"`, `"type":"integer value"`, `"type":"integer value","min":1,"max":1000`, `"type":"port value"`,
-		`"type":"integer value","choices":[[10,null],[256,null]]`, `"type":"floating point value","min":0.1,"max":1e6`,
-		`"type":"string value","choices":[["a",null],["",null]]`, `"type":"dict value"`, `"type":"list value"`, `"type":"uri value"`,
-		`"type":"IP address value"`, `"type":"hostname value"`, `"type":"host address value"`, `"type":"host domain value"`,
+		`"type":"boolean value"`,
+		`"type":"integer value"`,
+		`"type":"integer value","min":1,"max":1000`,
+		`"type":"port value"`,
+		`"type":"integer value","choices":[[10,null],[256,null]]`,
+		`"type":"floating point value","min":0.1,"max":1e6`,
+		`"type":"string value","choices":[["a",null],["",null]]`,
+		`"type":"dict value"`,
+		`"type":"list value"`,
+		`"type":"uri value"`,
+		`"type":"IP address value"`,
+		`"type":"hostname value"`,
+		`"type":"host address value"`,
+		`"type":"host domain value"`,
 	}
-	values := append(strings.Fields(`true YES oFF y t 0 1 2 -1 +5 010 1_000 1__0 _1 1001 65535 65536 99999 123456789012345678901234567890
+	values := append(
+		strings.Fields(`true YES oFF y t 0 1 2 -1 +5 010 1_000 1__0 _1 1001 65535 65536 99999 123456789012345678901234567890
 		1.0 0.1 0.09 .5 5. 1e+06 1e7 1e999 1_0.5 0x10 1,5 None a a,b a:1 a:1,b:2 a:1,a:2 a:1, :1 a=1 a:b:c
-		10.0.0.1 10.0.0.0/8 1.2 1.2.3 010.0.0.1 256.1.1.1 ::1 [::1] ::ffff:1.2.3.4 fe80::1%eth0 host host. host.. -host host- a_b _a.b a.b.c9 a.9 a..b host:80 é.com
-		http://h http://h:80/p?q#f http://u:p@h/ http://u:p@ss@h/ http://u:p%40ss@h http://[::1]:80/ http://[x]/ http://h:x/ http://h:123456 http://999.1.1.1
+		10.0.0.1 10.0.0.0/8 1.2 1.2.3 010.0.0.1 256.1.1.1 ::1 [::1] ::ffff:1.2.3.4 fe80::1%eth0
+		host host. host.. -host host- a_b _a.b a.b.c9 a.9 a..b host:80 é.com
+		http://h http://h:80/p?q#f http://u:p@h/ http://u:p@ss@h/ http://u:p%40ss@h
+		http://[::1]:80/ http://[x]/ http://h:x/ http://h:123456 http://999.1.1.1
 		http://a_b http:// http://@h http://é.com unix:///x rabbit://a:b@h:1,a:b@g:1/v mysql+pymysql://h/db 1a://h //h`),
-		"", " 1", "1 ", "http://h/a b", "a b", strings.Repeat("a", 63), strings.Repeat("a", 64), strings.Repeat("a.", 127)+"a")
+		"", " 1", "1 ", "http://h/a b", "a b", strings.Repeat("a", 63), strings.Repeat("a", 64),
+		strings.Repeat("a.", 127)+"a")
 
 	var opts []string
 	file := []byte("[DEFAULT]\n")
@@ -197,9 +218,10 @@ func TestCheckAgreesWithOslo(t *testing.T) {
 
 func FuzzImport(f *testing.F) {
 	f.Add([]byte(small), "1")
-	f.Add([]byte("noise\noptions:\n  a:\n    opts:\n    - {dest: x, type: floating point value, min: .5, max: nan}\n"), "-nan")
+	f.Add([]byte("noise\noptions:\n  a:\n    opts:\n    - {dest: x, type: floating point value, min: .5, max: nan}\n"),
+		"-nan")
 	f.Fuzz(func(t *testing.T, output []byte, value string) {
-		config, err := Import("test", output)
+		config, err := Import("test", []byte(source))
 		if err != nil {
 			return
 		}

@@ -11,10 +11,29 @@ import (
 // samples hold each spelling that the readers know.
 var samples = map[Syntax][]string{
 	YAML: {
-		"", "# only a comment", "---\n", "null\n", "{}", "--- {}\n", "[]\n", "- a\n- - b\n  - c\n- d: 1\n  e: 2\n-\n- # c\n  f: 1",
-		"%YAML 1.1\n---\n# top\na:   1   # one\n\nb:\n    # about c\n    c: 'x''y'  # two\n    d: \"q\\\"\n      r\"\n    e:\n...\n",
+		"", "# only a comment", "---\n", "null\n", "{}", "--- {}\n", "[]\n",
+		"- a\n- - b\n  - c\n- d: 1\n  e: 2\n-\n- # c\n  f: 1",
+		"%YAML 1.1\n" +
+			"---\n" +
+			"# top\n" +
+			"a:   1   # one\n\n" +
+			"b:\n" +
+			"    # about c\n" +
+			"    c: 'x''y'  # two\n" +
+			"    d: \"q\\\"\n" +
+			"      r\"\n" +
+			"    e:\n" +
+			"...\n",
 		"é: 密 😀\r\nlist:\r\n  - a # c\r\n  - {k: v, é: [1, 2 , 3,], bare}\r\nend: x\r\n",
-		"a: &x {k: on, l: &l [1]}\nb: *x\nc:\n  <<: *x\n  m: 0440\n  k: 1\nd: {<<: [*x, {z: 1}], y: *l}\n&k e: &s text\nf: [*s, *k]\n",
+		"a: &x {k: on, l: &l [1]}\n" +
+			"b: *x\n" +
+			"c:\n" +
+			"  <<: *x\n" +
+			"  m: 0440\n" +
+			"  k: 1\n" +
+			"d: {<<: [*x, {z: 1}], y: *l}\n" +
+			"&k e: &s text\n" +
+			"f: [*s, *k]\n",
 		"base: &b\n  a: &i\n    - 1\n  b: 2\none:\n  <<: *b\ntwo:\n- *b\n- <<: *b\n  c: *i\n",
 		"a: |\n  x\n\n  # y\n\nb: >-  # c\n  folded\n  text\nc: plain\n  more\nd: |2\n    e\ne:\n  f: |\n    last",
 		"a: [\n  1, # one\n  2\n]\nb: {\n  c: 1,\n  d: 2,\n }\ne: [a: b, c]\nf: [ ]\ng: [1,\n  2, 3,\n  4]\n",
@@ -23,13 +42,49 @@ var samples = map[Syntax][]string{
 	},
 	JSON: {
 		"", "// c", "{}", "[]", "{\n}\n", "{ /* c */ }", `{"a":1,"b":[1,2,{"c":null}],"a":{"d":"\ud83d\ude00"}}`,
-		"// top\n{\n\t\"a\": 1, // one\n\t/* two\n\t*/ \"b\": [\n\t\t1,\n\t\t2, /* x\n y */\n\t],\n\t\"c\": {\"d\": [], \"e\": {}} // last\n}\n",
+		"// top\n" +
+			"{\n" +
+			"\t\"a\": 1, // one\n" +
+			"\t/* two\n" +
+			"\t*/ \"b\": [\n" +
+			"\t\t1,\n" +
+			"\t\t2, /* x\n" +
+			" y */\n" +
+			"\t],\n" +
+			"\t\"c\": {\"d\": [], \"e\": {}} // last\n" +
+			"}\n",
 		"{\r\n  \"a\": [ 1, 2 ]\r\n  , \"b\": true\r\n  , \"c\": 1.0e3}",
 	},
 	TOML: {
 		"", "# c", "a = 1", "#:schema x\n\n# about t\n[t]\nk = 1\n",
-		"a = 'x' # c\nd.e.f = 1\nd.g = 2\nh = 1979-05-27T07:32:00Z\n\n[t] # c\n  k = \"\"\"\nx\"\"\"\n  l = [\n    1, # c\n    [2, 3],\n  ]\n[u.v.w]\n[t.\"s s\"]\nx = {a = 1, b = {c = []}, d = {}}\ny = {a.b = 1, a.c = 2}",
-		"[[p]]\r\nn = 1\r\n[p.sub]\r\nx = 1\r\n[other]\r\n\r\n# second\r\n[[p]]\r\nn = 2\r\n[[p.q]]\r\n[[p.q]]\r\nz.z = 0x1f\r\n[p.i.j]\r\n",
+		"a = 'x' # c\n" +
+			"d.e.f = 1\n" +
+			"d.g = 2\n" +
+			"h = 1979-05-27T07:32:00Z\n\n" +
+			"[t] # c\n" +
+			"  k = \"\"\"\n" +
+			"x\"\"\"\n" +
+			"  l = [\n" +
+			"    1, # c\n" +
+			"    [2, 3],\n" +
+			"  ]\n" +
+			"[u.v.w]\n" +
+			"[t.\"s s\"]\n" +
+			"x = {a = 1, b = {c = []}, d = {}}\n" +
+			"y = {a.b = 1, a.c = 2}",
+		"[[p]]\r\n" +
+			"n = 1\r\n" +
+			"[p.sub]\r\n" +
+			"x = 1\r\n" +
+			"[other]\r\n" +
+			"\r\n" +
+			"# second\r\n" +
+			"[[p]]\r\n" +
+			"n = 2\r\n" +
+			"[[p.q]]\r\n" +
+			"[[p.q]]\r\n" +
+			"z.z = 0x1f\r\n" +
+			"[p.i.j]\r\n",
 		"[a.b.c]\nx = 1\n[a]\ny = [{k = 1}, {k = 2}]\n",
 	},
 }
@@ -165,7 +220,10 @@ func TestLimits(t *testing.T) {
 		{YAML, "a: " + many, "more than the limit of 50000 values"},
 		{JSON, many, "more than the limit of 50000 values"},
 		{TOML, "a = " + many, "more than the limit of 50000 values"},
-		{YAML, "a: &a [" + strings.Repeat("x,", 400) + "]\nb: [" + strings.Repeat("*a,", 400) + "]", "its aliases expand past"},
+		{
+			YAML, "a: &a [" + strings.Repeat("x,", 400) + "]\nb: [" + strings.Repeat("*a,", 400) + "]",
+			"its aliases expand past",
+		},
 		{TOML, "a = 1\n[a]", "line 2: not valid TOML"},
 		{JSON, "{}\n{}", "line 2: not valid JSON"},
 	} {
