@@ -23,6 +23,7 @@ import (
 	"github.com/inlay-k8s/inlay/test/nova"
 	"github.com/inlay-k8s/inlay/test/oslo"
 	"github.com/inlay-k8s/inlay/test/programs"
+	"github.com/inlay-k8s/inlay/test/python"
 	"github.com/inlay-k8s/inlay/test/readers"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
@@ -63,41 +64,33 @@ func TestRecipes(t *testing.T) {
 			t.Parallel()
 			var config v1alpha1.PodConfig
 			must.Do(t, yaml.UnmarshalStrict([]byte(block[2]), &config))
-			r := recipe{manifest: save(t, block[2])}
-			for _, file := range config.Spec.Files {
-				r.file = file
-			}
-			tests[block[1]](t, r)
+			tests[block[1]](t, recipe{manifest: save(t, block[2]), files: config.Spec.Files})
 		})
 	}
 }
 
-// recipe is a PodConfig that has one file.
 type recipe struct {
 	// manifest is a path.
 	manifest string
-	file     v1alpha1.File
+	files    map[string]v1alpha1.File
 }
 
-// render returns the file as the workload in args gets it.
-func (r recipe) render(t *testing.T, args ...string) string {
+// render returns a file as the workload in args gets it.
+func (r recipe) render(t *testing.T, file string, args ...string) string {
 	t.Helper()
-	return run(t, inlay, append([]string{"render", "-f", r.manifest, "--file", r.file.Path}, args...)...)
+	return run(t, inlay, append([]string{"render", "-f", r.manifest, "--file", file}, args...)...)
 }
 
-// check runs the recipe's own check command on content, which it must accept, and on a damaged copy.
-func (r recipe) check(t *testing.T, program, content string) {
+// check writes content to path, and runs a check command on it. The command must refuse a damaged copy too.
+func check(t *testing.T, program string, command []string, path, content string) {
 	t.Helper()
-	command := func(content string) *exec.Cmd {
-		args := slices.Clone(r.file.Check[1:])
-		args[slices.Index(args, r.file.Path)] = save(t, content)
-		return exec.CommandContext(t.Context(), filepath.Join(filepath.Dir(program), r.file.Check[0]), args...)
-	}
-	_, err := programs.Output(command(content))
-	must.Do(t, err)
-	if command(content+"\nno_such_setting: 1;\n").Run() == nil {
+	program = filepath.Join(filepath.Dir(program), command[0])
+	must.Do(t, os.WriteFile(path, []byte(content+"\nno_such_setting: 1;\n"), 0o600))
+	if exec.CommandContext(t.Context(), program, command[1:]...).Run() == nil {
 		t.Error("the check accepts a damaged file")
 	}
+	must.Do(t, os.WriteFile(path, []byte(content), 0o600))
+	run(t, program, command[1:]...)
 }
 
 func save(t *testing.T, content string) string {
@@ -121,8 +114,10 @@ func wantTexts(t *testing.T, got string, texts ...string) {
 
 func testPrometheus(t *testing.T, r recipe) {
 	promtool := readers.Find(t, "/usr/bin/promtool", "prometheus")
-	content := r.render(t, "-f", "testdata/prometheus.yaml")
-	r.check(t, promtool, content)
+	content := r.render(t, "prom", "-f", "testdata/prometheus.yaml")
+	file, path := r.files["prom"], save(t, content)
+	file.Check[slices.Index(file.Check, file.Path)] = path
+	check(t, promtool, file.Check, path, content)
 
 	var config struct {
 		Jobs []struct {
@@ -141,22 +136,30 @@ func testNginx(t *testing.T, r recipe) {
 	nginx := readers.Find(t, "/usr/sbin/nginx", "nginx")
 	base, err := os.ReadFile("testdata/nginx.conf")
 	must.Do(t, err)
-	inImage := save(t, strings.ReplaceAll(string(base), "DIR", t.TempDir()))
-	content := r.render(t, "-f", "testdata/nginx.yaml", "--base", r.file.Path+"="+inImage)
-	r.check(t, nginx, content)
-	wantTexts(t, content, "http {\n    client_max_body_size 50m;\n", "keepalive_timeout  15;")
+	dir := t.TempDir()
+	inImage := r.files["main"].Path + "=" + save(t, strings.ReplaceAll(string(base), "DIR", dir))
+	input := []string{"-f", "testdata/nginx.yaml", "--base", inImage}
+	for _, file := range []string{"main", "uploads"} {
+		command := append(r.files[file].Check, "-c", filepath.Join(dir, "main.conf"))
+		check(t, nginx, command, filepath.Join(dir, file+".conf"), r.render(t, file, input...))
+	}
+	loaded := run(t, nginx, "-T", "-c", filepath.Join(dir, "main.conf"))
+	wantTexts(t, loaded, "client_max_body_size 50m;", "keepalive_timeout  15;")
+
+	pod := run(t, inlay, "inject", "-f", r.manifest, "-f", "testdata/nginx.yaml")
+	wantTexts(t, pod, "name: inlay-render-nginx", "name: inlay-reload")
 }
 
 func testRedis(t *testing.T, r recipe) {
 	program := readers.Find(t, "/usr/bin/redis-server", "redis-server")
-	path := save(t, r.render(t, "-f", "testdata/redis.yaml"))
+	path := save(t, r.render(t, "redis", "-f", "testdata/redis.yaml"))
 	server := exec.CommandContext(t.Context(), program, path, "--port", "0", "--unixsocket", "socket")
 	server.Dir = filepath.Dir(path)
 	must.Do(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() }) // The end of the test kills it.
 
 	for option, want := range map[string]string{
-		"maxmemory": "268435456", "maxmemory-policy": "allkeys-lru", "appendonly": "no", "save": "",
+		"maxmemory": "104857600", "maxmemory-policy": "allkeys-lru", "appendonly": "no", "save": "",
 	} {
 		var got string
 		kube.Eventually(t, func() (err error) {
@@ -171,7 +174,7 @@ func testRedis(t *testing.T, r recipe) {
 
 // Neither Debian nor conda-forge has Grafana, so its parser, go-ini, reads the file.
 func testGrafana(t *testing.T, r recipe) {
-	file, err := ini.Load([]byte(r.render(t, "-f", "testdata/grafana.yaml")))
+	file, err := ini.Load([]byte(r.render(t, "grafana", "-f", "testdata/grafana.yaml")))
 	must.Do(t, err)
 	wantTexts(t, fmt.Sprint(file.Section("log").KeysHash(), file.Section("smtp").KeysHash()),
 		"map[mode:console] map[enabled:true host:mail.example.org:587 password:one#two;three user:grafana]")
@@ -188,8 +191,8 @@ func testCABundle(t *testing.T, r recipe) {
 	publicLeaf, publicCA := newCA("public.example.org")
 	corpLeaf, corpCA := newCA("corp.example.org")
 	configMap := fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: corp-ca}, data: {ca.crt: %q}}", corpCA)
-	bundle := r.render(t, "-f", "testdata/nginx.yaml", "-f", save(t, configMap),
-		"--base", r.file.Path+"="+save(t, publicCA))
+	bundle := r.render(t, "roots", "-f", "testdata/nginx.yaml", "-f", save(t, configMap),
+		"--base", r.files["roots"].Path+"="+save(t, publicCA))
 	run(t, openssl, "verify", "-no-CApath", "-no-CAstore", "-CAfile", save(t, bundle), publicLeaf, corpLeaf)
 }
 
@@ -201,10 +204,30 @@ func testNova(t *testing.T, r recipe) {
 		must.Do(t, err)
 		secrets = append(secrets, string(manifest))
 	}
-	workloads := shareddata.Path(t, "openstack-helm/nova/workloads")
-	content := r.render(t, "-f", workloads, "-f", save(t, strings.Join(secrets, "---\n")),
-		"--for", "deployment/nova-conductor", "--container", "nova-conductor")
+	input := []string{
+		"-f", shareddata.Path(t, "openstack-helm/nova/workloads"), "-f", save(t, strings.Join(secrets, "---\n")),
+		"--for", "deployment/nova-conductor", "--container", "nova-conductor",
+	}
+	content := r.render(t, "nova_conf", input...)
 	values := oslo.Read(t, oslo.Generator(t, "nova"), []byte(content)).Values
-	got := fmt.Sprintln(values["DEFAULT.debug"], values["quota.instances"], values["DEFAULT.state_path"])
-	wantTexts(t, got, "true 50 /var/lib/nova\n")
+	wantTexts(t, fmt.Sprintln(values["quota.instances"], values["DEFAULT.state_path"]), "50 /var/lib/nova\n")
+
+	oslo.Require(t, "oslo_log")
+	logging := save(t, r.render(t, "logging", input...))
+	content = strings.ReplaceAll(content, r.files["logging"].Path, logging)
+	wantTexts(t, python.Map[string](t, debugLog, save(t, content))[0], "DEBUG nova.test", "it works")
 }
+
+// debugLog sets logging up as a service does, and returns what one debug message prints.
+const debugLog = `
+import contextlib, io
+from oslo_config import cfg
+from oslo_log import log
+
+def f(path):
+    log.register_options(cfg.CONF)
+    cfg.CONF(["--config-file", path])
+    with contextlib.redirect_stdout(io.StringIO()) as out:
+        log.setup(cfg.CONF, "nova")
+        log.getLogger("nova.test").debug("it works")
+    return out.getvalue()`

@@ -2,6 +2,6 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: nginx
-  labels: {app.kubernetes.io/name: nginx}
+  labels: {app: nginx}
 spec:
   containers: [{name: nginx, image: nginx}]
