@@ -16,8 +16,8 @@ func newRenderCommand() *cobra.Command {
 and ConfigSchemas that they name. The files are printed whole, with any values from those Secrets.
 
 The PodConfigs that select a workload are laid on the files that it mounts. That is the workload named with --for,
-or else the input's only one. With no workload, all PodConfigs are laid on one another, as for a pod that they all
-select and that mounts nothing. A file in a container's image or on its own volumes cannot be seen; give it with --base.
+or else the only one that they select. Otherwise all PodConfigs are laid on one another, as for a pod that mounts
+nothing. A file in a container's image or on its own volumes cannot be seen; give it with --base.
 A preview is rendered as if it were in force. If anything is refused, every fault is listed and no file is printed.
 
 With several PodConfigs, --set conf.<file>... changes each one that has that file.`,

@@ -153,3 +153,33 @@ func TestALaterDocumentReplacesAnEarlierOne(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestRenderWithoutForSaysWhatItLeavesOut(t *testing.T) {
+	const input = podConfigHead + `  selector: {matchLabels: {app: web}}
+  files: {a: {path: /etc/a/a.conf}}
+  conf: {a: {edits: [{replace: old, with: new}]}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: etc}, data: {a.conf: old text}}
+`
+	pod := func(name, app string) string {
+		return fmt.Sprintf(`---
+apiVersion: v1
+kind: Pod
+metadata: {name: %s, labels: {app: %s}}
+spec:
+  containers: [{name: main, volumeMounts: [{name: etc, mountPath: /etc/a}]}]
+  volumes: [{name: etc, configMap: {name: etc}}]
+`, name, app)
+	}
+	for _, test := range []struct{ name, pods, content, warning string }{
+		{name: "one of two is selected", pods: pod("a", "db") + pod("b", "web"), content: "new text"},
+		{name: "both are", pods: pod("a", "web") + pod("b", "web"), warning: "--for: 2 workloads are selected"},
+		{name: "no pod", warning: "no edit of it is shown; give it with --base /etc/a/a.conf=FILE"},
+	} {
+		got := runOffline(t, input+test.pods, "render -f - --file a")
+		warns := strings.Contains(got.stderr, test.warning) && (got.stderr == "") == (test.warning == "")
+		if got.ok(t) != test.content || !warns {
+			t.Errorf("%s: got %+v", test.name, got)
+		}
+	}
+}

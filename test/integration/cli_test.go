@@ -105,6 +105,19 @@ func TestDiffShowsOptionsAndRestarts(tt *testing.T) {
 	}
 }
 
+func TestDiffSaysThatItCannotSeeAFileInTheImage(tt *testing.T) {
+	t := newTerminal(tt)
+	t.apply("nova/workload.yaml", "nova/inputs.yaml")
+	t.startPod("nova-api")
+	config := kube.PodConfig("image", `selector: {}, files: {f: {path: /f}}, conf: {f: {edits: [{delete: x}]}}`)
+	t.equal(`Deployment/nova-api in NS (1 pod) would restart
+  + file /f in nova-api
+      (made from the container's own file when the pod starts; inlay render --base shows the result)
+
+1 workload would change, and 1 would restart.
+`, withoutWarnings(t.inlay(0, config, "diff -f -")))
+}
+
 func withoutWarnings(output string) string {
 	isWarning := func(line string) bool { return strings.HasPrefix(line, "warning: ") }
 	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(output)), isWarning), "")

@@ -45,7 +45,7 @@ type Rendering struct {
 }
 
 // Render renders the files that a workload, given as KIND/NAME, would get. With none given, it takes the
-// bundle's only workload, if a PodConfig selects that. Otherwise a namespace's PodConfigs are taken to select
+// workload that the PodConfigs select. If that is not just one, a namespace's PodConfigs are taken to select
 // one pod that mounts nothing. Previews count as if they were in force.
 func (b *Bundle) Render(workload string) (*Rendering, error) {
 	if workload == "" {
@@ -59,17 +59,18 @@ func (b *Bundle) Render(workload string) (*Rendering, error) {
 }
 
 func (b *Bundle) renderByDefault(options *plan.Options) (*Rendering, error) {
-	if len(b.Workloads) != 1 {
-		return b.renderWithoutPod(options)
+	selected := b.SelectedWorkloads()
+	if len(selected) != 1 {
+		return b.renderWithoutPod(selected, options)
 	}
-	w := b.Workloads[0]
+	w := selected[0]
 	n := b.namespace(w.Namespace)
 	o, err := n.lint(w, options)
 	if err != nil {
 		return nil, err
 	}
 	if len(o.Configs) == 0 {
-		return b.renderWithoutPod(options)
+		return b.renderWithoutPod(nil, options)
 	}
 	for _, c := range n.Configs {
 		if c.Sidecar == nil && !o.Selected(c.Key) {
@@ -78,6 +79,17 @@ func (b *Bundle) renderByDefault(options *plan.Options) (*Rendering, error) {
 		}
 	}
 	return n.rendering(o)
+}
+
+// SelectedWorkloads returns those whose labels some config selects.
+func (b *Bundle) SelectedWorkloads() []*Workload {
+	configs := map[string]*plan.Configs{}
+	for _, n := range b.Namespaces() {
+		configs[n.Name] = plan.NewConfigs(n.Active()...)
+	}
+	return slices.DeleteFunc(slices.Clone(b.Workloads), func(w *Workload) bool {
+		return configs[w.Namespace] == nil || !configs[w.Namespace].MayAffect(&w.pod.Metadata)
+	})
 }
 
 func (n *Namespace) lint(w *Workload, options *plan.Options) (*inject.Outcome, error) {
@@ -99,8 +111,14 @@ func (n *Namespace) rendering(o *inject.Outcome) (*Rendering, error) {
 	return r, nil
 }
 
-func (b *Bundle) renderWithoutPod(options *plan.Options) (*Rendering, error) {
+// renderWithoutPod renders on no workload's files. It warns if there are candidates, of which the user meant one.
+func (b *Bundle) renderWithoutPod(candidates []*Workload, options *plan.Options) (*Rendering, error) {
 	r := new(Rendering)
+	if len(candidates) > 0 {
+		r.Findings.Warn(podconfig.Key{}, "--for", fmt.Sprintf(
+			"%d workloads are selected, so the files that they mount are left out; name one, such as %s",
+			len(candidates), candidates[0]))
+	}
 	found := false
 	for _, n := range b.Namespaces() {
 		configs := slices.DeleteFunc(n.Active(), func(c *plan.Config) bool { return c.Sidecar != nil })
@@ -108,6 +126,7 @@ func (b *Bundle) renderWithoutPod(options *plan.Options) (*Rendering, error) {
 		if err != nil {
 			return nil, err
 		}
+		o.Findings.Add(UnseenBases(o)...)
 		r.add(n, o)
 		found = found || len(configs) > 0
 	}
@@ -155,11 +174,8 @@ func (r *Rendering) KeepContainer(name string) error {
 	})
 	slices.Sort(known)
 	if len(r.Files) == 0 {
-		return fmt.Errorf(
-			"the workload has no container %q that gets a file%s",
-			name,
-			suggest(name, slices.Compact(known)),
-		)
+		hint := suggest(name, slices.Compact(known))
+		return fmt.Errorf("the workload has no container %q that gets a file%s", name, hint)
 	}
 	return nil
 }

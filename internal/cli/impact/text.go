@@ -45,6 +45,10 @@ func (r *Report) String() string {
 				where = " in " + strings.Join(change.Containers, ", ")
 			}
 			fmt.Fprintf(&out, "  %s %s %s%s\n", marks[change.How], change.Kind, change.Name, where)
+			if change.AtStart {
+				out.WriteString("      (made from the container's own file when the pod starts; " +
+					"inlay render --base shows the result)\n")
+			}
 			for _, option := range change.Options {
 				fmt.Fprintf(&out, "      %s\n", option)
 			}

@@ -19,7 +19,7 @@ type Render struct {
 
 // Run prints the files that the bundle's PodConfigs give.
 func (c *Render) Run(cmd *cobra.Command, b *bundle.Bundle) error {
-	if c.Container != "" && c.Workload == "" && len(b.Workloads) != 1 {
+	if c.Container != "" && c.Workload == "" && len(b.SelectedWorkloads()) != 1 {
 		return cli.Usagef("--container needs --for")
 	}
 	rendering, err := b.Render(c.Workload)

@@ -18,6 +18,8 @@ type Change struct {
 	Containers []string          `json:"containers"`
 	// Options are the differences within a file.
 	Options []render.Change `json:"options,omitempty"`
+	// AtStart is true for a file that the pod renders. Its Options are then the changes laid on nothing.
+	AtStart bool `json:"atStart,omitzero"`
 }
 
 // String says what changes and where, without the options.
@@ -44,10 +46,11 @@ func compare(before, after *Outcome, diff differ) []Change {
 		c := Change{Kind: g.Kind, Name: g.Name, How: how}
 		if g.Kind == "file" {
 			c.How, c.Options = diffFile(g, before, after, how, diff)
+			c.AtStart = how != render.Removed && revisionOf(after, g).atStart
 		}
 		i := slices.IndexFunc(changes, func(other Change) bool {
 			return other.Kind == c.Kind && other.Name == c.Name && other.How == c.How &&
-				slices.Equal(other.Options, c.Options)
+				other.AtStart == c.AtStart && slices.Equal(other.Options, c.Options)
 		})
 		if i < 0 {
 			i, changes = len(changes), append(changes, c)
