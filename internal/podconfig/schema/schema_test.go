@@ -28,7 +28,7 @@ const small = `{"options": {"DEFAULT": {"opts": [
   {"dest": "model", "type": "string value", "choices": [["a", "The first."], [null, null]]}]},
  "empty": {"opts": []}, "auth": {"opts": [{"dest": "auth_type", "type": "string value"}]}}}`
 
-func load[Text string | []byte](t testing.TB, source Text) *Schema {
+func load[Text ~string | ~[]byte](t testing.TB, source Text) *Schema {
 	t.Helper()
 	config, err := Import("test", []byte(source))
 	if err != nil {
@@ -221,7 +221,7 @@ func FuzzImport(f *testing.F) {
 	f.Add([]byte("noise\noptions:\n  a:\n    opts:\n    - {dest: x, type: floating point value, min: .5, max: nan}\n"),
 		"-nan")
 	f.Fuzz(func(t *testing.T, output []byte, value string) {
-		config, err := Import("test", []byte(source))
+		config, err := Import("test", output)
 		if err != nil {
 			return
 		}
