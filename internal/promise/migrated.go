@@ -6,7 +6,7 @@ import "slices"
 const (
 	// WriteCommand comes first, and writes the dependencies to the old path.
 	WriteCommand = "/inlay/write-dependencies"
-	// RenameCommand comes last, and gives the file a name that no other Promise uses.
+	// RenameCommand comes last, and gives the output names that no other Promise uses.
 	RenameCommand = "/inlay/rename-dependencies"
 	// DiscardCommand comes last instead, where another pipeline schedules the dependencies.
 	DiscardCommand = "/inlay/discard-dependencies"

@@ -100,7 +100,7 @@ func TestPromiseMigratedGivesItsOldReaderTheSameDependencies(t *testing.T) {
 		command := []string{"sh", "-c", script}
 		return corev1.Container{Name: name, Image: busyboxImage, Command: command, SecurityContext: kube.Restricted(1234)}
 	}
-	output := step("output", "cd /kratix/output/static && test ! -e dependencies.yaml && cat migrated.dependencies.yaml")
+	output := step("output", "cd /kratix/output && test ! -e static && cat migrated_static/dependencies.yaml")
 	printed, err := kube.Decode(runPipeline(s, "now", append(containers, output), corev1.PodSucceeded, "output"))
 	must.Do(t, err)
 	var got []any
@@ -122,7 +122,7 @@ func TestPromiseMigratedGivesItsOldReaderTheSameDependencies(t *testing.T) {
 		return []corev1.Container{step("reader", script), containers[0], containers[2], list}
 	}
 	files := runPipeline(s, "old-kept", oldKratix("kind: Namespace"), corev1.PodSucceeded, "list")
-	if want := "./migrated.static/dependencies.yaml\n"; files != want {
+	if want := "./migrated_static/dependencies.yaml\n"; files != want {
 		t.Errorf("the output is %q, want %q", files, want)
 	}
 	s.Holds(runPipeline(s, "old-emptied", oldKratix(""), corev1.PodFailed, containers[0].Name), "Permission denied")

@@ -11,7 +11,7 @@ import (
 )
 
 // BasePrograms are what a migration's base image must have.
-var BasePrograms = []string{"sh", "cat", "find", "grep", "mkdir", "mv", "rm"}
+var BasePrograms = []string{"sh", "cat", "grep", "mkdir", "mv", "rm", "sed"}
 
 // Base returns a base image for a migration. busybox is that program, and may be empty if the image is never run.
 func Base(architecture string, busybox []byte) (v1.Image, error) {

@@ -29,6 +29,11 @@ spec:
 `, name, kind, action, spec)
 }
 
+// WithPipeline returns a Promise from this package with one more pipeline at the end of its workflow.
+func WithPipeline(promise, name, spec string) string {
+	return fmt.Sprintf("%s        - {metadata: {name: %s}, spec: {%s}}\n", promise, name, spec)
+}
+
 // Running returns a pipeline's spec with a container for each shell script, named step1 and so on.
 func Running(image string, scripts ...string) string {
 	containers := make([]string, len(scripts))

@@ -59,7 +59,7 @@ func (plan *Plan) advise() {
 			"pipeline has replaced them, and a destination that syncs then prunes its CRDs and namespaces")
 	}
 	plan.warn("suspend syncing on each destination before you apply this (with Flux: `flux suspend source`). "+
-		"Resume once the state store holds the pipeline's output, such as static/%s.dependencies.yaml, "+
+		"Resume once the state store holds the pipeline's output, such as %s_static/dependencies.yaml, "+
 		"and no static/%[1]s-dependencies.yaml", name)
 }
 

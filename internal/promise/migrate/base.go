@@ -17,7 +17,7 @@ import (
 )
 
 // requiredPrograms are those that the scripts run.
-var requiredPrograms = []string{"sh", "cat", "find", "grep", "mkdir", "mv", "rm"}
+var requiredPrograms = []string{"sh", "cat", "grep", "mkdir", "mv", "rm", "sed"}
 
 // Base is the image that a migration builds on, for each of its Linux platforms.
 type Base struct{ images []baseImage }

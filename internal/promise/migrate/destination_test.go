@@ -27,6 +27,7 @@ import (
 
 const (
 	file = kratix.StaticFile
+	dir  = "/kratix/output/static"
 	edit = "sed -i s/-system/-edited/ " + file
 )
 
@@ -46,7 +47,7 @@ func (d destination) install(name string, o migrate.Options, scripts ...string) 
 	text := kratix.Promise(name, "promise.configure", kratix.Running("localhost/x", scripts[0]))
 	text = strings.Replace(text, "cache-system", name+"-system", 1)
 	for i, script := range scripts[1:] {
-		text += fmt.Sprintf("        - {metadata: {name: more%d}, spec: {%s}}\n", i, kratix.Running("localhost/x", script))
+		text = kratix.WithPipeline(text, fmt.Sprint("more", i), kratix.Running("localhost/x", script))
 	}
 	plan, err := migrate.New(t.Context(), new(promise.Checker), parse(t, []byte(text)).Node, o)
 	must.Do(t, err)
@@ -127,7 +128,7 @@ func runPipeline(t *testing.T, name string, pipeline promise.Pipeline, dependenc
 		"/kratix/output/static/dependencies.yaml", root+file, "/kratix/", root+"/kratix/",
 		"/inlay/", root+"/inlay/", " /dependencies.yaml", " "+root+"/dependencies.yaml", "#!/bin/", "#!"+root+"/bin/")
 	unpackImage(t, root, dependencies, moved)
-	for _, program := range append(kratix.BasePrograms, "sed") {
+	for _, program := range append(kratix.BasePrograms, "cp") {
 		must.Do(t, os.Symlink(busybox, filepath.Join(root, "bin", program)))
 	}
 	for _, c := range pipeline.Spec.Containers {
@@ -145,7 +146,7 @@ func runPipeline(t *testing.T, name string, pipeline promise.Pipeline, dependenc
 
 func unpackImage(t *testing.T, root string, dependencies []byte, moved *strings.Replacer) {
 	t.Helper()
-	for _, dir := range []string{"bin", "inlay", "kratix/output"} {
+	for _, dir := range []string{"bin", "inlay", "kratix/output", "kratix/metadata"} {
 		must.Do(t, os.MkdirAll(filepath.Join(root, dir), 0o755))
 	}
 	archive := filepath.Join(root, "base.tar")
@@ -187,10 +188,16 @@ func TestTwoMigratedPromisesShareAFlatDestination(t *testing.T) {
 		"edited":   {edit, edited},
 		"replaced": {"sed s/-system/-edited/ " + file + " > /kratix/new; mv /kratix/new " + file, edited},
 		"moved":    {edit + "; mv " + file + " /kratix/output", edited},
+		"renamed":  {edit + "; mv " + file + " /kratix/output/deps.yaml", edited},
+		"hidden":   {edit + "; mv " + file + " /kratix/output/.deps.yaml", edited},
+		"copied":   {edit + "; cp " + file + " " + dir + "/all.yaml; rm " + file, edited},
 		"in a directory of its own": {
-			edit + "; mv /kratix/output/static '/kratix/output/-my platform'", edited,
+			edit + "; mv " + dir + " '/kratix/output/-my platform'", edited,
 		},
-		"deleted": {"sed s/-system/-edited/ " + file + " > /kratix/output/$KRATIX_PROMISE_NAME.yaml; rm " + file, edited},
+		"beside the name that it would get": {
+			edit + "; cd /kratix/output; mv " + file + " A.yaml; : > ${KRATIX_PROMISE_NAME}_A.yaml", edited,
+		},
+		"rewritten": {"sed s/-system/-edited/ " + file + " > /kratix/output/ns.yaml; rm -r " + dir, edited},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := destination{t: t, dir: t.TempDir(), isFlat: true}
@@ -202,6 +209,55 @@ func TestTwoMigratedPromisesShareAFlatDestination(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+	}
+}
+
+// finish runs a script and then the last container of the Promise "a", and returns the directory /kratix.
+func finish(t *testing.T, script string) string {
+	t.Helper()
+	var pipeline promise.Pipeline
+	for _, command := range [][]string{{promise.WriteCommand}, {"sh", "-c", script}, {promise.RenameCommand}} {
+		pipeline.Spec.Containers = append(pipeline.Spec.Containers, promise.Container{Command: command})
+	}
+	return filepath.Dir(runPipeline(t, "a", pipeline, []byte("{apiVersion: v1, kind: Namespace, metadata: {name: a}}")))
+}
+
+func TestDestinationSelectorsFollowTheirDirectories(t *testing.T) {
+	const selectors = `- directory: static
+  matchLabels: {active-directory: static}
+- {matchLabels: {env: dev}, directory: './c++/'}
+- {"directory":"dev","matchLabels":{"env":"dev"}}
+- directory: dev-eu # a comment
+- directory: .
+`
+	const want = `- directory: a_static
+  matchLabels: {active-directory: static}
+- {matchLabels: {env: dev}, directory: 'a_c++/'}
+- {"directory":"a_dev","matchLabels":{"env":"dev"}}
+- directory: a_dev-eu # a comment
+- directory: .
+`
+	root := finish(t, "cd /kratix/output; mkdir c++ dev dev-eu\n"+
+		"cat > /kratix/metadata/destination-selectors.yaml <<EOF\n"+selectors+"EOF")
+	got, err := os.ReadFile(root + "/metadata/destination-selectors.yaml")
+	must.Do(t, err)
+	if diff := cmp.Diff(want, string(got)); diff != "" {
+		t.Error(diff)
+	}
+	for _, name := range []string{"a_static", "a_c++", "a_dev", "a_dev-eu"} {
+		_, err := os.Stat(filepath.Join(root, "output", name))
+		must.Do(t, err)
+	}
+}
+
+func TestAKustomizationStillFindsItsFiles(t *testing.T) {
+	root := finish(t, "echo 'resources: [static/dependencies.yaml]' > /kratix/output/kustomization.yaml")
+	d := destination{t: t, dir: t.TempDir()}
+	must.Do(t, os.CopyFS(d.dir+"/a/main", os.DirFS(root+"/output")))
+	got, err := d.build()
+	must.Do(t, err)
+	if diff := cmp.Diff([]string{"a"}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 
