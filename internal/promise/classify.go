@@ -96,12 +96,14 @@ func (s *step) classifyRead(a evidence.Access) Finding {
 		f.Rule = ReadsIfPresent
 		f.Message += " if it exists, and is now silently skipped"
 	}
+	// Even a tool that is followed may write files that its arguments do not name, once their directory exists.
+	mayBeOwn := a.AfterOpaque || a.Wrote >= evidence.WroteDir
 	switch {
 	case a.Guarded && !s.hasDependencies():
 		f.Message += "; the Promise has no static dependencies"
 	case s.workflow.IsResource() && a.At.InImage && !s.container.containsPath():
 		f.Message += " in the image of a resource workflow, which never had that file"
-	case a.MaybeWritten, a.AfterOpaque && !s.hasDependencies():
+	case a.MaybeWritten, mayBeOwn && !s.hasDependencies():
 		f.Message += ", unless an earlier step that could not be analysed writes it"
 	default:
 		return f
@@ -135,9 +137,10 @@ func (s *step) classifyMentions(wroteBefore evidence.WriteLevel) []Finding {
 
 // mayBeRead reports false for a mention that what the analysis did follow explains.
 func (s *step) mayBeRead(file string, target evidence.Target, wroteBefore evidence.WriteLevel) bool {
-	// The container's scripts, arguments and variables may name a path because the container writes it.
+	// A script may name a path because the container writes it. So may an argument or a variable, but if there are
+	// static dependencies, it may as well be there for a read that comes before the write.
 	var wrote evidence.WriteLevel
-	if s.trace.Followed[file] || !path.IsAbs(file) {
+	if s.trace.Followed[file] || !path.IsAbs(file) && !s.hasDependencies() {
 		wrote = s.trace.Wrote
 	}
 	switch target {

@@ -28,11 +28,11 @@ type Mention struct {
 }
 
 var (
-	// targets matches each Target. The file's directory and name may be two strings that the code joins.
+	// targets matches each Target. The file's directory may end one string and its name a later one, for code to join.
 	targets = [...]*regexp.Regexp{
-		TargetFile:  regexp.MustCompile(`static(?:/|/?["'][ ,/+]+["']/?)dependencies\.yaml`),
+		TargetFile:  regexp.MustCompile(`static(?:/|/?(?:["']|\r?\n)(?s:.*)(?:["'})]|\$\w+)/?)dependencies\.yaml`),
 		TargetDir:   regexp.MustCompile(`kratix/output/static/?(?:$|[^\w./-])`),
-		TargetField: regexp.MustCompile(`\bspec[^\w:{\n]{1,4}(?:get\W\W)?dependencies\b`),
+		TargetField: regexp.MustCompile(`\bspec[^\w:{\n]{1,4}(?:get\W\W)?dependencies\b|\bdependencies *\} = \S*spec\b`),
 	}
 
 	// remark matches text that never acts on a file. Its one group matches a string, in which no comment starts.
@@ -48,9 +48,10 @@ var (
 
 // FindMention returns the first place where text names its most specific target, outside comments and printed messages.
 func FindMention(text []byte) Mention {
-	// Other resources have a spec.dependencies too, so the field counts only in code that is about Kratix.
-	mayNameField := bytes.Contains(text, []byte("ratix")) && bytes.Contains(text, []byte("dependencies"))
-	if !mayNameField && !ContainsPath(text) && !bytes.Contains(text, []byte("dependencies.yaml")) {
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	// Other things have a spec and dependencies too, so the field's looser spellings count only beside Kratix's name.
+	mayNameField := has(".spec.dependencies") || has("ratix") && has("dependencies")
+	if !mayNameField && !ContainsPath(text) && !has("dependencies.yaml") {
 		return Mention{}
 	}
 	code := blankRemarks(text)

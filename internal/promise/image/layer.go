@@ -194,6 +194,9 @@ func (l *layer) read(p string, content io.Reader, buffer []byte) (entry, error) 
 	if isText && isCode(p) {
 		e.mention = evidence.FindMention(head)
 	}
+	if e.mention.Target == evidence.TargetField && isLibrary(p) && !bytes.Contains(head, []byte("ratix")) {
+		e.mention = evidence.Mention{} // It is another thing's field, such as a gem's.
+	}
 	for err == nil && n == len(buffer) && !e.containsPath {
 		kept := copy(buffer, buffer[n-evidence.PathSpan:])
 		n, err = fill(content, buffer[kept:])
@@ -207,6 +210,10 @@ func (l *layer) read(p string, content io.Reader, buffer []byte) (entry, error) 
 }
 
 func isBinary(head []byte) bool { return bytes.IndexByte(head[:min(len(head), 512)], 0) >= 0 }
+
+func isLibrary(p string) bool {
+	return slices.ContainsFunc(libraries, func(part string) bool { return strings.Contains(p, part) })
+}
 
 // isCode reports whether a file may direct a program. Documentation and version history do not.
 func isCode(p string) bool {
@@ -230,7 +237,7 @@ func roomFor(p string, head []byte) int {
 	case bytes.Contains(head, []byte("kratix")), bytes.Contains(head, []byte("KRATIX")),
 		bytes.Contains(head, []byte("dependencies.yaml")), bytes.Contains(head, []byte("spec.dependencies")):
 		return roomForKratixScripts
-	case slices.ContainsFunc(libraries, func(part string) bool { return strings.Contains(p, part) }):
+	case isLibrary(p):
 		return 0
 	}
 	return roomForScripts
@@ -243,8 +250,7 @@ var (
 	// libraries hold most of an image's text and almost none of its pipeline's logic.
 	libraries = []string{
 		"/usr/share/", "/usr/include/", "/usr/lib/", "/usr/libexec/", "/var/lib/", "/var/cache/", "/usr/local/go/",
-		"/go/pkg/",
-		"/lib/python", "/lib/ruby/", "/lib/perl", "/site-packages/", "/node_modules/", "/gems/", "/google-cloud-sdk/",
-		"/.git/",
+		"/go/pkg/", "/lib/python", "/lib/ruby/", "/lib/perl", "/site-packages/", "/node_modules/", "/gems/",
+		"/google-cloud-sdk/", "/.git/",
 	}
 )

@@ -30,13 +30,13 @@ var (
 			"exec", "execfile", "spawn", "shellexec", "command",
 		},
 	})
-	// nonReadingCalls calls print their arguments, or do not look inside the file.
+	// nonReadingCalls print their arguments, or do not look inside the file.
 	nonReadingCalls = []string{
 		"print", "println", "printf", "fprintf", "fprintln", "pprint", "puts", "p", "say", "echo", "log", "debug",
 		"info", "warn", "warning", "error", "errorf", "critical", "fatal", "fatalf", "exception", "exit", "abort",
 		"die", "raise", "chmod", "startswith", "endswith", "len", "basename",
 	}
-	// identityCalls calls yield their argument or their receiver, as far as the analysis cares.
+	// identityCalls yield their argument or their receiver, as far as the analysis cares.
 	identityCalls = []string{
 		"str", "string", "tos", "fspath", "abspath", "realpath", "normpath", "expandpath", "expanduser", "absolute",
 		"strip", "trim", "lower", "downcase", "tolowercase", "freeze", "list", "sorted",
@@ -86,6 +86,8 @@ func (w *walker) escapesAnalysis(v value, by string) value {
 		switch {
 		case item.isObject():
 			result = value{text: item.text}
+		case strings.Contains(item.text, "spec.dependencies"):
+			w.report(PossibleQuery, by)
 		case item.isRelevant():
 			if text := w.report(Escape, by, item.text); text == evidence.WholeObject {
 				result = value{text: text}

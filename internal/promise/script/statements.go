@@ -293,6 +293,12 @@ func (w *walker) assignment(tokens []token) {
 	}
 	result := w.eval(tokens[i+1:])
 	target := tokens[:i]
+	if target[0].is("{") && result.isObject() { // const { a, b } = result
+		for _, key := range target {
+			w.vars[key.text] = w.field(result, key.text)
+		}
+		return
+	}
 	if end := topLevel(target, ",", ":"); end > 0 {
 		target = target[:end]
 	}

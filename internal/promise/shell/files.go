@@ -87,6 +87,9 @@ func (t *tracer) write(s *state, resolved string, f localFile, extent evidence.W
 	if s.files[resolved].removed {
 		extent = evidence.WroteFile
 	}
+	if strings.HasPrefix(resolved, evidence.OutputDir+"/") && strings.Contains(resolved, "/kustomization.") {
+		t.recordOpaque(s, "the kustomization that the destination will build")
+	}
 	t.recordWrite(s, min(evidence.WriteLevelOf(resolved), extent))
 	if old, at, ok := t.open(s, resolved); ok && extent.Partial() && len(old.Text) < maxText {
 		if extent == evidence.TouchedFile {

@@ -133,7 +133,7 @@ func (h scriptHost) Do(a script.Action) string {
 	case script.Escape:
 		resolved := t.resolve(s, a.Args[0])
 		_, _, matched := evidence.MatchPath(resolved)
-		if !matched && strings.ContainsAny(a.Args[0], " \n") && evidence.ContainsPath([]byte(a.Args[0])) {
+		if !matched && evidence.ContainsPath([]byte(a.Args[0])) {
 			resolved = evidence.StaticFile
 		}
 		t.recordAccess(s, c, resolved, evidence.Unclear)

@@ -92,10 +92,10 @@ var (
 		"nl", "cut", "paste", "wc", "od", "xxd", "hexdump", "strings", "file", "du", "tree", "diff", "cmp", "comm",
 		"patch", "split", "csplit", "dd", "base64", "md5sum", "sha1sum", "sha256sum", "sha512sum", "cksum", "gzip",
 		"zcat", "bzip2", "xz", "zip", "curl", "wget", "dos2unix", "kubectl", "oc", "kubeconform", "kubeval", "kubeseal",
-		"kubectl-slice", "yamllint", "sops",
+		"yamllint", "sops",
 	}
-	// templatingTools read their arguments too, and then files that those name, which is not followed.
-	templatingTools = []string{"helm", "kustomize", "ytt", "kbld", "kapp", "kpt", "cue", "conftest"}
+	// templatingTools read their arguments too, and then use files that those name, which is not followed.
+	templatingTools = []string{"helm", "kustomize", "ytt", "kbld", "kapp", "kpt", "cue", "conftest", "kubectl-slice"}
 	// nonReadingTools do not look inside the files that they are given.
 	nonReadingTools = []string{
 		"rmdir", "chmod", "chown", "chgrp", "sleep", "date", "id", "whoami", "hostname", "uname", "logger", "seq",
@@ -116,6 +116,8 @@ func (t *tracer) otherTool(s *state, c *call, name string) (outcome, bool) {
 			args = nil
 		}
 		t.passThrough(s, c, args, name != "cat")
+	case name == "kubectl" && slices.Contains(texts(c.argv), "cp"): // It may write the file that it is given.
+		return outcome{}, false
 	case slices.Contains(fileReadingTools, name), slices.Contains(templatingTools, name):
 		t.runFileReader(s, c, name)
 	case slices.Contains(nonReadingTools, name):
@@ -161,6 +163,7 @@ func (t *tracer) runFileReader(s *state, c *call, name string) {
 	args, writes := t.outputOptions(s, args)
 	writes = max(writes, placed)
 	isKubectl := name == "kubectl" || name == "oc"
+	isTemplating := slices.Contains(templatingTools, name) || isKubectl && slices.ContainsFunc(args, asksForKustomize)
 	content := c.stdin
 	for i, arg := range args {
 		// kubectl's other arguments are names and values, which may be any text.
@@ -176,21 +179,24 @@ func (t *tracer) runFileReader(s *state, c *call, name string) {
 		if text := t.read(s, c, optionValue(arg.text)); text == evidence.WholeObject {
 			content = text
 		}
+		// What the pipeline has put in the directory may name the old file beside it.
+		if isTemplating && s.wrote >= evidence.WroteDir && t.resolve(s, arg.text) == evidence.StaticDir {
+			t.recordAccess(s, c, evidence.StaticFile, evidence.Unclear)
+		}
 	}
 	for _, arg := range c.argv[1:] {
 		if _, template, ok := strings.Cut(arg.text, "{"); ok && isKubectl {
 			t.applyQuery(c, content, strings.Trim(template, "{}"))
 		}
 	}
-	runsKustomize := isKubectl && slices.ContainsFunc(args, func(w word) bool {
-		return w.text == "-k" || strings.Contains(w.text, "kustomize")
-	})
-	if runsKustomize || slices.Contains(templatingTools, name) {
+	if isTemplating {
 		t.recordOpaque(s, name)
 	}
 	c.out.print(evidence.Unknown)
 	t.recordWrite(s, writes)
 }
+
+func asksForKustomize(w word) bool { return w.text == "-k" || strings.Contains(w.text, "kustomize") }
 
 // runListing follows ls and stat. With their output thrown away they are tests for a file.
 func (t *tracer) runListing(s *state, c *call) outcome {
