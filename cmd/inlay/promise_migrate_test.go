@@ -26,18 +26,13 @@ func promiseRunning(scripts ...string) string {
 	return kratix.Promise("cache", "promise.configure", kratix.Running("localhost/x", scripts...))
 }
 
-// withPipeline adds a pipeline to the end of a Promise from package kratix.
-func withPipeline(promise, name, script string) string {
-	return fmt.Sprintf("%s        - {metadata: {name: %s}, spec: {%s}}\n", promise, name, kratix.Running("localhost/x", script))
-}
-
 // migrateOffline runs migrate with a base and an archive, unless flags name others.
 func migrateOffline(t *testing.T, input, flags string) offlineRun {
 	t.Helper()
 	dir := t.TempDir()
 	must.Do(t, kratix.SaveBase(filepath.Join(dir, "base.tar"), nil))
-	const line = "promise migrate -f - --no-images --image localhost/deps:v1 --base %s/base.tar --archive %[1]s/image.tar %s"
-	return runOffline(t, input, fmt.Sprintf(line, dir, flags))
+	files := fmt.Sprintf("--base %s/base.tar --archive %[1]s/image.tar ", dir)
+	return runOffline(t, input, "promise migrate -f - --no-images --image localhost/deps:v1 "+files+flags)
 }
 
 // commands returns the program of each container of the promise workflows, by pipeline.
@@ -85,7 +80,8 @@ spec:
         - metadata: {name: *name}
           spec:
             Containers: &shared
-              - {name: static-deps, command: [sh, -c, '[ $KRATIX_WORKFLOW_TYPE = resource ] || ` + readStatic + `']} # reads
+              - name: static-deps # reads
+                command: [sh, -c, '[ $KRATIX_WORKFLOW_TYPE = resource ] || ` + readStatic + `']
     resource:
       configure:
         - spec: {containers: *shared}
@@ -95,7 +91,13 @@ spec:
 	if diff := cmp.Diff(migrateOffline(t, original, "").ok(t), second.ok(t)); diff != "" {
 		t.Errorf("two steps differ from one:\n%s", diff)
 	}
-	for text, want := range map[string][2]int{"kind: Namespace": {1, 0}, "dependencies: []": {0, 1}, "name: static-deps-2": {1, 1}, "# The cache.": {1, 1}, "{name: cache}": {2, 1}} {
+	for text, want := range map[string][2]int{
+		"kind: Namespace":     {1, 0},
+		"dependencies: []":    {0, 1},
+		"name: static-deps-2": {1, 1},
+		"# The cache.":        {1, 1},
+		"{name: cache}":       {2, 1},
+	} {
 		if got := [2]int{strings.Count(first.stdout, text), strings.Count(second.stdout, text)}; got != want {
 			t.Errorf("%q occurs %v times, want %v:\n%s", text, got, want, first.stdout)
 		}
@@ -112,9 +114,11 @@ spec:
 }
 
 func TestPromiseMigrateKeepsTheDependenciesScheduled(t *testing.T) {
-	original := kratix.Promise("cache", "promise.delete", "imagePullSecrets: [{name: pull}], "+kratix.Running("localhost/x", readStatic))
+	spec := "imagePullSecrets: [{name: pull}], " + kratix.Running("localhost/x", readStatic)
+	original := kratix.Promise("cache", "promise.delete", spec)
 	first := migrateOffline(t, original, "-o json --keep-dependencies").ok(t)
-	for _, out := range []string{first, migrateOffline(t, first, "-o json").ok(t), migrateOffline(t, original, "-o json").ok(t)} {
+	second := migrateOffline(t, first, "-o json").ok(t)
+	for _, out := range []string{first, second, migrateOffline(t, original, "-o json").ok(t)} {
 		wantCommands(t, out, "configure write rename", "delete write sh")
 		if len(decodePromise(t, out).Spec.Workflows.Promise.Configure[0].Spec.ImagePullSecrets) != 1 {
 			t.Errorf("the added pipeline cannot pull the image:\n%s", out)
@@ -123,7 +127,7 @@ func TestPromiseMigrateKeepsTheDependenciesScheduled(t *testing.T) {
 }
 
 func TestPromiseMigrateSchedulesFromOnePipeline(t *testing.T) {
-	original := withPipeline(promiseRunning(readStatic), "second", readStatic)
+	original := kratix.WithPipeline(promiseRunning(readStatic), "second", kratix.Running("localhost/x", readStatic))
 	migrateOffline(t, original, "").fails(t, 1, "main, second all get the dependencies")
 	migrateOffline(t, original, "--schedule-from secnd").fails(t, 1, `did you mean "second"?`)
 	first := migrateOffline(t, original, "--schedule-from second --keep-dependencies").ok(t)
@@ -157,7 +161,7 @@ func TestPromiseMigrateDropsWhatIsNoLongerNeeded(t *testing.T) {
 	must.Do(t, err)
 	nested := fmt.Sprintf("dependencies:\n    - %s\n", documents[0].JSON)
 	for _, withReaderLeft := range []string{
-		withPipeline(original, "unclear", "tool "+kratix.StaticFile),
+		kratix.WithPipeline(original, "unclear", kratix.Running("localhost/x", "tool "+kratix.StaticFile)),
 		strings.Replace(original, "dependencies:\n", nested, 1),
 	} {
 		if out := migrateOffline(t, withReaderLeft, "").ok(t); decodePromise(t, out).Allowed() != "old" {
@@ -178,14 +182,24 @@ func TestPromiseMigrateAsksOnlyAboutPipelinesThatItLeaves(t *testing.T) {
 
 func TestPromiseMigrateFindsKeysAsKratixDoes(t *testing.T) {
 	original := promiseRunning(readStatic)
-	runOffline(t, migrateOffline(t, original+"  Workflows: {config: {}}\n", "").ok(t), "promise check -f - --no-images").ok(t)
-	migrateOffline(t, strings.Replace(original, "dependencies:", "_dependencies:", 1), "").fails(t, 1, "no spec.dependencies")
+	migrated := migrateOffline(t, original+"  Workflows: {config: {}}\n", "").ok(t)
+	runOffline(t, migrated, "promise check -f - --no-images").ok(t)
+	misspelt := strings.Replace(original, "dependencies:", "_dependencies:", 1)
+	migrateOffline(t, misspelt, "").fails(t, 1, "no spec.dependencies")
 }
 
 func TestPromiseMigrateChangesNoValue(t *testing.T) {
 	long := strings.Repeat("word ", 40) + "end"
-	input := strings.Replace(promiseRunning(readStatic), "spec:\n",
-		"spec:\n  api:\n    long: "+long+"\n    values: [0440, no, '1.10', 2026-01-01, 荻沼]\n    folded: >\n      a\n        b\n\n      c\n", 1)
+	input := strings.Replace(promiseRunning(readStatic), "spec:\n", `spec:
+  api:
+    long: `+long+`
+    values: [0440, no, '1.10', 2026-01-01, 荻沼]
+    folded: >
+      a
+        b
+
+      c
+`, 1)
 	api := func(text string) string {
 		documents, err := manifest.Parse("", []byte(text))
 		must.Do(t, err)
@@ -199,15 +213,18 @@ func TestPromiseMigrateChangesNoValue(t *testing.T) {
 }
 
 func TestPromiseMigrateRefusals(t *testing.T) {
-	migrateOffline(t, promiseRunning("yq .spec.dependencies /kratix/input/object.yaml"), "").fails(t, 1, "would find nothing")
+	readsObject := promiseRunning("yq .spec.dependencies /kratix/input/object.yaml")
+	migrateOffline(t, readsObject, "").fails(t, 1, "would find nothing")
 	migrateOffline(t, promiseRunning("true"), "").fails(t, 1, "name it with --pipeline")
 	migrateOffline(t, promiseRunning("true"), "--pipeline other").fails(t, 1, `no pipeline "other"`)
 	migrateOffline(t, promiseRunning("true"), "--pipeline mainn").fails(t, 1, `did you mean "main"?`)
 	migrateOffline(t, promiseRunning("true"), "").fails(t, 1, "images were not looked at")
-	migrateOffline(t, migrateOffline(t, promiseRunning("true"), "--pipeline main").ok(t), "").fails(t, 1, "no spec.dependencies")
-	migrateOffline(t, promiseRunning(readStatic)+"---\n"+promiseRunning(readStatic), "").fails(t, 1, "2 Promises")
-	runOffline(t, promiseRunning(readStatic), "promise migrate -f - --no-images --image localhost/deps").fails(t, 2, "--push, or --archive")
-	runOffline(t, promiseRunning(readStatic), "promise migrate -f - --no-images --push").fails(t, 2, "--image must name")
+	migrated := migrateOffline(t, promiseRunning("true"), "--pipeline main").ok(t)
+	migrateOffline(t, migrated, "").fails(t, 1, "no spec.dependencies")
+	reader := promiseRunning(readStatic)
+	migrateOffline(t, reader+"---\n"+reader, "").fails(t, 1, "2 Promises")
+	runOffline(t, reader, "promise migrate -f - --no-images --image localhost/deps").fails(t, 2, "--push, or --archive")
+	runOffline(t, reader, "promise migrate -f - --no-images --push").fails(t, 2, "--image must name")
 }
 
 func TestPromiseMigrateBuildsForEachPlatformOfItsBase(t *testing.T) {
@@ -225,7 +242,10 @@ func TestPromiseMigrateBuildsForEachPlatformOfItsBase(t *testing.T) {
 	archive := filepath.Join(t.TempDir(), "first.tar")
 
 	// The second base is the OCI archive that the first run writes.
-	for _, flags := range []string{"--archive " + archive + " --base " + registry.Push(t, "base", index), "--base " + archive} {
+	for _, flags := range []string{
+		"--archive " + archive + " --base " + registry.Push(t, "base", index),
+		"--base " + archive,
+	} {
 		flags += " --push --image " + registry.Host + "/deps"
 		out := migrateOffline(t, promiseRunning(readStatic), flags).ok(t)
 		if again := migrateOffline(t, promiseRunning(readStatic), flags).ok(t); again != out {

@@ -27,7 +27,8 @@ func (o offlineRun) fails(t *testing.T, code int, message string) {
 func TestPromiseCheck(t *testing.T) {
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
 	registry := kratix.StartRegistry(t, "127.0.0.1")
-	reference := registry.Push(t, "a", kratix.Image(t, v1.Config{Cmd: []string{"/job"}}, kratix.Files{"/job": "#!/bin/sh\n" + readStatic}))
+	files := kratix.Files{"/job": "#!/bin/sh\n" + readStatic}
+	reference := registry.Push(t, "a", kratix.Image(t, v1.Config{Cmd: []string{"/job"}}, files))
 	input := kratix.Promise("cache", "promise.configure", kratix.Using(reference))
 
 	run := runOffline(t, input, "promise check -f - --registries 127.0.0.1 -o json")
@@ -53,12 +54,12 @@ func TestPromiseCheck(t *testing.T) {
 		}
 	}
 
-	mounted := kratix.Promise("cache", "promise.configure",
-		"volumes: [{name: s, configMap: {name: s}}], containers: [{name: c, command: [/s/job], volumeMounts: [{name: s, mountPath: /s}]}]")
-	configMap := "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: s}, data: {job: " + readStatic + "}}"
+	mounted := kratix.Promise("cache", "promise.configure", kratix.RunningConfigMap)
+	configMap := "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: s}, data: {run: " + readStatic + "}}"
 	runOffline(t, mounted+configMap, "promise check -f - --no-images").fails(t, 1, "1 of 1 rejected")
 	private := kratix.Promise("cache", "promise.configure", "imagePullSecrets: [{name: pull}], "+kratix.Using(reference))
-	secret := "---\n{apiVersion: v1, kind: Secret, metadata: {name: pull}, data: null, stringData: {.dockerconfigjson: '{}'}}"
+	const secret = `---
+{apiVersion: v1, kind: Secret, metadata: {name: pull}, data: null, stringData: {.dockerconfigjson: '{}'}}`
 	runOffline(t, private+secret, "promise check -f - --registries 127.0.0.1").fails(t, 1, "1 of 1 rejected")
 	runOffline(t, configMap, "promise check -f - --no-images").fails(t, 1, "no Promise")
 	runOffline(t, input, "promise check -f - --mode loose").fails(t, 2, "must be Enforce, Warn or Strict")
@@ -69,7 +70,8 @@ func TestPromiseCheckPrintsTheRejectedLast(t *testing.T) {
 	running := func(name, script string) string {
 		return kratix.Promise(name, "promise.configure", kratix.Running("localhost/x", script))
 	}
-	out := runOffline(t, running("a", readStatic)+"---\n"+running("b", "tool "+kratix.StaticFile), "promise check -f - --no-images").stdout
+	input := running("a", readStatic) + "---\n" + running("b", "tool "+kratix.StaticFile)
+	out := runOffline(t, input, "promise check -f - --no-images").stdout
 	if a, b := strings.Index(out, "Promise/a"), strings.Index(out, "Promise/b"); b < 0 || a < b {
 		t.Error(out)
 	}
@@ -79,7 +81,8 @@ func TestPromiseCheckSaysWhatToDoWithARelease(t *testing.T) {
 	const release = "{apiVersion: platform.kratix.io/v1alpha1, kind: PromiseRelease, metadata: {name: cache}}\n---\n"
 	const advice = "download the file at its spec.sourceRef.url"
 	runOffline(t, release, "promise check -f - --no-images").fails(t, 1, advice)
-	if out := runOffline(t, release+promiseRunning("true"), "promise check -f - --no-images").ok(t); !strings.Contains(out, advice) {
+	out := runOffline(t, release+promiseRunning("true"), "promise check -f - --no-images").ok(t)
+	if !strings.Contains(out, advice) {
 		t.Error(out)
 	}
 }

@@ -25,7 +25,8 @@ func inline(t testing.TB, scripts ...string) *promise.Promise {
 func TestAFindingSaysWhereAndWhat(t *testing.T) {
 	report := new(promise.Checker).Check(t.Context(), inline(t, "true", "set -e\n"+edit))
 	want := `workflow promise.configure, pipeline "main", container "step2", command[2]:2: yq reads ` + file
-	if len(report.Findings) != 1 || report.Findings[0].String() != want || !strings.Contains(report.Remedy, "inlay promise migrate") {
+	hasRemedy := strings.Contains(report.Remedy, "inlay promise migrate")
+	if len(report.Findings) != 1 || report.Findings[0].String() != want || !hasRemedy {
 		t.Errorf("got %+v, want one finding %q and the remedy", report, want)
 	}
 }
@@ -117,7 +118,8 @@ func TestAFileThatIsOnlyTouchedOrAppendedToStillHeldTheDependencies(t *testing.T
 
 func TestEachPipelineStartsWithEmptyVolumes(t *testing.T) {
 	p := inline(t, "echo a > "+file)
-	p.Spec.Workflows.Promise.Configure = append(p.Spec.Workflows.Promise.Configure, inline(t, edit).Spec.Workflows.Promise.Configure...)
+	workflow := &p.Spec.Workflows.Promise
+	workflow.Configure = append(workflow.Configure, inline(t, edit).Spec.Workflows.Promise.Configure...)
 	if report := new(promise.Checker).Check(t.Context(), p); report.Verdict != promise.Reject {
 		t.Errorf("got %+v", report)
 	}
@@ -155,14 +157,16 @@ func TestPastTheDeadlineTheSpecIsStillJudged(t *testing.T) {
 	for _, f := range report.Findings {
 		rules = append(rules, f.Rule)
 	}
-	if diff := cmp.Diff([]promise.Rule{promise.ReadsFile, promise.ImageNotFetched}, rules); diff != "" || !report.Pending() {
+	want := []promise.Rule{promise.ReadsFile, promise.ImageNotFetched}
+	if diff := cmp.Diff(want, rules); diff != "" || !report.Pending() {
 		t.Errorf("pending is %v; %s", report.Pending(), diff)
 	}
 }
 
 func TestDecodeNamesAWrongField(t *testing.T) {
-	_, err := promise.Decode([]byte(`{"spec": {"workflows": {"promise": {"configure": [{"spec": {"containers": [{"args": [1]}]}}]}}}}`))
-	if want := "spec.workflows.promise.configure.0.spec.containers.0.args.0 must be a string; quote it"; err == nil || err.Error() != want {
+	const text = `{"spec": {"workflows": {"promise": {"configure": [{"spec": {"containers": [{"args": [1]}]}}]}}}}`
+	const want = "spec.workflows.promise.configure.0.spec.containers.0.args.0 must be a string; quote it"
+	if _, err := promise.Decode([]byte(text)); err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
@@ -174,9 +178,11 @@ func TestKratixsWriteBackChangesNothing(t *testing.T) {
 		return p
 	}
 	written := read(`{"spec": {"workflows": {"promise": {"configure": [{"spec": {"containers": [{"name": "a"}]}}]}}}}`)
-	back := `{"metadata": {"labels": {"a": "b"}}, "spec": {"dependencies": [], "workflows": {"config": {}, "resource": {"delete": null},
+	back := `{"metadata": {"labels": {"a": "b"}}, "spec": {"dependencies": [], "workflows": {
+		"config": {}, "resource": {"delete": null},
 		"promise": {"delete": [], "configure": [{"spec": {"volumes": [], "containers": [{"name": "a", "args": []}]}}]}}}}`
-	if !written.Equivalent(read(back)) || written.Equivalent(read(strings.Replace(back, `"args": []`, `"args": ["x"]`, 1))) {
+	changed := strings.Replace(back, `"args": []`, `"args": ["x"]`, 1)
+	if !written.Equivalent(read(back)) || written.Equivalent(read(changed)) {
 		t.Error("missing, null and empty must be alike, and a new argument must not")
 	}
 }
@@ -186,7 +192,8 @@ func TestKubernetesVariablesCannotDoubleForEver(t *testing.T) {
 	for i := range 100 {
 		env = append(env, fmt.Sprintf(`{name: V%d, value: "$(V%d)$(V%[2]d)"}`, i+1, i))
 	}
-	p := decode(t, kratix.Promise("cache", "promise.configure", "containers: [{name: a, command: [cat, "+file+"], env: ["+strings.Join(env, ", ")+"]}]"))
+	spec := "containers: [{name: a, command: [cat, " + file + "], env: [" + strings.Join(env, ", ") + "]}]"
+	p := decode(t, kratix.Promise("cache", "promise.configure", spec))
 	if report := new(promise.Checker).Check(t.Context(), p); report.Verdict != promise.Reject {
 		t.Errorf("got %+v", report)
 	}

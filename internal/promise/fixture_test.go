@@ -43,13 +43,28 @@ type pipeline struct {
 	at string
 }
 
-func sh(script string) string     { return "#!/bin/sh\n" + script + "\n" }
-func python(script string) string { return "#!/usr/bin/env python3\n" + script + "\n" }
-func ruby(script string) string   { return "#!/usr/bin/env ruby\n" + script + "\n" }
-func node(script string) string   { return "#!/usr/bin/env node\n" + script + "\n" }
-func compiled(text string) string { return "\x7fELF\x00\x00" + text + "\x00" }
+func lines(code ...string) string  { return strings.Join(code, "\n") + "\n" }
+func sh(code ...string) string     { return "#!/bin/sh\n" + lines(code...) }
+func python(code ...string) string { return "#!/usr/bin/env python3\n" + lines(code...) }
+func ruby(code ...string) string   { return "#!/usr/bin/env ruby\n" + lines(code...) }
+func node(code ...string) string   { return "#!/usr/bin/env node\n" + lines(code...) }
+func compiled(text string) string  { return "\x7fELF\x00\x00" + text + "\x00" }
 
 func cmd(argv ...string) v1.Config { return v1.Config{Cmd: argv} }
+
+// container returns a pipeline's spec with one container of the image. Each of fields is an entry of a flow mapping.
+func container(fields ...string) string {
+	return "containers: [{name: c, image: IMAGE, " + strings.Join(fields, ", ") + "}]"
+}
+
+// bash makes a test case of each script.
+func bash(scripts map[string]string) []pipeline {
+	var pipelines []pipeline
+	for name, script := range scripts {
+		pipelines = append(pipelines, pipeline{name: name, script: lines("#!/bin/bash", script)})
+	}
+	return pipelines
+}
 
 type configMaps map[string]map[string]string
 

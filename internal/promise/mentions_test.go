@@ -37,9 +37,19 @@ func TestAReaderThatCannotBeFollowedIsWarnedOfWithItsPlace(t *testing.T) {
 			files: kratix.Files{"/tf/main.tf": `deps = yamldecode(file("` + object + `")).spec.dependencies`}},
 		{name: "kustomize", script: sh("kustomize build /k"), files: kustomization, at: "/k/kustomization.yaml:2"},
 		{name: "kubectl kustomize", script: sh("kubectl kustomize /k"), files: kustomization},
-		{name: "kustomize, then replaced", script: sh("kustomize build /k > /tmp/x; mv /tmp/x " + file), files: kustomization},
+		{
+			name:   "kustomize, then replaced",
+			script: sh("kustomize build /k > /tmp/x; mv /tmp/x " + file),
+			files:  kustomization,
+		},
 		{name: "kustomization in a here-document", at: "/run:4",
-			script: sh("cd /kratix/output\ncat > kustomization.yaml <<EOF\nresources: [static/dependencies.yaml]\nEOF\nkustomize build")},
+			script: sh(
+				"cd /kratix/output",
+				"cat > kustomization.yaml <<EOF",
+				"resources: [static/dependencies.yaml]",
+				"EOF",
+				"kustomize build",
+			)},
 		{name: "uv run", config: cmd("uv", "run", "--project", "/app", "pipeline"), at: "/app/src/main.py:1",
 			files: kratix.Files{"/app/src/main.py": "open(os.path.join(OUT, 'static', 'dependencies.yaml'))"}},
 		{name: "npm start", config: cmd("npm", "start"), at: "/app/index.js:2",
@@ -56,6 +66,19 @@ func TestAReaderThatCannotBeFollowedIsWarnedOfWithItsPlace(t *testing.T) {
 				"containers: [{name: c, image: IMAGE, command: [terraform], volumeMounts: [{name: s, mountPath: /tf}]}]"},
 		{name: "resource workflow that is given the path", spec: withArgs, workflow: "resource.configure",
 			files: kratix.Files{"/job": sh(`while getopts f: opt; do F=$OPTARG; done; cat "$F"`)}},
+		{name: "read by an option, then replaced", spec: withArgs, at: "command[2]:1", files: kratix.Files{"/job": sh(
+			`while getopts f: opt; do F=$OPTARG; done; sed s/a/b/ "$F" > /tmp/x; mv /tmp/x ` + file)}},
+		{name: "read by an SDK, then replaced", at: "/run:4",
+			script: python(sdk+"text = sdk.read_output('static/dependencies.yaml')", "open('"+file+"', 'w').write(text)")},
+		{name: "joined through variables", config: cmd("uv", "run", "pipeline"), at: "/app/cli.py:1",
+			files: kratix.Files{"/app/cli.py": "STATIC = OUT / 'static'\nopen(STATIC / 'dependencies.yaml')"}},
+		{name: "field in a template", script: sh("gomplate -d p=" + object + " -f /t"), at: "/t:1",
+			files: kratix.Files{"/t": `{{ range (ds "p").spec.dependencies }}`}},
+		{name: "field destructured", config: cmd("npm", "start"), at: "/a.js:2",
+			files: kratix.Files{"/a.js": lines("const p = load('"+object+"');", "const { dependencies } = p.spec;")}},
+		{name: "field in a library's query", script: python("jmespath.search('spec.dependencies', o)"), at: "/run:2"},
+		{name: "kustomization in the output", script: sh("cp /k/kustomization.yaml /kratix/output"), files: kustomization},
+		{name: "kustomization beside the file", script: sh("cp /k/* "+dir, "kustomize build "+dir), at: "/run:3"},
 		{name: "after a hash in a string", script: sh(terraform), files: kratix.Files{"/tf/a": `x(" #", "` + file + `")`}},
 	})
 }
@@ -78,6 +101,7 @@ func TestAMentionThatIsNoReadIsAdmitted(t *testing.T) {
 		{name: "other paths", script: sh(terraform), files: kratix.Files{
 			"/tf/main.tf": dir + "/other.yaml " + dir + "-site static/cache-dependencies.yaml",
 			"/crd.yaml":   "description: see spec.dependencies",
+			"/gems/a.rb":  "gem.spec.dependencies.each(&:check)",
 		}},
 		{name: "deleted in an upper layer", script: sh(terraform), files: reads, upper: kratix.Files{"/tf/.wh.main.tf": ""}},
 		{name: "all was followed", script: sh("cp /d/* /kratix/output"), files: reads},
@@ -96,6 +120,8 @@ func TestWithNothingStaticAReadAfterAnUnfollowedStepIsOnlyAWarning(t *testing.T)
 			files: kratix.Files{"/pipeline.py": sdk + "sdk.write_output('static/dependencies.yaml', data)"}},
 		{name: "compiled", script: sh("render; " + edit), noDependencies: true,
 			files: kratix.Files{"/bin/render": compiled("")}},
+		{name: "kubectl cp", script: sh("kubectl cp pod:/d.yaml "+file, edit), noDependencies: true},
+		{name: "known tool", script: sh("mkdir "+dir, "cd "+dir, "yq -s .name /all.yaml", edit), noDependencies: true},
 	})
 	expect(t, promise.Reject, []pipeline{
 		{name: "the read comes first", script: sh(edit + "\n" + terraform), noDependencies: true},

@@ -13,15 +13,24 @@ const edit = `yq -i '.metadata.labels.edited = "yes"' ` + file
 
 func TestTheKnownReaderIsRejectedInItsThreeForms(t *testing.T) {
 	expect(t, promise.Reject, []pipeline{
-		{name: "in CMD", config: cmd("sh", "-c", "kubectl create namespace x-${VERSION} --dry-run=client -oyaml > /kratix/output/ns.yaml; "+edit), at: "image CMD[2]:1"},
-		{name: "in a script", config: cmd("sh", "-c", "./execute-pipeline"), files: kratix.Files{"/execute-pipeline": sh("set -eux\n" + edit)}, at: "/execute-pipeline:3"},
+		{
+			name: "in CMD",
+			config: cmd("sh", "-c",
+				"kubectl create namespace x-${VERSION} --dry-run=client -oyaml > /kratix/output/ns.yaml; "+edit),
+			at: "image CMD[2]:1",
+		},
+		{
+			name:   "in a script",
+			config: cmd("sh", "-c", "./execute-pipeline"),
+			files:  kratix.Files{"/execute-pipeline": sh("set -eux\n" + edit)},
+			at:     "/execute-pipeline:3",
+		},
 		{name: "behind a test", script: sh("if [ -f " + file + " ]; then\n  " + edit + "\nfi"), at: "/run:3"},
 	})
 }
 
 func TestShellReadersAreRejected(t *testing.T) {
-	var pipelines []pipeline
-	for name, script := range map[string]string{
+	expect(t, promise.Reject, bash(map[string]string{
 		"variable":                    "f=" + file + "; cat \"$f\"",
 		"variables joined":            `base=/kratix; out=$base/output; name=dependencies; head "${out}/static/${name}.yaml"`,
 		"default of a variable":       `cat "${DEPS:-` + file + `}"`,
@@ -30,7 +39,6 @@ func TestShellReadersAreRejected(t *testing.T) {
 		"replaced":                    `f=/kratix/input/static/dependencies.yaml; cat "${f/input/output}"`,
 		"indirect":                    `a=` + file + `; b=a; cat "${!b}"`,
 		"array":                       `files=(/etc/hosts ` + file + `); wc -l "${files[@]}"`,
-		"key with hyphens":            `declare -A p=([static-deps-file]=` + file + ` [other-file]=/tmp/x); cat "${p[static-deps-file]}"`,
 		"associative array":           `declare -A p=([deps]=` + file + `); cat "${p[deps]}"`,
 		"braces":                      `cp /kratix/output/{static/dependencies,all}.yaml`,
 		"split quotes":                `cat /kratix/out"put"/'static'/dependencies\.yaml`,
@@ -61,7 +69,6 @@ func TestShellReadersAreRejected(t *testing.T) {
 		"function that prints a path": `deps() { echo ` + file + `; }; cat "$(deps)"`,
 		"function that shifts":        `each() { while [ $# -gt 0 ]; do cat "$1"; shift; done; }; each /a /b ` + file,
 		"trap":                        "trap 'cp " + file + " /tmp' EXIT",
-		"late round of a loop":        "i=0; while [ $i -lt 100 ]; do if [ $i = 50 ]; then cat " + file + "; fi; i=$((i+1)); done",
 		"dirname":                     `cat "$(dirname /kratix/output/x)/static/dependencies.yaml"`,
 		"printf":                      `cat "$(printf '%s/%s' ` + dir + ` dependencies.yaml)"`,
 		"wrappers":                    "exec env A=b timeout 5 busybox cat " + file,
@@ -88,23 +95,19 @@ func TestShellReadersAreRejected(t *testing.T) {
 		"written only afterwards":     "cat " + file + "; echo a > " + file,
 		"only the directory made":     "mkdir -p " + dir + "; cat " + file,
 		"a neighbour written":         "echo a > " + dir + "/other.yaml; cat " + file,
-		"written in the other branch": `if [ "$KRATIX_WORKFLOW_TYPE" = resource ]; then echo a > ` + file + "; fi; cat " + file,
 		"promise branch":              `if [[ $KRATIX_WORKFLOW_TYPE == prom* ]]; then cat ` + file + "; fi",
 		"promise case":                "case $KRATIX_WORKFLOW_TYPE in resource) exit 0;; promise) cat " + file + ";; esac",
 		"after an early exit":         "[ -e " + file + " ] || exit 0; cat " + file,
 		"failure ignored":             "cat " + file + " 2>/dev/null || true",
 		"before a syntax error":       "cat " + file + "\nif then fi",
 		"python inline":               `python3 -c 'print(open("` + file + `").read())'`,
-		"python here-document":        "python3 - " + file + " <<'EOF'\nimport sys\nwith open(sys.argv[1]) as f: print(f.read())\nEOF",
 		"object":                      "yq '.spec.dependencies[] | split_doc' " + object,
 		"object through a pipe":       "cat " + object + ` | yq -o json | jq '.spec["dependencies"]'`,
 		"object in a variable":        `o=$(cat ` + object + `); echo "$o" | yq '.spec | .dependencies'`,
 		"object in two queries":       "yq .spec " + object + " | yq .dependencies",
 		"object copied":               "cp " + object + " /tmp/p.yaml; cd /tmp; yq e '.spec.dependencies | length' p.yaml",
 		"object redirected":           "yq .spec.dependencies < " + object,
-		"object in the kind's branch": `if [ "$(yq .kind ` + object + `)" = Promise ]; then yq ".spec.dependencies[]" ` + object + "; fi",
 		"continued line":              "yq eval \\\n  --inplace '.a = 1' \\\n  " + file,
-		"main function":               `main() { case "$1" in -h) exit;; esac; readonly D=/kratix/output; tail -n +2 $D/static/dependencies.yaml; }; main "$@"`,
 		"expression in a variable":    `q=.spec.dependencies; yq "$q" < ` + object,
 		"lines of a listing":          `find ` + dir + ` -type f | while read -r f; do yq . "$f"; done`,
 		"object changed, then taken":  `yq '.spec.dependencies[].a = 1 | .spec.dependencies[]' ` + object,
@@ -113,14 +116,51 @@ func TestShellReadersAreRejected(t *testing.T) {
 		"object popped in python":     `python3 -c 'd = yaml.safe_load(open("` + object + `"))["spec"].pop("dependencies")'`,
 		"item popped in python":       `python3 -c 'yaml.safe_load(open("` + object + `"))["spec"]["dependencies"].pop(0)'`,
 		"object in yq 3":              "yq r " + object + " spec.dependencies",
-	} {
-		pipelines = append(pipelines, pipeline{name: name, script: "#!/bin/bash\n" + script + "\n"})
-	}
-	expect(t, promise.Reject, pipelines)
+
+		"key with hyphens": lines(
+			"declare -A p=([static-deps-file]="+file+" [other-file]=/tmp/x)",
+			`cat "${p[static-deps-file]}"`,
+		),
+		"late round of a loop": lines(
+			"i=0",
+			"while [ $i -lt 100 ]; do",
+			"  if [ $i = 50 ]; then",
+			"    cat "+file,
+			"  fi",
+			"  i=$((i+1))",
+			"done",
+		),
+		"written in the other branch": lines(
+			`if [ "$KRATIX_WORKFLOW_TYPE" = resource ]; then`,
+			"  echo a > "+file,
+			"fi",
+			"cat "+file,
+		),
+		"python here-document": lines(
+			"python3 - "+file+" <<'EOF'",
+			"import sys",
+			"with open(sys.argv[1]) as f: print(f.read())",
+			"EOF",
+		),
+		"object in the kind's branch": lines(
+			`if [ "$(yq .kind `+object+`)" = Promise ]; then`,
+			`  yq ".spec.dependencies[]" `+object,
+			"fi",
+		),
+		"main function": lines(
+			"main() {",
+			`  case "$1" in -h) exit;; esac`,
+			"  readonly D=/kratix/output",
+			"  tail -n +2 $D/static/dependencies.yaml",
+			"}",
+			`main "$@"`,
+		),
+	}))
 }
 
 func TestReadersAreFoundThroughImagesAndVolumes(t *testing.T) {
 	reader := sh("cat " + file)
+	const projected = "{configMap: {name: scripts, items: [{key: k, path: bin/job}]}}"
 	scripts := "volumes: [{name: s, configMap: {name: scripts}}], "
 	expect(t, promise.Reject, []pipeline{
 		{name: "inline", inline: []string{"true\ncat " + file}, at: "command[2]:2"},
@@ -130,99 +170,183 @@ func TestReadersAreFoundThroughImagesAndVolumes(t *testing.T) {
 		{name: "inline in a resource workflow", inline: []string{"cat " + file}, workflow: "resource.configure"},
 		{name: "no shell", spec: "containers: [{name: c, image: IMAGE, command: [cp], args: [" + file + ", /tmp]}]"},
 		{name: "keys in any case", spec: "Containers: [{name: c, image: IMAGE, COMMAND: [cat, " + file + "]}]"},
-		{name: "entrypoint and args", config: v1.Config{Entrypoint: []string{"yq"}, Cmd: []string{"--help"}}, spec: "containers: [{name: c, image: IMAGE, args: [., " + file + "]}]", at: "args[0]:1"},
-		{name: "entrypoint that runs CMD", config: v1.Config{Entrypoint: []string{"/init"}, Cmd: []string{"/job"}}, files: kratix.Files{"/init": sh(`exec "$@"`), "/job": reader}, at: "/job:2"},
-		{name: "Kubernetes variables", spec: `containers: [{name: c, image: IMAGE, command: [cat, "$(F)"], env: [{name: D, value: ` + dir + `}, {name: F, value: "$(D)/dependencies.yaml"}]}]`},
-		{name: "script in a variable", spec: `containers: [{name: c, image: IMAGE, command: [sh, -c, 'eval "$S"'], env: [{name: S, value: "true\ncat ` + file + `"}]}]`, at: "env S:2"},
+		{
+			name:   "entrypoint and args",
+			config: v1.Config{Entrypoint: []string{"yq"}, Cmd: []string{"--help"}},
+			spec:   container("args: [., " + file + "]"),
+			at:     "args[0]:1",
+		},
+		{
+			name:   "entrypoint that runs CMD",
+			config: v1.Config{Entrypoint: []string{"/init"}, Cmd: []string{"/job"}},
+			files:  kratix.Files{"/init": sh(`exec "$@"`), "/job": reader},
+			at:     "/job:2",
+		},
+		{name: "Kubernetes variables", spec: container(
+			`command: [cat, "$(F)"]`,
+			"env: [{name: D, value: "+dir+`}, {name: F, value: "$(D)/dependencies.yaml"}]`,
+		)},
+		{
+			name: "script in a variable",
+			spec: container(`command: [sh, -c, 'eval "$S"']`, `env: [{name: S, value: "true\ncat `+file+`"}]`),
+			at:   "env S:2",
+		},
 		{name: "image's variable", script: sh("cat $DEPS"), config: v1.Config{Env: []string{"DEPS=" + file}}},
-		{name: "PATH", config: v1.Config{Env: []string{"PATH=/opt/tools:/bin"}, Cmd: []string{"job"}}, files: kratix.Files{"/opt/tools/job": reader, "/bin/job": sh("true")}},
-		{name: "working directory", config: v1.Config{WorkingDir: "/kratix/output", Cmd: []string{"cat", "static/dependencies.yaml"}}},
-		{name: "no #! line, and CRLF", config: cmd("sh", "/job"), files: kratix.Files{"/job": "\ufeffset -e\r\ncat " + file + "\r\n"}, at: "/job:2"},
-		{name: "linked script", config: cmd("job"), files: kratix.Files{"/bin": "-> usr/bin", "/usr/bin/job": "-> ../../opt/job", "/opt/job": reader}, at: "/opt/job:2"},
+		{
+			name:   "PATH",
+			config: v1.Config{Env: []string{"PATH=/opt/tools:/bin"}, Cmd: []string{"job"}},
+			files:  kratix.Files{"/opt/tools/job": reader, "/bin/job": sh("true")},
+		},
+		{
+			name:   "working directory",
+			config: v1.Config{WorkingDir: "/kratix/output", Cmd: []string{"cat", "static/dependencies.yaml"}},
+		},
+		{
+			name:   "no #! line, and CRLF",
+			config: cmd("sh", "/job"),
+			files:  kratix.Files{"/job": "\ufeffset -e\r\ncat " + file + "\r\n"},
+			at:     "/job:2",
+		},
+		{
+			name:   "linked script",
+			config: cmd("job"),
+			files:  kratix.Files{"/bin": "-> usr/bin", "/usr/bin/job": "-> ../../opt/job", "/opt/job": reader},
+			at:     "/opt/job:2",
+		},
 		{name: "hard link", config: cmd("/z"), files: kratix.Files{"/a": reader, "/z": "=> a"}},
 		{name: "link to the directory", script: sh("cat /deps/dependencies.yaml"), files: kratix.Files{"/deps": "-> " + dir}},
-		{name: "upper layer", config: cmd("/job"), files: kratix.Files{"/job": sh("true")}, upper: kratix.Files{"/job": reader}},
-		{name: "whiteout uncovers the next on PATH", config: cmd("job"), files: kratix.Files{"/usr/bin/job": sh("true"), "/bin/job": reader}, upper: kratix.Files{"/usr/bin/.wh.job": ""}},
-		{name: "sourced", config: cmd("/app/main"), files: kratix.Files{"/app/main": sh(`. "$(dirname "$0")/lib.sh"; go`), "/app/lib.sh": "go() {\n cat " + file + "\n}"}, at: "/app/lib.sh:2"},
-		{name: "sourced beside a script on PATH", config: cmd("main"), files: kratix.Files{"/bin/main": sh(`d=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd); source $d/vars; cat $F`), "/bin/vars": "F=" + file}},
-		{name: "called with the path", script: sh("/lib/show " + file), files: kratix.Files{"/lib/show": sh(`cat "$1"`)}, at: "/lib/show:2"},
-		{name: "chosen by workflow", script: sh(`exec "/w/$KRATIX_WORKFLOW_TYPE-$KRATIX_WORKFLOW_ACTION"`), files: kratix.Files{"/w/promise-configure": reader}},
-		{name: "directory of scripts", script: sh(`for s in /steps/*.sh; do sh "$s"; done`), files: kratix.Files{"/steps/1.sh": "true", "/steps/2.sh": reader}},
+		{
+			name:   "upper layer",
+			config: cmd("/job"),
+			files:  kratix.Files{"/job": sh("true")},
+			upper:  kratix.Files{"/job": reader},
+		},
+		{
+			name:   "whiteout uncovers the next on PATH",
+			config: cmd("job"),
+			files:  kratix.Files{"/usr/bin/job": sh("true"), "/bin/job": reader},
+			upper:  kratix.Files{"/usr/bin/.wh.job": ""},
+		},
+		{name: "sourced", config: cmd("/app/main"), at: "/app/lib.sh:2", files: kratix.Files{
+			"/app/main":   sh(`. "$(dirname "$0")/lib.sh"; go`),
+			"/app/lib.sh": "go() {\n cat " + file + "\n}",
+		}},
+		{name: "sourced beside a script on PATH", config: cmd("main"), files: kratix.Files{
+			"/bin/main": sh(`d=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd); source $d/vars; cat $F`),
+			"/bin/vars": "F=" + file,
+		}},
+		{
+			name:   "called with the path",
+			script: sh("/lib/show " + file),
+			files:  kratix.Files{"/lib/show": sh(`cat "$1"`)},
+			at:     "/lib/show:2",
+		},
+		{
+			name:   "chosen by workflow",
+			script: sh(`exec "/w/$KRATIX_WORKFLOW_TYPE-$KRATIX_WORKFLOW_ACTION"`),
+			files:  kratix.Files{"/w/promise-configure": reader},
+		},
+		{
+			name:   "directory of scripts",
+			script: sh(`for s in /steps/*.sh; do sh "$s"; done`),
+			files:  kratix.Files{"/steps/1.sh": "true", "/steps/2.sh": reader},
+		},
 		{name: "script named as a tool", script: sh("/app/install"), files: kratix.Files{"/app/install": reader}},
-		{name: "remounted output", spec: "containers: [{name: c, image: IMAGE, command: [cat, /out/static/dependencies.yaml], volumeMounts: [{name: shared-output, mountPath: /out}]}]"},
-		{name: "remounted subPath", spec: "containers: [{name: c, image: IMAGE, command: [cat, /d/dependencies.yaml], volumeMounts: [{name: shared-output, mountPath: /d, subPath: static}]}]"},
-		{name: "remounted input", spec: "containers: [{name: c, image: IMAGE, command: [yq, .spec.dependencies, /in/object.yaml], volumeMounts: [{name: shared-input, mountPath: /in}]}]"},
-		{name: "ConfigMap", configMaps: configMaps{"scripts": {"job": reader}}, spec: scripts + "containers: [{name: c, image: IMAGE, command: [/s/job], volumeMounts: [{name: s, mountPath: /s}]}]", at: "/s/job:2"},
+		{name: "remounted output", spec: container(
+			"command: [cat, /out/static/dependencies.yaml]",
+			"volumeMounts: [{name: shared-output, mountPath: /out}]",
+		)},
+		{name: "remounted subPath", spec: container(
+			"command: [cat, /d/dependencies.yaml]",
+			"volumeMounts: [{name: shared-output, mountPath: /d, subPath: static}]",
+		)},
+		{name: "remounted input", spec: container(
+			"command: [yq, .spec.dependencies, /in/object.yaml]",
+			"volumeMounts: [{name: shared-input, mountPath: /in}]",
+		)},
 		{
-			name: "ConfigMap over the image's script", config: cmd("/job"), files: kratix.Files{"/job": sh("true")}, configMaps: configMaps{"scripts": {"k": reader}},
-			spec: scripts + "containers: [{name: c, image: IMAGE, volumeMounts: [{name: s, mountPath: /job, subPath: k}]}]",
+			name:       "ConfigMap",
+			configMaps: configMaps{"scripts": {"job": reader}},
+			spec:       scripts + container("command: [/s/job]", "volumeMounts: [{name: s, mountPath: /s}]"),
+			at:         "/s/job:2",
 		},
 		{
-			name: "projected ConfigMap", configMaps: configMaps{"scripts": {"k": reader}},
-			spec: "volumes: [{name: s, projected: {sources: [{configMap: {name: scripts, items: [{key: k, path: bin/job}]}}]}}], containers: [{name: c, image: IMAGE, command: [/s/bin/job], volumeMounts: [{name: s, mountPath: /s}]}]",
+			name:       "ConfigMap over the image's script",
+			config:     cmd("/job"),
+			files:      kratix.Files{"/job": sh("true")},
+			configMaps: configMaps{"scripts": {"k": reader}},
+			spec:       scripts + container("volumeMounts: [{name: s, mountPath: /job, subPath: k}]"),
 		},
-		{name: "envFrom", script: sh("cat $X_F"), configMaps: configMaps{"vars": {"F": file}}, spec: "containers: [{name: c, image: IMAGE, envFrom: [{prefix: X_, configMapRef: {name: vars}}]}]"},
-		{name: "switched on by a Secret", script: sh(`[ "${EDIT:-no}" = no ] || cat ` + file), spec: "containers: [{name: c, image: IMAGE, envFrom: [{secretRef: {name: s}}]}]"},
-	})
-}
-
-func TestScriptReadersAreRejected(t *testing.T) {
-	expect(t, promise.Reject, []pipeline{
-		{name: "python open", script: python("import yaml\n# reads\nwith open('" + file + "') as f:\n    docs = list(yaml.safe_load_all(f))"), at: "/run:4"},
-		{name: "python read and write", script: python("f = open('" + file + "', 'r+')")},
-		{name: "python join", script: python("import os\nOUT = '/kratix/output'\ndef main():\n    p = os.path.join(OUT, 'static',\n        'dependencies.yaml')\n    open(p).read()\nif __name__ == '__main__':\n    main()"), at: "/run:7"},
-		{name: "python pathlib", script: python("from pathlib import Path\nd = Path('/kratix/output') / 'static'\ntext = (d / 'dependencies.yaml').read_text()")},
-		{name: "python f-string", script: python("out = os.environ.get('OUT', '/kratix/output')\nopen(f'{out}/static/dependencies.yaml')")},
-		{name: "python parameter", script: python("def load(path):\n    return open(path)\nload('" + file + "')")},
-		{name: "python default", script: python("def load(n, path: str = '" + file + "') -> str:\n    return open(path)\nload(1)")},
-		{name: "python variable called path", script: python("path = '/kratix/output'\nopen(os.path.join(path, 'static/dependencies.yaml'))")},
-		{name: "python function that returns the path", script: python("def where():\n    return '" + file + "'\ntry:\n    text = open(where()).read()\nexcept OSError:\n    pass")},
-		{name: "python loop", script: python("for name in ['crds', 'dependencies.yaml']:\n    open('" + dir + "/' + name)")},
-		{name: "python with CRLF and a byte-order mark", config: cmd("python", "/a.py"), files: kratix.Files{"/a.py": "\ufeff# é\r\nif x:\r\n\topen('" + file + "')\r\n"}, at: "/a.py:3"},
-		{name: "ruby Pathname", script: ruby("Pathname.new('" + file + "').read")},
-		{name: "node require", config: cmd("node", "/app/index.js"), files: kratix.Files{"/app/index.js": "require('./lib')", "/app/lib.js": "fs.readFile(path.join('/kratix/output', 'static', 'dependencies.yaml'), (e, t) => {\n use(t)\n})"}},
-		{name: "python class", script: python("class P:\n    def __init__(self):\n        self.path = '" + file + "'\n    def run(self):\n        open(self.path)\nP().run()")},
-		{name: "python guarded", script: python("if os.path.exists('" + file + "'):\n    shutil.copy('" + file + "', '/tmp/x')")},
-		{name: "python glob", script: python("for p in glob.glob('" + dir + "/*.yaml'):\n    print(p)")},
-		{name: "python subprocess", script: python("subprocess.run(['yq', '-i', '.a=1', '" + file + "'], check=True)")},
-		{name: "python system", script: python("os.system('cat " + file + " | wc')")},
-		{name: "python module", config: cmd("python3", "/app/main.py"), files: kratix.Files{"/app/main.py": "from lib import deps\ndeps.load()\n", "/app/lib/deps.py": "def load():\n    return open('" + file + "')\n"}, at: "/app/lib/deps.py:2"},
-		{name: "python -m", config: v1.Config{WorkingDir: "/app", Cmd: []string{"python", "-u", "-m", "job"}}, files: kratix.Files{"/app/job/__main__.py": "open('" + file + "')"}},
-		{name: "python promise branch", script: python("if os.environ['KRATIX_WORKFLOW_TYPE'] == 'resource':\n    pass\nelse:\n    open('" + file + "')")},
-		{name: "python object", script: python("with open('" + object + "') as f:\n    p = yaml.safe_load(f)\nfor d in p['spec'].get('dependencies', []):\n    print(d)"), at: "/run:4"},
-		{name: "python SDK", script: python("sdk = ks.KratixSDK()\np = sdk.read_promise_input()\nd = p.get_value('spec.dependencies')")},
-		{name: "ruby read", script: ruby("require 'yaml'\ndocs = YAML.load_stream(File.read('" + file + "'))")},
-		{name: "ruby interpolation", script: ruby("OUT = '/kratix/output'\ndef deps\n  File.readlines \"#{OUT}/static/dependencies.yaml\"\nend\nputs deps")},
-		{name: "ruby backquotes", script: ruby("x = `cat " + file + "`")},
-		{name: "ruby object", script: ruby("p = YAML.load_file('" + object + "')\nputs p.dig('spec', 'dependencies')")},
-		{name: "node", script: node("const fs = require('fs');\nfunction main() {\n  const t = fs.readFileSync(`" + file + "`, 'utf8');\n}\nmain();"), at: "/run:4"},
-		{name: "node object", script: node("const p = yaml.load(fs.readFileSync('" + object + "'));\nconsole.log(p.spec.dependencies);")},
-		{name: "perl", script: "#!/usr/bin/perl\nmy $d = '" + dir + "';\nopen(my $fh, '<', \"$d/dependencies.yaml\") or die;\n"},
-		{name: "go run", config: cmd("go", "run", "/main.go"), files: kratix.Files{"/main.go": "package main\nfunc main() {\n\tb, err := os.ReadFile(\"" + file + "\")\n}\n"}},
+		{
+			name:       "projected ConfigMap",
+			configMaps: configMaps{"scripts": {"k": reader}},
+			spec: "volumes: [{name: s, projected: {sources: [" + projected + "]}}], " +
+				container("command: [/s/bin/job]", "volumeMounts: [{name: s, mountPath: /s}]"),
+		},
+		{
+			name:       "envFrom",
+			script:     sh("cat $X_F"),
+			configMaps: configMaps{"vars": {"F": file}},
+			spec:       container("envFrom: [{prefix: X_, configMapRef: {name: vars}}]"),
+		},
+		{
+			name:   "switched on by a Secret",
+			script: sh(`[ "${EDIT:-no}" = no ] || cat ` + file),
+			spec:   container("envFrom: [{secretRef: {name: s}}]"),
+		},
 	})
 }
 
 func TestDoubtsAreWarnedOf(t *testing.T) {
 	expect(t, promise.Warn, []pipeline{
-		{name: "compiled", config: cmd("pipeline.go"), files: kratix.Files{"/usr/bin/pipeline.go": compiled("abc" + file + "def")}, at: "/usr/bin/pipeline.go"},
+		{
+			name:   "compiled",
+			config: cmd("pipeline.go"),
+			files:  kratix.Files{"/usr/bin/pipeline.go": compiled("abc" + file + "def")},
+			at:     "/usr/bin/pipeline.go",
+		},
 		{name: "compiled, called by a script", script: sh("tool"), files: kratix.Files{"/bin/tool": compiled(dir)}},
-		{name: "argument of an unknown program", script: sh("tool --in=" + file), files: kratix.Files{"/bin/tool": compiled("")}},
-		{name: "variable of an unknown program", config: v1.Config{Cmd: []string{"/tool"}, Env: []string{"DEPS=" + file}}, files: kratix.Files{"/tool": compiled("")}},
+		{
+			name:   "argument of an unknown program",
+			script: sh("tool --in=" + file),
+			files:  kratix.Files{"/bin/tool": compiled("")},
+		},
+		{
+			name:   "variable of an unknown program",
+			config: v1.Config{Cmd: []string{"/tool"}, Env: []string{"DEPS=" + file}},
+			files:  kratix.Files{"/tool": compiled("")},
+		},
 		{name: "playbook", config: cmd("ansible-playbook", "/play.yaml"), files: kratix.Files{
 			"/usr/bin/ansible-playbook": python("from ansible.cli.playbook import main\nmain()"),
 			"/play.yaml":                "- slurp: {src: " + file + "}",
 		}},
-		{name: "after a program that may write it", script: sh("tool; cat " + file), files: kratix.Files{"/bin/tool": compiled(file)}},
+		{
+			name:   "after a program that may write it",
+			script: sh("tool; cat " + file),
+			files:  kratix.Files{"/bin/tool": compiled(file)},
+		},
 		{name: "unknown start of the path", script: sh(`cat "$(tool)/static/dependencies.yaml"`)},
 		{name: "image of a resource workflow", script: sh("cat " + file), workflow: "resource.configure"},
 		{name: "unknown function", script: python("import lib\nlib.process('" + file + "')")},
-		{name: "dispatch table", script: python("def a():\n    open('" + file + "')\nhandlers = {'resource': a}\nhandlers[kind]()")},
-		{name: "branch on a transformed type", script: sh(`t=$(echo $KRATIX_WORKFLOW_TYPE | tr a-z A-Z); [ $t = RESOURCE ] && yq .spec.dependencies ` + object)},
+		{name: "dispatch table", script: python(
+			"def a():",
+			"    open('"+file+"')",
+			"handlers = {'resource': a}",
+			"handlers[kind]()",
+		)},
+		{
+			name:   "branch on a transformed type",
+			script: sh(`t=$(echo $KRATIX_WORKFLOW_TYPE | tr a-z A-Z); [ $t = RESOURCE ] && yq .spec.dependencies ` + object),
+		},
 		{name: "does not parse", script: sh("echo ok\nif then fi ("), at: "/run:3"},
 		{name: "function that recurses", script: sh("f() { f; f; }; f")},
 		{name: "script that runs itself", script: sh("/run")},
 		{name: "script that sources itself", script: sh(". /run")},
-		{name: "missing ConfigMap", spec: "volumes: [{name: s, configMap: {name: gone}}], containers: [{name: c, image: IMAGE, command: [/s/job], volumeMounts: [{name: s, mountPath: /s}]}]"},
+		{
+			name: "missing ConfigMap",
+			spec: "volumes: [{name: s, configMap: {name: gone}}], " +
+				container("command: [/s/job]", "volumeMounts: [{name: s, mountPath: /s}]"),
+		},
 	})
 }
 

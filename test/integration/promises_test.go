@@ -37,14 +37,16 @@ func inlinePromise(name, script string) string {
 func readerImage(t *testing.T, registry *kratix.Registry) string {
 	t.Helper()
 	// The test's name makes the layer one that no replica has cached.
-	return registry.Push(t, "reader", kratix.Image(t, v1.Config{Cmd: []string{"/job"}}, kratix.Files{"/job": "#!/bin/sh\n" + readStatic + " # " + t.Name()}))
+	files := kratix.Files{"/job": "#!/bin/sh\n" + readStatic + " # " + t.Name()}
+	return registry.Push(t, "reader", kratix.Image(t, v1.Config{Cmd: []string{"/job"}}, files))
 }
 
 func TestPromiseReaderIsRejectedAndRealPromisesAreAdmitted(t *testing.T) {
 	t.Parallel()
 	s := withKratix(t)
 	_, err := s.Write(inlinePromise("reader", readStatic))
-	s.Refused(err, `workflow promise.configure, pipeline "main", container "step1", command[2]:1: cat reads `+kratix.StaticFile, "inlay promise migrate")
+	const place = `workflow promise.configure, pipeline "main", container "step1", command[2]:1`
+	s.Refused(err, place+": cat reads "+kratix.StaticFile, "inlay promise migrate")
 
 	kratix.AdmitRealPromises(t, s.Client)
 	if logs := inlay.Logs(); strings.Contains(logs, "no matches for kind") {
@@ -92,7 +94,7 @@ func TestPromiseConfigMapsAndPullSecretsComeFromThePipelinesNamespace(t *testing
 	s.Refused(err, "/job:2: cat reads")
 
 	s.Put("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: s}\ndata: {run: " + readStatic + "}")
-	_, err = write("volumes: [{name: s, configMap: {name: s}}], containers: [{name: c, command: [/s/run], volumeMounts: [{name: s, mountPath: /s}]}]")
+	_, err = write(kratix.RunningConfigMap)
 	s.Refused(err, "/s/run:1: cat reads")
 }
 
@@ -105,21 +107,24 @@ func TestPromiseWithASlowImageIsAdmittedAndReportedLater(t *testing.T) {
 	defer answer()
 	registry.Intercept(func(http.ResponseWriter, *http.Request) bool { <-slow.Done(); return false })
 
-	s.Holds(s.Put(kratix.Promise("slow", "promise.configure", kratix.Using(reference))), "could not be fetched in time", "in the background")
+	warnings := s.Put(kratix.Promise("slow", "promise.configure", kratix.Using(reference)))
+	s.Holds(warnings, "could not be fetched in time", "in the background")
 	answer()
 	kube.Eventually(t, func() error {
 		var events eventsv1.EventList
-		s.Must(s.Client.List(t.Context(), &events, client.InNamespace("default"), client.MatchingFields{"regarding.name": "slow"}))
+		regarding := client.MatchingFields{"regarding.name": "slow"}
+		s.Must(s.Client.List(t.Context(), &events, client.InNamespace("default"), regarding))
 		if len(events.Items) != 1 {
 			return fmt.Errorf("%d events", len(events.Items))
 		}
 		s.Holds(events.Items[0].Reason+" "+events.Items[0].Note, "ReadsStaticDependencies", "/job:2: cat reads")
 		return nil
 	})
-	if count, err := inlay.Metric(t.Context(), "inlay_promise_background_scans_total", `result="reader"`); err != nil || count != 1 {
+	count, err := inlay.Metric(t.Context(), "inlay_promise_background_scans_total", `result="reader"`)
+	if err != nil || count != 1 {
 		t.Errorf("the metric is %v: %v", count, err)
 	}
-	_, err := cluster.Kubectl(t.Context(), "delete", "promise", "slow")
+	_, err = cluster.Kubectl(t.Context(), "delete", "promise", "slow")
 	s.Must(err)
 }
 
@@ -138,12 +143,16 @@ func TestPromiseThatAlreadyOffendsStaysManageable(t *testing.T) {
 	patch := func(name, patch string, flags ...string) error {
 		return kubectl(append([]string{"patch", "promise", name, "--type=merge", "--patch", patch}, flags...)...)
 	}
-	const newDependency = `{"spec": {"dependencies": [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "b"}}]}}`
+	const newDependency = `{"spec": {"dependencies": [
+		{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "b"}}]}}`
 	liveAndDie := func(name string) {
 		t.Helper()
-		s.Must(patch(name, `{"metadata": {"finalizers": ["kratix.io/cleanup"], "labels": {"a": "b"}, "annotations": {"kratix.io/traceparent": "1"}},
+		s.Must(patch(name, `{
+			"metadata": {
+				"finalizers": ["kratix.io/cleanup"], "labels": {"a": "b"}, "annotations": {"kratix.io/traceparent": "1"}},
 			"spec": {"workflows": {"config": {}, "resource": {}}}}`))
-		s.Must(patch(name, `{"status": {"workflows": 1, "workflowsSucceeded": 1, "workflowsFailed": 0}}`, "--subresource=status"))
+		const status = `{"status": {"workflows": 1, "workflowsSucceeded": 1, "workflowsFailed": 0}}`
+		s.Must(patch(name, status, "--subresource=status"))
 		s.Must(kubectl("delete", "promise", name, "--wait=false"))
 		s.Must(patch(name, `{"metadata": {"finalizers": null}}`))
 		s.Refused(kubectl("get", "promise", name), "NotFound")
@@ -185,13 +194,15 @@ func TestPromiseIsMigratedFromWhatTheClusterHolds(t *testing.T) {
 		"server-side": {"apply", "-f", "-", "--server-side", "--force-conflicts"},
 	} {
 		// The annotation stands for a Promise that was installed before Inlay.
-		installed := strings.Replace(inlinePromise(name, readStatic), "metadata:\n", "metadata:\n  annotations: {inlay.dev/allow-static-dependencies: old}\n", 1)
+		const annotated = "metadata:\n  annotations: {inlay.dev/allow-static-dependencies: old}\n"
+		installed := strings.Replace(inlinePromise(name, readStatic), "metadata:\n", annotated, 1)
 		pipe(installed, kubectl, "create", "-f", "-")
 		exported := pipe("", kubectl, "get", "promise", name, "-o", "yaml", "--show-managed-fields")
 		first := pipe(exported, binary, append(migrate, "--keep-dependencies")...)
 		pipe(first, kubectl, apply...)
 		pipe(pipe(first, binary, migrate...), kubectl, apply...)
-		s.Holds(pipe("", kubectl, "get", "promise", name, "-o", "jsonpath={.spec.dependencies} {..containers[*].name}"), "[] static-deps step1 static-deps-finish")
+		stored := pipe("", kubectl, "get", "promise", name, "-o", "jsonpath={.spec.dependencies} {..containers[*].name}")
+		s.Holds(stored, "[] static-deps step1 static-deps-finish")
 		pipe("", kubectl, "delete", "promise", name)
 	}
 }
@@ -202,7 +213,10 @@ func TestPromiseAudit(t *testing.T) {
 	work := func(name, promise string) {
 		s.Put(fmt.Sprintf(`apiVersion: platform.kratix.io/v1alpha1
 kind: Work
-metadata: {name: %s, namespace: kratix-platform-system, labels: {kratix.io/promise-name: %s, kratix.io/work-type: static-dependency}}
+metadata:
+  name: %s
+  namespace: kratix-platform-system
+  labels: {kratix.io/promise-name: %s, kratix.io/work-type: static-dependency}
 spec: {promiseName: %[2]s}`, name, promise))
 	}
 	for _, name := range []string{"one-work", "no-work", "two-works"} {
@@ -218,13 +232,17 @@ spec:
   version: v1
   promiseRef: {name: one-work}
   promiseSpec:
-    workflows: {resource: {configure: [{metadata: {name: old}, spec: {` + kratix.Running("example.org/x", readStatic) + `}}]}}`)
+    workflows:
+      resource:
+        configure: [{metadata: {name: old}, spec: {` + kratix.Running("example.org/x", readStatic) + `}}]`)
 
 	binary, err := cluster.Binary()
 	s.Must(err)
 	out, err := cluster.Command(t.Context(), binary, "promise", "audit", "--no-images").Output()
 	s.Refused(err, "exit status 1")
 	s.Holds(strings.Join(strings.Fields(string(out)), " "),
-		"Promise one-work admit 0", "Promise no-work reject 1", "Promise two-works reject 1", "PromiseRevision one-work-v1 reject 1",
-		"no Work in kratix-platform-system", "2 Works in kratix-platform-system claim its static dependencies (b, c)", `pipeline "old"`)
+		"Promise one-work admit 0",
+		"Promise no-work reject 1", "no Work in kratix-platform-system",
+		"Promise two-works reject 1", "2 Works in kratix-platform-system claim its static dependencies (b, c)",
+		"PromiseRevision one-work-v1 reject 1", `pipeline "old"`)
 }

@@ -43,6 +43,10 @@ func Running(image string, scripts ...string) string {
 	return "containers: [" + strings.Join(containers, ", ") + "]"
 }
 
+// RunningConfigMap is a pipeline's spec with one container, which runs the key "run" of the ConfigMap "s" as /s/run.
+const RunningConfigMap = "volumes: [{name: s, configMap: {name: s}}], " +
+	"containers: [{name: c, command: [/s/run], volumeMounts: [{name: s, mountPath: /s}]}]"
+
 // Using returns a pipeline's spec with one container, step1, that runs what its image says.
 func Using(image string) string { return fmt.Sprintf("containers: [{name: step1, image: %q}]", image) }
 

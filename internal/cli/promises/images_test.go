@@ -28,7 +28,8 @@ func TestASlowImageIsNamed(t *testing.T) {
 		})
 		return false
 	})
-	images := &progressImages{images: image.NewFetcher(image.Options{Hosts: image.Hosts{registry.Host}}), messages: cli.NewPrinter(messages)}
+	fetcher := image.NewFetcher(image.Options{Hosts: image.Hosts{registry.Host}})
+	images := &progressImages{images: fetcher, messages: cli.NewPrinter(messages)}
 	_, err := images.Fetch(t.Context(), image.Request{Reference: reference})
 	must.Do(t, err)
 }

@@ -131,7 +131,8 @@ func (f fixture) testVerdicts(t *testing.T) {
 		kratix.Promise("migrated", "promise.configure", "containers: [{command: [/inlay-emit-dependencies]}]"),
 		work("e", "migrated", "static-dependency"),
 		running("kratix-v066", "true"), untypedWork,
-		running("two-works", "true"), work("c", "two-works", "static-dependency"), work("d", "two-works", "static-dependency"),
+		running("two-works", "true"),
+		work("c", "two-works", "static-dependency"), work("d", "two-works", "static-dependency"),
 		kratix.Promise("unreadable", "promise.configure", "containers: [{args: [1]}]"),
 	} {
 		s.Put(object)
@@ -196,6 +197,7 @@ func (f fixture) testPages(t *testing.T) {
 		}
 	}
 	if found != count || !w.fetched.Load() || w.listedAfterwards.Load() {
-		t.Errorf("found %d of %d; fetched: %v; listed afterwards: %v", found, count, w.fetched.Load(), w.listedAfterwards.Load())
+		t.Errorf("found %d of %d; fetched: %v; listed afterwards: %v",
+			found, count, w.fetched.Load(), w.listedAfterwards.Load())
 	}
 }

@@ -3,6 +3,7 @@ package image
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -51,26 +52,30 @@ func TestAnIndexStaysSmallAndKeepsThePipelinesScript(t *testing.T) {
 	run, _ := im.Open("/z/run")
 	huge, _ := im.Open("/z/huge")
 	library, exists := im.Open("/usr/lib/python3/module7")
-	if weight := im.layers[0].weight; weight > roomForKratixScripts || run.Text == "" || !huge.TooLarge || !exists || library.Text != "" {
+	weight := im.layers[0].weight
+	if weight > roomForKratixScripts || run.Text == "" || !huge.TooLarge || !exists || library.Text != "" {
 		t.Errorf("weight %d, script %+v, huge %v, library %+v", weight, run, huge.TooLarge, library)
 	}
 }
 
 func TestLimits(t *testing.T) {
-	if _, err := scanLayer(bytes.NewReader(gzipped(t, kratix.Files{"/a": strings.Repeat("\x00", 2<<20)})), 1<<20); err == nil || !strings.Contains(err.Error(), "more than 1 MiB") {
+	zeros := gzipped(t, kratix.Files{"/a": strings.Repeat("\x00", 2<<20)})
+	_, err := scanLayer(bytes.NewReader(zeros), 1<<20)
+	if err == nil || !strings.Contains(err.Error(), "more than 1 MiB") {
 		t.Errorf("unpacked size: got %v", err)
 	}
 	links := kratix.Files{}
 	for i := range 3000 {
 		links[fmt.Sprint("/", i)] = "-> " + strings.Repeat("a", 3000)
 	}
-	if _, err := scanLayer(bytes.NewReader(links.Tar(t)), maxUnpacked); err == nil || !strings.Contains(err.Error(), "more scripts and links") {
+	if _, err := scanLayer(bytes.NewReader(links.Tar(t)), maxUnpacked); !errors.Is(err, errTooManyFiles) {
 		t.Errorf("index: got %v", err)
 	}
 	if err := checkSize(&v1.Manifest{Layers: []v1.Descriptor{{Size: maxSize}, {Size: 1}}}); err == nil {
 		t.Error("an image past the size limit passed")
 	}
-	if _, err := scanLayer(bytes.NewReader(kratix.Files{"/a": strings.Repeat("a", 4096)}.Tar(t)[:1024]), maxUnpacked); err == nil {
+	truncated := kratix.Files{"/a": strings.Repeat("a", 4096)}.Tar(t)[:1024]
+	if _, err := scanLayer(bytes.NewReader(truncated), maxUnpacked); err == nil {
 		t.Error("a truncated layer passed")
 	}
 }
@@ -88,7 +93,9 @@ func TestTheCacheDropsWhatWasUsedLongestAgo(t *testing.T) {
 }
 
 func FuzzLayer(f *testing.F) {
-	f.Add(kratix.Files{"/a/": "", "/a/b": "-> ../c", "/c": "kratix", "/d": "=> c", "/a/.wh.e": "", "/a/.wh..wh..opq": ""}.Tar(f))
+	f.Add(kratix.Files{
+		"/a/": "", "/a/b": "-> ../c", "/c": "kratix", "/d": "=> c", "/a/.wh.e": "", "/a/.wh..wh..opq": "",
+	}.Tar(f))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		l, err := scanLayer(bytes.NewReader(data), 4<<20)
 		if err != nil {

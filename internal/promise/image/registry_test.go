@@ -57,7 +57,8 @@ func TestAnImageIsReadOnceAndAMovedTagIsSeen(t *testing.T) {
 	burst.Wait()
 	reads := registry.BlobReads.Load()
 	if got := script(t, f, req); got != "old" || registry.BlobReads.Load() != reads || layerReads.Load() != 1 {
-		t.Errorf("got %q after %d layer reads, and %d more blob reads", got, layerReads.Load(), registry.BlobReads.Load()-reads)
+		more := registry.BlobReads.Load() - reads
+		t.Errorf("got %q after %d layer reads, and %d more blob reads", got, layerReads.Load(), more)
 	}
 	registry.Push(t, "a", withScript(t, "new"))
 	if got := script(t, f, req); got != "new" {
@@ -68,8 +69,13 @@ func TestAnImageIsReadOnceAndAMovedTagIsSeen(t *testing.T) {
 func TestIndexesAndZstd(t *testing.T) {
 	registry, f := start(t)
 	var index v1.ImageIndex = empty.Index
-	for _, platform := range []v1.Platform{{OS: "unknown", Architecture: "unknown"}, {OS: "linux", Architecture: "s390x"}, {OS: "linux", Architecture: "riscv64"}} {
-		im, err := mutate.AppendLayers(empty.Image, kratix.Files{"/run": platform.Architecture}.Layer(t, tarball.WithCompression(compression.ZStd)))
+	for _, platform := range []v1.Platform{
+		{OS: "unknown", Architecture: "unknown"},
+		{OS: "linux", Architecture: "s390x"},
+		{OS: "linux", Architecture: "riscv64"},
+	} {
+		layer := kratix.Files{"/run": platform.Architecture}.Layer(t, tarball.WithCompression(compression.ZStd))
+		im, err := mutate.AppendLayers(empty.Image, layer)
 		must.Do(t, err)
 		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: im, Descriptor: v1.Descriptor{Platform: &platform}})
 	}
@@ -109,7 +115,8 @@ func TestALayerThatIsNotItsDigestIsRefused(t *testing.T) {
 		_, _ = w.Write(gzipped(t, kratix.Files{"/run": "x"}))
 		return true
 	})
-	if _, err := f.Fetch(t.Context(), Request{Reference: reference}); err == nil || !strings.Contains(err.Error(), "checksum") {
+	_, err := f.Fetch(t.Context(), Request{Reference: reference})
+	if err == nil || !strings.Contains(err.Error(), "checksum") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -149,11 +156,13 @@ func TestACredentialGoesOnlyToItsOwnRegistry(t *testing.T) {
 		return false
 	})
 	logins := append(credentials(t, storage.Host, "another's"), credentials(t, registry.Host, "expired")...)
-	if got := script(t, f, Request{Reference: reference, Credentials: append(logins, credentials(t, "http://"+registry.Host, "right")...)}); got != "private" {
+	withRightLogin := append(logins, credentials(t, "http://"+registry.Host, "right")...)
+	if got := script(t, f, Request{Reference: reference, Credentials: withRightLogin}); got != "private" {
 		t.Errorf("got %q", got)
 	}
 	// It is cached now, and still must not be had without a login.
-	if _, err := f.Fetch(t.Context(), Request{Reference: reference, Credentials: logins}); err == nil || err.Error() != "the registry answered 401 Unauthorized" || IsTemporary(err) {
+	_, err := f.Fetch(t.Context(), Request{Reference: reference, Credentials: logins})
+	if err == nil || err.Error() != "the registry answered 401 Unauthorized" || IsTemporary(err) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -161,7 +170,8 @@ func TestACredentialGoesOnlyToItsOwnRegistry(t *testing.T) {
 func TestABusyRegistryIsTriedAgainAndNeverQuoted(t *testing.T) {
 	for _, busyAt := range []string{"/manifests/v1", "/manifests/sha256:", "/blobs/"} {
 		registry, f := start(t)
-		reference := registry.Push(t, "a", mutate.AppendManifests(empty.Index, mutate.IndexAddendum{Add: withScript(t, "text")}))
+		index := mutate.AppendManifests(empty.Index, mutate.IndexAddendum{Add: withScript(t, "text")})
+		reference := registry.Push(t, "a", index)
 		registry.Intercept(func(w http.ResponseWriter, req *http.Request) bool {
 			switch _, password, _ := req.BasicAuth(); {
 			case password != "right":
@@ -264,7 +274,8 @@ func TestWhoMayBeContacted(t *testing.T) {
 	} {
 		f, network := NewFetcher(Options{Hosts: test.hosts}), new(recorder)
 		f.transport = guardedTransport{network}
-		if _, err := f.Fetch(t.Context(), Request{Reference: test.reference}); err == nil || (network.requests.Load() > 0) != test.want {
+		_, err := f.Fetch(t.Context(), Request{Reference: test.reference})
+		if err == nil || (network.requests.Load() > 0) != test.want {
 			t.Errorf("%+v: %d requests, %v", test, network.requests.Load(), err)
 		}
 	}
@@ -273,7 +284,8 @@ func TestWhoMayBeContacted(t *testing.T) {
 func TestResolvedAddressesAreChecked(t *testing.T) {
 	for address, want := range map[string]bool{
 		"10.0.0.1:443": true, "127.0.0.1:5000": true, "[2001:db8::1]:443": true,
-		"169.254.169.254:80": false, "[::ffff:169.254.0.1]:80": false, "[fe80::1%eth0]:80": false, "[fd00:ec2::254]:80": false,
+		"169.254.169.254:80": false, "[::ffff:169.254.0.1]:80": false,
+		"[fe80::1%eth0]:80": false, "[fd00:ec2::254]:80": false,
 	} {
 		if err := checkDial("tcp", address, nil); (err == nil) != want {
 			t.Errorf("%s: got %v", address, err)

@@ -82,7 +82,11 @@ func TestRunawayScriptsEndInAVerdictOrAWarning(t *testing.T) {
 }
 
 func TestAWordThatCannotBeExpandedHidesNothingAfterIt(t *testing.T) {
-	for _, line := range []string{`echo $((++a++))`, `x=$((++a++))`, `declare -A m; echo "${m[n -a]: $}" ${m[(1)]} ${m[!a]:=b}`} {
+	for _, line := range []string{
+		`echo $((++a++))`,
+		`x=$((++a++))`,
+		`declare -A m; echo "${m[n -a]: $}" ${m[(1)]} ${m[!a]:=b}`,
+	} {
 		if trace := follow(t.Context(), line+"\ncat "+evidence.StaticFile); !saw(trace, evidence.Read) {
 			t.Errorf("%s: got %+v", line, trace)
 		}
@@ -92,9 +96,11 @@ func TestAWordThatCannotBeExpandedHidesNothingAfterIt(t *testing.T) {
 func TestALongScriptIsFollowedToItsEnd(t *testing.T) {
 	var script strings.Builder
 	for i := range 2000 {
-		fmt.Fprintf(&script, "v%d=$(yq .spec.f%d /kratix/input/object.yaml)\n[ -z \"$v%[1]d\" ] || echo \"$v%[1]d\" > /kratix/output/o.yaml\n", i%40, i)
+		fmt.Fprintf(&script, "v%d=$(yq .spec.f%d /kratix/input/object.yaml)\n", i%40, i)
+		fmt.Fprintf(&script, "[ -z \"$v%d\" ] || echo \"$v%[1]d\" > /kratix/output/o.yaml\n", i%40)
 	}
-	if trace := follow(t.Context(), script.String()+"cat "+evidence.StaticFile); !saw(trace, evidence.Read) || len(trace.Accesses) != 1 {
+	trace := follow(t.Context(), script.String()+"cat "+evidence.StaticFile)
+	if !saw(trace, evidence.Read) || len(trace.Accesses) != 1 {
 		t.Errorf("got %+v", trace)
 	}
 }
@@ -129,9 +135,14 @@ func fuzz(f *testing.F, header func(string) string) {
 func FuzzShell(f *testing.F) {
 	for _, seed := range []string{
 		"f() { local a=(x $1); cat ${a[1]%.bak}; return 1; }; cd /kratix/output; f static/dependencies.yaml.bak || exit",
-		"case $A in a|b) . /run x;& *) shift;; esac; while read -r l; do break; done <<EOF\n$(yq '.spec[\"dependencies\"]' /kratix/input/object.yaml)\nEOF",
-		"[[ -f a && ! $b =~ c ]] && cp -rt /kratix/output a/* 2>&1 | xargs -I{} sh -c 'tar -xf {} -C .'; find . -name x -exec sed -e 1r\\ a {} +",
-		"declare -A m=([a]=b); for ((i=0;i<2;i++)); do printf -v x %s \"${m[a]:-$@}\"; done; trap 'ln -s a b' EXIT; python3 -c 'x' <(ls) >a",
+		`case $A in a|b) . /run x;& *) shift;; esac
+while read -r l; do break; done <<EOF
+$(yq '.spec["dependencies"]' /kratix/input/object.yaml)
+EOF`,
+		`[[ -f a && ! $b =~ c ]] && cp -rt /kratix/output a/* 2>&1 | xargs -I{} sh -c 'tar -xf {} -C .'
+find . -name x -exec sed -e 1r\ a {} +`,
+		`declare -A m=([a]=b); for ((i=0;i<2;i++)); do printf -v x %s "${m[a]:-$@}"; done
+trap 'ln -s a b' EXIT; python3 -c 'x' <(ls) >a`,
 	} {
 		f.Add(seed)
 	}
@@ -142,9 +153,14 @@ func FuzzShell(f *testing.F) {
 func FuzzScript(f *testing.F) {
 	languages := []string{"python", "ruby", "node", "perl", "php", "go", "lua"}
 	for _, seed := range []string{
-		"import a.b as c\n@x\ndef f(p, q=1):\n  with open(f'{p}/x', mode='w') as g, h as i: return Path(p) / 'a%s' % q\nif not os.getenv('A') in ('a',): f(sys.argv[1])",
+		`import a.b as c
+@x
+def f(p, q=1):
+  with open(f'{p}/x', mode='w') as g, h as i: return Path(p) / 'a%s' % q
+if not os.getenv('A') in ('a',): f(sys.argv[1])`,
 		"require_relative 'a'\ncase ENV['A']\nwhen :a\n  File.open(\"#{a}\") do |f|\n    puts <<~X unless `b`\n    X\nend",
-		"const f = async (a) => { switch (a) { case 'x': fs.copyFileSync(`${a}`, [1][0]); default: throw new Error() } }; for (const x of y) f({a: 1})",
+		"const f = async (a) => { switch (a) { case 'x': fs.copyFileSync(`${a}`, [1][0]); default: throw new Error() } }\n" +
+			"for (const x of y) f({a: 1})",
 		"sub f { open(my $h, \"<$ENV{A}\") or die; }\n=pod\n=cut\nprint $a . \"${b}\";",
 	} {
 		for i := range languages {
