@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -156,7 +157,7 @@ func TestACredentialGoesOnlyToItsOwnRegistry(t *testing.T) {
 		return false
 	})
 	logins := append(credentials(t, storage.Host, "another's"), credentials(t, registry.Host, "expired")...)
-	withRightLogin := append(logins, credentials(t, "http://"+registry.Host, "right")...)
+	withRightLogin := slices.Concat(logins, credentials(t, "http://"+registry.Host, "right"))
 	if got := script(t, f, Request{Reference: reference, Credentials: withRightLogin}); got != "private" {
 		t.Errorf("got %q", got)
 	}
