@@ -23,7 +23,8 @@ func (p *Printer) Objects(objects []jsontext.Value, asJSON bool) error {
 	documents := make([][]byte, len(objects))
 	for i, object := range objects {
 		var err error
-		if documents[i], err = yamldoc.Format(object); err != nil {
+		documents[i], err = yamldoc.Format(object)
+		if err != nil {
 			return err
 		}
 	}

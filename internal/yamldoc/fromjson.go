@@ -13,7 +13,8 @@ import (
 // composeJSON builds trees from a stream of JSON objects or arrays, and reports false for any other text.
 // YAML parsers refuse some valid JSON, such as the surrogate pairs that Python writes.
 func composeJSON(data []byte) ([]*yaml.Node, bool) {
-	if text := bytes.TrimLeft(data, " \t\r\n"); len(text) == 0 || text[0] != '{' && text[0] != '[' {
+	text := bytes.TrimLeft(data, " \t\r\n")
+	if len(text) == 0 || text[0] != '{' && text[0] != '[' {
 		return nil, false
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
@@ -25,7 +26,8 @@ func composeJSON(data []byte) ([]*yaml.Node, bool) {
 		if err != nil {
 			return stream.Content, errors.Is(err, io.EOF)
 		}
-		if kind := token.Kind(); kind == '}' || kind == ']' {
+		kind := token.Kind()
+		if kind == '}' || kind == ']' {
 			open = open[:len(open)-1]
 			continue
 		}

@@ -140,7 +140,7 @@ func testNginx(t *testing.T, r recipe) {
 	inImage := r.files["main"].Path + "=" + save(t, strings.ReplaceAll(string(base), "DIR", dir))
 	input := []string{"-f", "testdata/nginx.yaml", "--base", inImage}
 	for _, file := range []string{"main", "uploads"} {
-		command := append(r.files[file].Check, "-c", filepath.Join(dir, "main.conf"))
+		command := slices.Concat(r.files[file].Check, []string{"-c", filepath.Join(dir, "main.conf")})
 		check(t, nginx, command, filepath.Join(dir, file+".conf"), r.render(t, file, input...))
 	}
 	loaded := run(t, nginx, "-T", "-c", filepath.Join(dir, "main.conf"))

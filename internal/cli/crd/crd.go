@@ -89,7 +89,8 @@ func (c *checker) check(rule *Rule, path string, value jsontext.Value) {
 	case '"':
 		c.text(rule, path, decode[string](value))
 	case '0':
-		if number := decode[float64](value); rule.Minimum != nil && number < *rule.Minimum {
+		number := decode[float64](value)
+		if rule.Minimum != nil && number < *rule.Minimum {
 			c.refuse(path, "%s is below the minimum %.0f", value, *rule.Minimum)
 		} else if rule.Maximum != nil && number > *rule.Maximum {
 			c.refuse(path, "%s is above the maximum %.0f", value, *rule.Maximum)

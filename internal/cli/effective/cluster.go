@@ -46,7 +46,8 @@ func FromCluster(ctx context.Context, cache *inputs.Cache, namespace, name strin
 		}
 	}
 	for _, h := range catalog.Histories() {
-		if v := h.Find(versions[h.Key.ID()]); v != nil {
+		v := h.Find(versions[h.Key.ID()])
+		if v != nil {
 			p.versions[h.Key] = v.Number
 		}
 	}
@@ -54,12 +55,11 @@ func FromCluster(ctx context.Context, cache *inputs.Cache, namespace, name strin
 }
 
 func readPod(ctx context.Context, live client.Reader, namespace, name string) (*plan.Pod, error) {
-	if kind, rest, hasKind := strings.Cut(name, "/"); hasKind {
+	kind, rest, hasKind := strings.Cut(name, "/")
+	if hasKind {
 		if !slices.Contains([]string{"po", "pod", "pods"}, strings.ToLower(kind)) {
-			return nil, cli.Usagef(
-				"%q is not a pod; name one of its pods, or give its manifest with -f and --for",
-				name,
-			)
+			return nil, cli.Usagef("%q is not a pod; name one of its pods, or give its manifest with -f and --for",
+				name)
 		}
 		name = rest
 	}

@@ -89,7 +89,8 @@ func (p *Pod) Containers() []string {
 	for _, f := range p.files {
 		for _, name := range f.containers {
 			list := &regular
-			if view := p.view(name); view != nil && view.IsInit() {
+			view := p.view(name)
+			if view != nil && view.IsInit() {
 				list = &init
 			}
 			if !slices.Contains(*list, name) {
@@ -144,7 +145,8 @@ func (p *Pod) choose(q Query) (string, []*givenFile, error) {
 }
 
 func offer(name string, known []string) string {
-	if hint := text.Hint(name, known); hint != "" {
+	hint := text.Hint(name, known)
+	if hint != "" {
 		return hint
 	}
 	return "; there are " + strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", ")

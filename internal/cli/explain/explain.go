@@ -77,9 +77,11 @@ func (g Guide) explain(query string) (Answer, error) {
 		return Answer{Options: g.filter(func(s *schema.Section, _ *schema.Option) bool { return s == section })}, nil
 	}
 	section, name := "", query
-	if dot := strings.LastIndexByte(query, '.'); dot >= 0 {
+	dot := strings.LastIndexByte(query, '.')
+	if dot >= 0 {
 		section, name = schema.SectionName(query[:dot]), query[dot+1:]
-		if known := g.Schema.Section(query[:dot]); known != nil {
+		known := g.Schema.Section(query[:dot])
+		if known != nil {
 			section = schema.SectionName(known.Name)
 		}
 	}
@@ -95,12 +97,8 @@ func (g Guide) explain(query string) (Answer, error) {
 		)
 	}
 	if len(found) == 0 {
-		return Answer{}, fmt.Errorf(
-			"schema %s has no section or option %q%s",
-			g.Schema.Name(),
-			query,
-			g.hint(query, name),
-		)
+		return Answer{}, fmt.Errorf("schema %s has no section or option %q%s",
+			g.Schema.Name(), query, g.hint(query, name))
 	}
 	return Answer{Options: found, detailed: true, schema: g.Schema}, nil
 }
@@ -145,10 +143,8 @@ func (g Guide) filter(keep func(*schema.Section, *schema.Option) bool) []Option 
 	for _, section := range g.Schema.Sections() {
 		for _, option := range section.Options {
 			if keep(section, option) {
-				options = append(
-					options,
-					Option{Section: section.Name, Path: g.setPath(section, option), Option: option},
-				)
+				options = append(options,
+					Option{Section: section.Name, Path: g.setPath(section, option), Option: option})
 			}
 		}
 	}

@@ -86,7 +86,8 @@ func (o Option) describe(w io.Writer, in *schema.Schema) {
 	}
 	row("MUTABLE:", o.mutability(in))
 	row("SET WITH:", "--set "+shellWord(o.Path+"=VALUE"))
-	if help := strings.TrimSpace(o.Help); help != "" {
+	help := strings.TrimSpace(o.Help)
+	if help != "" {
 		fmt.Fprintf(w, "\n%s\n", help)
 	}
 }

@@ -33,7 +33,8 @@ func findUses(input *bundle.Bundle, older, newer *schema.Schema) (uses, []string
 	hasOther := func(c *effective.Configuration) bool {
 		return c.SchemaName != older.Name() && c.SchemaName != newer.Name()
 	}
-	if named := slices.DeleteFunc(slices.Clone(all), hasOther); len(named) > 0 {
+	named := slices.DeleteFunc(slices.Clone(all), hasOther)
+	if len(named) > 0 {
 		all = named
 	}
 	if len(all) == 0 {

@@ -99,10 +99,8 @@ func (w *clusterWide) checkOne(config *plan.Config, comparisons []*comparison) (
 // submit has the cluster judge each ClusterPodConfig. The input's other documents may mend what it refuses.
 func (w *clusterWide) submit(ctx context.Context, b *bundle.Bundle) (podconfig.Findings, error) {
 	withOthers := len(w.input.Configs) > 1 || len(b.SchemaDocuments) > 0 || b.HasShared() ||
-		slices.ContainsFunc(
-			b.Namespaces(),
-			func(n *bundle.Namespace) bool { return n != w.input && len(n.Configs) > 0 },
-		)
+		slices.ContainsFunc(b.Namespaces(),
+			func(n *bundle.Namespace) bool { return n != w.input && len(n.Configs) > 0 })
 	mendable := func() (bool, error) { return withOthers, nil }
 	var findings podconfig.Findings
 	for _, config := range w.input.Configs {

@@ -97,7 +97,8 @@ func submit(
 	f := podconfig.Finding{File: d.File, Line: d.Line}
 	f.Severity, f.Path = podconfig.Warning, d.String()
 	f.Message = "the cluster was not able to check it: " + answer.Error()
-	if refusal := validate.Refusal(answer); refusal != "" {
+	refusal := validate.Refusal(answer)
+	if refusal != "" {
 		switch mendable, err := needsTheRest(); {
 		case err != nil:
 			return nil, err
@@ -127,10 +128,8 @@ func dryRun(ctx context.Context, live client.Client, d manifest.Document) error 
 		}
 		return live.Create(ctx, object, client.DryRunAll)
 	case err != nil:
-		return fmt.Errorf(
-			"reading it: %s",
-			err.Error(),
-		) // Not wrapped, since being kept from reading is no verdict on it.
+		// Not wrapped, since being kept from reading is no verdict on it.
+		return fmt.Errorf("reading it: %s", err.Error())
 	}
 	if err := may(ctx, live, "patch", object); err != nil {
 		return err
@@ -154,7 +153,8 @@ func may(ctx context.Context, live client.Client, verb string, object *unstructu
 			Verb: verb, Group: kind.Group, Resource: resource, Namespace: object.GetNamespace(), Name: object.GetName(),
 		},
 	}}
-	if err := live.Create(ctx, review); err != nil || review.Status.Allowed {
+	err := live.Create(ctx, review)
+	if err != nil || review.Status.Allowed {
 		return err
 	}
 	return fmt.Errorf("a dry run needs the right to %s %s", verb, resource)

@@ -122,7 +122,8 @@ type comparison struct {
 
 func (c *comparison) run(action Action, clusterWide []*plan.Config) error {
 	var err error
-	if c.next, err = observe.New(c.view, options); err != nil {
+	c.next, err = observe.New(c.view, options)
+	if err != nil {
 		return err
 	}
 	c.now, c.given = c.next.Catalog, plan.NewConfigs(append(c.namespace.Active(), clusterWide...)...)
@@ -148,7 +149,8 @@ func (c *comparison) run(action Action, clusterWide []*plan.Config) error {
 	for _, config := range c.namespace.Configs {
 		var own podconfig.Findings
 		if action == Apply {
-			if own, err = c.check(config); err != nil {
+			own, err = c.check(config)
+			if err != nil {
 				return err
 			}
 		} else if c.now.Written.Get(config.Key) == nil {
@@ -238,7 +240,8 @@ func sidecarChange(old, wanted string) inject.Change {
 // check finds the faults of a config that no running pod has shown up.
 func (c *comparison) check(config *plan.Config) (podconfig.Findings, error) {
 	findings := config.Check(options)
-	if excluded := new(podconfig.Scope).Excludes(c.namespace.Name); excluded != "" {
+	excluded := new(podconfig.Scope).Excludes(c.namespace.Name)
+	if excluded != "" {
 		findings.Refuse(config.Key, "metadata.namespace", excluded)
 	}
 	findings.Add(warnOfPreview(config)...)

@@ -89,7 +89,8 @@ func (m mover) walk(path []string, named bool, value jsontext.Value) (jsontext.V
 	case level == nil || level["secretKeyRef"] != nil || level["configMapKeyRef"] != nil:
 		return value, nil
 	case len(level) == 1 && level["literal"].Kind() == '"':
-		if text := textOf(level["literal"]); named || secretText.MatchString(text) {
+		text := textOf(level["literal"])
+		if named || secretText.MatchString(text) {
 			return m.reference(path, text)
 		}
 		return value, nil
@@ -122,7 +123,8 @@ func (m mover) wholeFile(override jsontext.Value) (jsontext.Value, error) {
 	if json.Unmarshal(override, &binary) == nil && binary.Base64 != nil {
 		return m.reference(nil, string(binary.Base64))
 	}
-	if text := textOf(override); secretText.MatchString(text) {
+	text := textOf(override)
+	if secretText.MatchString(text) {
 		return m.reference(nil, text)
 	}
 	return override, nil

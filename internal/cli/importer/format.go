@@ -39,7 +39,8 @@ func customaryFormat(file string) v1alpha1.Format {
 	}
 	for _, custom := range customaryNames {
 		for _, pattern := range custom.patterns {
-			if matched, _ := path.Match(pattern, path.Base(file)); matched {
+			matched, _ := path.Match(pattern, path.Base(file))
+			if matched {
 				return custom.format
 			}
 		}

@@ -93,7 +93,8 @@ func ReadFile(path string, stdin io.Reader) (name string, data []byte, err error
 		defer file.Close()
 		name, from = path, file
 	}
-	if data, err = yamldoc.Read(from); err != nil {
+	data, err = yamldoc.Read(from)
+	if err != nil {
 		return name, nil, fileError(name, err)
 	}
 	return name, data, nil
@@ -144,7 +145,8 @@ func open(file string, nodes []*yaml.Node, list Document) ([]Document, error) {
 		if err != nil {
 			return nil, err
 		}
-		if items := yamldoc.Get(d.Node, "items"); items != nil && strings.HasSuffix(d.Kind, "List") {
+		items := yamldoc.Get(d.Node, "items")
+		if items != nil && strings.HasSuffix(d.Kind, "List") {
 			if items.Kind != yaml.SequenceNode && !yamldoc.IsNull(items) {
 				return nil, yamldoc.Errorf(file, items, "the items of a %s must be a list", d.Kind)
 			}
@@ -155,7 +157,8 @@ func open(file string, nodes []*yaml.Node, list Document) ([]Document, error) {
 			documents = append(documents, inner...)
 			continue
 		}
-		if d.JSON, err = yamldoc.JSON(file, d.Node); err != nil {
+		d.JSON, err = yamldoc.JSON(file, d.Node)
+		if err != nil {
 			return nil, err
 		}
 		documents = append(documents, d)
@@ -165,7 +168,8 @@ func open(file string, nodes []*yaml.Node, list Document) ([]Document, error) {
 
 func identify(file string, node *yaml.Node, list Document) (Document, error) {
 	text := func(n *yaml.Node, key string) string {
-		if value := yamldoc.Get(n, key); !yamldoc.IsNull(value) {
+		value := yamldoc.Get(n, key)
+		if !yamldoc.IsNull(value) {
 			return value.Value
 		}
 		return ""

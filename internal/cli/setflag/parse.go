@@ -130,7 +130,8 @@ func (s *scanner) value(asText bool) (jsontext.Value, error) {
 
 func typed(text string, asText bool) (jsontext.Value, error) {
 	if !asText {
-		if word := strings.ToLower(text); word == "true" || word == "false" || word == "null" || word == "0" {
+		word := strings.ToLower(text)
+		if word == "true" || word == "false" || word == "null" || word == "0" {
 			return jsontext.Value(word), nil
 		}
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil && text[0] != '0' {

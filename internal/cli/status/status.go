@@ -172,12 +172,14 @@ func (n *namespace) config(key podconfig.Key) *Config {
 	}
 	report := &Config{Namespace: n.View.Namespace, Kind: key.Kind, Name: key.Name, Ready: "Deleted"}
 	c := n.Catalog.Written.Get(key)
-	if h := n.Catalog.History(key); h != nil {
+	h := n.Catalog.History(key)
+	if h != nil {
 		c = h.Written // A ClusterPodConfig may exist, and no longer select the namespace.
 	}
 	if c != nil {
 		report.Ready = string(metav1.ConditionUnknown)
-		if ready := meta.FindStatusCondition(c.Conditions, v1alpha1.ReadyCondition); ready != nil {
+		ready := meta.FindStatusCondition(c.Conditions, v1alpha1.ReadyCondition)
+		if ready != nil {
 			report.Ready, report.Message = string(ready.Status), ready.Message
 		}
 	}
@@ -191,7 +193,8 @@ func (n *namespace) addGroup(g *observe.Group, step *rollout.Step) {
 	}
 	for key, state := range g.States {
 		report := n.config(key)
-		if why := n.whyUnknown(g, key); why != "" {
+		why := n.whyUnknown(g, key)
+		if why != "" {
 			report.Pods = append(report.Pods, Pods{Names: g.Names(), State: Unknown, Why: why})
 			continue
 		}

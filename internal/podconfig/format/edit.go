@@ -9,7 +9,8 @@ import (
 // AddSection returns the last block of a section, which it adds if there is none.
 // The empty name is the part before the first section.
 func (f *File) AddSection(name string) *Block {
-	if blocks := f.SectionBlocks(name); len(blocks) > 0 {
+	blocks := f.SectionBlocks(name)
+	if len(blocks) > 0 {
 		return blocks[len(blocks)-1]
 	}
 	if f.Dialect.SectionID(name) == "" {

@@ -32,7 +32,8 @@ func unescapePostgres(escape string) string {
 	if err == nil {
 		return string([]byte{byte(octal & 0xff)})
 	}
-	if control := strings.IndexByte("bfnrt", escape[1]); control >= 0 {
+	control := strings.IndexByte("bfnrt", escape[1])
+	if control >= 0 {
 		return "\b\f\n\r\t"[control : control+1]
 	}
 	return escape[1:]

@@ -71,7 +71,8 @@ func unescapeProperties(s string) (string, bool) {
 			continue
 		}
 		i++
-		if control := strings.IndexByte("tnrf", s[i]); control >= 0 {
+		control := strings.IndexByte("tnrf", s[i])
+		if control >= 0 {
 			out.WriteByte("\t\n\r\f"[control])
 		} else {
 			out.WriteByte(s[i])

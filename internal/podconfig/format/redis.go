@@ -50,7 +50,8 @@ func unescapeRedis(escape string) string {
 		b, _ := strconv.ParseUint(escape[2:], 16, 8) // redisEscape matched two hex digits
 		return string([]byte{byte(b)})
 	}
-	if control := strings.IndexByte("nrtba", escape[1]); control >= 0 {
+	control := strings.IndexByte("nrtba", escape[1])
+	if control >= 0 {
 		return "\n\r\t\b\a"[control : control+1]
 	}
 	return escape[1:]

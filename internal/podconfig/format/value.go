@@ -36,7 +36,8 @@ type Encoded struct {
 // Encode writes a value so that the reader gets it back exactly. The error says why that cannot be done,
 // in words that follow a description of the value, and never quotes it.
 func (x *Dialect) Encode(id Key, v Value) (Encoded, error) {
-	if references := x.References(id); references != nil && v.Kind != List {
+	references := x.References(id)
+	if references != nil && v.Kind != List {
 		escaped, err := references.Write(v.Text)
 		if err != nil {
 			return Encoded{}, err

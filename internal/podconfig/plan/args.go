@@ -45,19 +45,13 @@ func (c *Config) compileArgs(index int, spec v1alpha1.Args) *argsEdit {
 	for _, flag := range slices.Sorted(maps.Keys(spec.Set)) {
 		field := e.field + ".set." + flag
 		if !isFlag(flag) || strings.ContainsAny(flag, "= ") {
-			c.Findings.Refuse(
-				c.Key,
-				field,
-				"is not a flag's name; write it with its dashes and no value, as in --log.level",
-			)
+			c.Findings.Refuse(c.Key, field,
+				"is not a flag's name; write it with its dashes and no value, as in --log.level")
 		}
 		value, ok := flagValue(spec.Set[flag].Raw)
 		if !ok {
-			c.Findings.Refuse(
-				c.Key,
-				field,
-				"is not text, a whole number or a boolean; quote it, or use append or remove",
-			)
+			c.Findings.Refuse(c.Key, field,
+				"is not text, a whole number or a boolean; quote it, or use append or remove")
 		}
 		e.steps = append(e.steps, argStep{setArg, []string{flag, value}})
 	}

@@ -27,10 +27,8 @@ func (r *startRenderer) render(f *File) {
 		t := r.taskFor(f, loc.target)
 		name := revision + "." + loc.target.name
 		from, dir := t.stage(revision, true), t.stage(files, false)
-		t.args = append(
-			t.args,
-			fmt.Sprintf("--file=%s/%s,%s/%s,%s", from, ContentKey, dir, name, f.access.modeAtStart()),
-		)
+		t.args = append(t.args,
+			fmt.Sprintf("--file=%s/%s,%s/%s,%s", from, ContentKey, dir, name, f.access.modeAtStart()))
 		loc.target.addMount(mount{Name: files, MountPath: f.Spec.Path, SubPath: name, ReadOnly: !f.access.writable})
 		loc.target.readsCopy = true
 	}

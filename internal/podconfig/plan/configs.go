@@ -55,7 +55,8 @@ func NewConfigs(configs ...*Config) *Configs {
 		for _, l := range rarest {
 			cs.byLabel[l] = append(cs.byLabel[l], c)
 		}
-		if _, selectable := c.Selector.Requirements(); rarest == nil && selectable {
+		_, selectable := c.Selector.Requirements()
+		if rarest == nil && selectable {
 			cs.unindexed = append(cs.unindexed, c)
 		}
 	}
@@ -197,11 +198,8 @@ func (p *Plan) checkRequired(configs *Configs, name string) {
 		p.Findings.AddMissing(podconfig.Key{}, "label "+v1alpha1.RequireLabel,
 			fmt.Sprintf("no config named %q exists in this namespace; create it, or remove the label", name))
 	case !p.Selected(configs.all[i].Key):
-		p.Findings.Refuse(
-			configs.all[i].Key,
-			"selector",
-			"the pod requires this config, but the selector does not match it; correct the selector or the pod's labels",
-		)
+		p.Findings.Refuse(configs.all[i].Key, "selector",
+			"the pod requires this config, but the selector does not match it; correct the selector or the pod's labels")
 	}
 }
 
@@ -211,7 +209,8 @@ func (p *Pod) onNode(wanted map[string]string, in Inputs) (bool, error) {
 		return true, nil
 	}
 	known := decode[map[string]string](p.Spec.NodeSelector)
-	if node := p.Node(); node != "" {
+	node := p.Node()
+	if node != "" {
 		var err error
 		known, err = in.NodeLabels(node)
 		if err != nil {

@@ -74,10 +74,8 @@ func (f *File) followsBase() bool {
 	if !f.HasMountedBase() || f.Base.Object.Immutable || f.Reloads() || f.access.copied {
 		return false
 	}
-	return !slices.ContainsFunc(
-		f.locations,
-		func(loc location) bool { return !loc.target.init && !f.canBeCovered(&loc) },
-	)
+	return !slices.ContainsFunc(f.locations,
+		func(loc location) bool { return !loc.target.init && !f.canBeCovered(&loc) })
 }
 
 // canBeCovered reports whether a source with no items would write the file. The API server refuses a second item

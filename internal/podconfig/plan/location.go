@@ -136,12 +136,8 @@ func (p *Plan) checkLocation(f *File, loc *location) {
 		rest, isBelow := below(m.path(), file)
 		wholeVolume := loc.projected != nil && m.SubPath == "" && m.SubPathExpr == ""
 		if isBelow && (rest != "" || wholeVolume) {
-			refuse(
-				"%s is a directory in container %q, which mounts %s; give the path of a file",
-				file,
-				t.name,
-				m.path(),
-			)
+			refuse("%s is a directory in container %q, which mounts %s; give the path of a file",
+				file, t.name, m.path())
 		}
 	}
 	for _, other := range p.Files {

@@ -104,9 +104,7 @@ func (p *Plan) checkMountPoint(t *target, path string, config podconfig.Key, fie
 	if p.isEmptyDir(outer.Name) && !anyCanWrite(p.targets, outer.Name) {
 		p.Findings.Refuse(config, field, fmt.Sprintf(
 			"%s lies inside the empty, read-only %s, where no mount point can be made; choose another path",
-			path,
-			where,
-		))
+			path, where))
 		return
 	}
 	p.Findings.Warn(config, field, fmt.Sprintf(

@@ -132,10 +132,8 @@ func layerCombinations(layers []*Layer) [][]*Layer {
 	var all [][]*Layer
 	for _, name := range names {
 		t := target{name: name}
-		applied := slices.DeleteFunc(
-			slices.Clone(layers),
-			func(l *Layer) bool { return !t.selectedBy(l.spec.Containers) },
-		)
+		applied := slices.DeleteFunc(slices.Clone(layers),
+			func(l *Layer) bool { return !t.selectedBy(l.spec.Containers) })
 		seen := slices.ContainsFunc(all, func(other []*Layer) bool { return slices.Equal(other, applied) })
 		if len(applied) > 0 && !seen {
 			all = append(all, applied)

@@ -54,7 +54,8 @@ func (v *View) osloCommand() ([]string, error) {
 			}
 			script = string(mounted.Content())
 		}
-		if words := serviceCommand(script); words != nil {
+		words := serviceCommand(script)
+		if words != nil {
 			return words, nil
 		}
 	}

@@ -106,7 +106,8 @@ func ParseRecord(annotation string) *Record {
 		return nil
 	}
 	var r Record
-	if err := json.Unmarshal([]byte(annotation), &r); err != nil || r.Version != recordVersion {
+	err := json.Unmarshal([]byte(annotation), &r)
+	if err != nil || r.Version != recordVersion {
 		return nil
 	}
 	return &r

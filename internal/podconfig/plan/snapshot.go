@@ -159,7 +159,8 @@ func (p *Plan) snapshotSources(source immutableSource) []projection {
 // appendSources adds sources, each of which takes its paths from the earlier ones.
 func appendSources(sources, more []projection) []projection {
 	for _, source := range more {
-		if _, from := source.keys(); from != nil {
+		_, from := source.keys()
+		if from != nil {
 			sources = withoutItem(sources, func(earlier item) bool {
 				return slices.ContainsFunc(from.Items, func(i item) bool { return i.Path == earlier.Path })
 			})

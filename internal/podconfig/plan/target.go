@@ -123,10 +123,8 @@ func (p *Plan) loadOriginal() {
 	for i := range spec.InitContainers {
 		c := &spec.InitContainers[i]
 		if p.PreviousRecord.added(initContainers, c.Name) == nil {
-			p.targets = append(
-				p.targets,
-				target{name: c.Name, spec: c, init: true, index: i, mounts: p.originalMounts(c)},
-			)
+			p.targets = append(p.targets,
+				target{name: c.Name, spec: c, init: true, index: i, mounts: p.originalMounts(c)})
 		}
 	}
 	for i := range spec.Containers {

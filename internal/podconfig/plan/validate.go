@@ -49,11 +49,8 @@ func (c *Config) validate() {
 	for _, m := range c.mounts {
 		c.validatePath(m.field()+".mountPath", strings.TrimSuffix(m.spec.MountPath, "/"))
 		if m.spec.Volume == (corev1.VolumeSource{}) {
-			c.Findings.Refuse(
-				c.Key,
-				m.field()+".volume",
-				"names no source; give one such as configMap, secret or emptyDir",
-			)
+			c.Findings.Refuse(c.Key, m.field()+".volume",
+				"names no source; give one such as configMap, secret or emptyDir")
 		}
 	}
 }

@@ -65,10 +65,8 @@ func (v *View) Mounted(file string) (Base, error) {
 func (v *View) FilesIn(dir string) ([]string, error) {
 	mounted, err := v.plan.filesIn(v.target, dir, v.in)
 	files := slices.AppendSeq(slices.Clone(v.given), maps.Keys(mounted))
-	files = slices.DeleteFunc(
-		files,
-		func(file string) bool { return path.Dir(file) != dir || path.Base(file)[0] == '.' },
-	)
+	files = slices.DeleteFunc(files,
+		func(file string) bool { return path.Dir(file) != dir || path.Base(file)[0] == '.' })
 	slices.Sort(files)
 	return slices.Compact(files), err
 }

@@ -125,7 +125,8 @@ func readNode(decoder *jsontext.Decoder, pathBytes int) (*node, error) {
 	case '{':
 		n.members = map[string]*node{}
 		for decoder.PeekKind() != '}' {
-			if token, err = decoder.ReadToken(); err != nil {
+			token, err = decoder.ReadToken()
+			if err != nil {
 				return nil, err
 			}
 			key := token.String()

@@ -37,7 +37,8 @@ func FormatFromName(file string) v1alpha1.Format {
 	}
 	for _, row := range fileNames {
 		for _, pattern := range row.patterns {
-			if matched, _ := path.Match(pattern, path.Base(file)); matched {
+			matched, _ := path.Match(pattern, path.Base(file))
+			if matched {
 				return row.format
 			}
 		}
@@ -61,7 +62,8 @@ func INIFormat(file string, content []byte) v1alpha1.Format {
 func (r *rendering) detectFormat(name v1alpha1.Format, base source, layers []layer) v1alpha1.Format {
 	switch {
 	case r.in.Format == "" && r.in.Schema == nil && slices.ContainsFunc(layers, layer.setsOptions):
-		if named := FormatFromName(r.in.Path); named != "" {
+		named := FormatFromName(r.in.Path)
+		if named != "" {
 			return named
 		}
 	case name == v1alpha1.FormatINI:

@@ -45,7 +45,8 @@ func (r *resolver) listEdit(at location, n *node) (listEdit, bool) {
 	ok = r.onlyFields(at, n, "key", "change", "remove", "prepend", "append") && ok
 
 	edit := listEdit{at: at}
-	if key := n.get("key"); key.is('"') {
+	key := n.get("key")
+	if key.is('"') {
 		edit.key = key.text
 	} else if key != nil {
 		refuse(at.key("key"), "is %s; give the name of the field that tells the items apart", key.kindName())
@@ -94,7 +95,8 @@ func (r *resolver) listEdit(at location, n *node) (listEdit, bool) {
 
 // field returns the member of that name or, failing that, at that dotted path.
 func (n *node) field(name string) *node {
-	if member := n.get(name); member != nil {
+	member := n.get(name)
+	if member != nil {
 		return member
 	}
 	for part := range strings.SplitSeq(name, ".") {

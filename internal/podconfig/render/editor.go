@@ -103,7 +103,8 @@ func (e *editor) mergeSections(l layer, rules rules) {
 	}
 	for _, key := range open {
 		options := l.conf.get(key)
-		if flag := options.get("unset"); flag.is('t') || flag.is('f') {
+		flag := options.get("unset")
+		if flag.is('t') || flag.is('f') {
 			options = options.without("unset")
 		}
 		e.mergeOptions(l.at.key(key), sectionName(key), "", options, rules)

@@ -201,7 +201,8 @@ func lineNumber(content string, offset int) int { return 1 + strings.Count(conte
 // splice carries out one verb on the text from start to end.
 func splice(content string, start, end int, verb, insert, lineEnd string) string {
 	lineStart, nextLine := strings.LastIndexByte(content[:start+1], '\n')+1, len(content)
-	if i := strings.IndexByte(content[end-1:], '\n'); i >= 0 {
+	i := strings.IndexByte(content[end-1:], '\n')
+	if i >= 0 {
 		nextLine = end + i
 	}
 	// Text that starts with a line end is anchored to the start of the line that follows it.

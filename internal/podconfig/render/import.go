@@ -113,7 +113,8 @@ func linesToConf(doc *format.File) ([]byte, error) {
 		if sections[section] == nil {
 			sections[section] = map[string]jsontext.Value{}
 		}
-		if entries := doc.Find(e.ID); entries[0] == e {
+		entries := doc.Find(e.ID)
+		if entries[0] == e {
 			sections[section][e.Key] = importOption(x, entries)
 		}
 	}

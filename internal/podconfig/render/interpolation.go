@@ -49,7 +49,8 @@ func (f plainFile) mergeChecked(layers []layer, rules rules, find func() []flaw)
 
 // inherit finds the entry that a section sees for a key, its own or DEFAULT's.
 func (f plainFile) inherit(section, key string) *entry {
-	if e := f.last(f.id(section, key)); e != nil {
+	e := f.last(f.id(section, key))
+	if e != nil {
 		return e
 	}
 	return f.last(f.id(format.DefaultSection, key))
@@ -59,7 +60,8 @@ func (f plainFile) inherit(section, key string) *entry {
 func (f plainFile) interpolationFlaws(given ...string) []flaw {
 	circles := cycles{endless: map[format.Key]bool{}, targets: func(id format.Key) (ids []format.Key) {
 		for _, reference := range f.read(f.last(id))[0].references() {
-			if target := f.inherit(id.Section, reference.Reference); target != nil {
+			target := f.inherit(id.Section, reference.Reference)
+			if target != nil {
 				ids = append(ids, target.ID)
 			}
 		}

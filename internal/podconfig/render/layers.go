@@ -102,7 +102,8 @@ func (r *rendering) applyOverride(layers []layer) (source, []layer) {
 }
 
 func (r *rendering) overrideText(at location, n *node) (textValue, bool) {
-	if encoded := n.get("base64"); encoded.is('"') && r.values.onlyFields(at, n, "base64") {
+	encoded := n.get("base64")
+	if encoded.is('"') && r.values.onlyFields(at, n, "base64") {
 		content, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(encoded.text), ""))
 		if err != nil {
 			r.report.refuse(at.key("base64"), "%v; encode the file with `base64`", err)

@@ -42,7 +42,8 @@ func (f *osloFile) setOption(t target, v value) {
 	if !ok {
 		return
 	}
-	if set := f.assign(t, values...); set != nil {
+	set := f.assign(t, values...)
+	if set != nil {
 		f.checkValue(set, option)
 		f.dropOldNames(set.ID, option != nil && option.Repeats())
 		f.touched = append(f.touched, t)
@@ -83,7 +84,8 @@ func (f *osloFile) sourceOf(id format.Key) *entry {
 		names = append(names, format.Key{Section: model.Name, Name: id.Name})
 	}
 	for _, name := range names {
-		if e := f.last(name); e != nil {
+		e := f.last(name)
+		if e != nil {
 			return e
 		}
 	}
@@ -206,7 +208,8 @@ func (f *osloFile) pairs(v value) (textValue, bool) {
 func (f *osloFile) Settings() format.Settings {
 	settings := f.editor.Settings()
 	for name, s := range settings {
-		if option := f.option(format.Key{Section: s.Keys[0], Name: s.Keys[1]}); option != nil {
+		option := f.option(format.Key{Section: s.Keys[0], Name: s.Keys[1]})
+		if option != nil {
 			s.LastWins, s.Credential, s.PublicName = !option.Repeats(), option.Secret, true
 			settings[name] = s
 		}

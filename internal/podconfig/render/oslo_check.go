@@ -93,7 +93,8 @@ func (f *osloFile) checkMisc() {
 // referent returns the option that $name means in a section, and whether the service has it.
 func (f *osloFile) referent(section, name string) (format.Key, bool) {
 	candidates := []format.Key{{Section: section, Name: name}, {Section: format.DefaultSection, Name: name}}
-	if group, option, dotted := strings.Cut(name, "."); dotted {
+	group, option, dotted := strings.Cut(name, ".")
+	if dotted {
 		if group == format.DefaultSection {
 			return format.Key{}, false
 		}
@@ -123,7 +124,8 @@ func (f *osloFile) referents(id format.Key) []format.Key {
 	var ids []format.Key
 	for _, value := range values {
 		for _, reference := range format.Dollars.Read(value).References() {
-			if target, known := f.referent(id.Section, reference.Reference); known {
+			target, known := f.referent(id.Section, reference.Reference)
+			if known {
 				ids = append(ids, target)
 			}
 		}
@@ -162,7 +164,8 @@ func (f *osloFile) reportReference(e *entry, value textValue, reference format.S
 	if name == reference.Text && !f.r.report.full() {
 		var names []string
 		for _, section := range []string{e.ID.Section, format.DefaultSection} {
-			if model := f.model(section); model != nil {
+			model := f.model(section)
+			if model != nil {
 				names = append(names, model.Names()...)
 			}
 		}

@@ -30,10 +30,8 @@ func (f *osloFile) readDropIns() []otherFile {
 	var files []otherFile
 	for _, dropIn := range f.r.in.DropIns {
 		at := location{root: format.Printable(dropIn.Path)}
-		files = append(
-			files,
-			otherFile{parseLineFile(format.Oslo, source{content: dropIn.Content, at: at}), dropIn.Order},
-		)
+		files = append(files,
+			otherFile{parseLineFile(format.Oslo, source{content: dropIn.Content, at: at}), dropIn.Order})
 	}
 	return files
 }
@@ -96,7 +94,8 @@ func (f *osloFile) checkDebug(others []otherFile) {
 	logConfig := f.last(logConfigOption)
 	own := logConfig != nil
 	for _, other := range others {
-		if e := other.last(logConfigOption); e != nil && (other.order != Earlier || !own) {
+		e := other.last(logConfigOption)
+		if e != nil && (other.order != Earlier || !own) {
 			logConfig = e
 		}
 	}

@@ -45,7 +45,8 @@ func (f *osloFile) findDynamicSections(layers []layer, dropIns []otherFile) {
 func (f *osloFile) backendLists(layers []layer, dropIns []otherFile) []string {
 	var lists []string
 	for _, file := range append([]otherFile{{lineFile: f.lineFile}}, dropIns...) {
-		if e := file.last(backendsKey); e != nil {
+		e := file.last(backendsKey)
+		if e != nil {
 			lists = append(lists, e.Values[0])
 		}
 	}
@@ -160,7 +161,8 @@ func (f *osloFile) resolveName(t target, hidden string) (target, *schema.Option)
 	if movable && f.option(id) == nil && f.option(f.id(t.section, dashless)) != nil {
 		t.key, id.Name = dashless, dashless
 	}
-	if option := f.option(id); option != nil {
+	option := f.option(id)
+	if option != nil {
 		if option.Deprecated {
 			f.r.report.refuseIfStrict(t.at, "%s is deprecated for removal%s",
 				format.SettingName(id), deprecationReason(option))
@@ -233,7 +235,8 @@ func (f *osloFile) optionHint(at location, model *schema.Section, name string) s
 	if f.r.report.full() {
 		return ""
 	}
-	if hint := text.Hint(name, model.Names()); hint != "" {
+	hint := text.Hint(name, model.Names())
+	if hint != "" {
 		return hint
 	}
 	var elsewhere []string
@@ -290,7 +293,8 @@ func (f *osloFile) checkOldNames() {
 			continue
 		}
 		for _, name := range f.newNames(id) {
-			if winner := f.last(name); winner != nil && winner.at.config != t.at.config {
+			winner := f.last(name)
+			if winner != nil && winner.at.config != t.at.config {
 				f.r.report.refuse(t.at, "has no effect on %s, which the file sets under its new name; set that instead",
 					format.SettingName(name))
 			}

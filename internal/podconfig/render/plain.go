@@ -19,7 +19,8 @@ func mergePlain(e *editor, layers []layer) format.Document {
 func mergeINI(e *editor, layers []layer) format.Document {
 	for _, l := range layers {
 		for _, key := range l.conf.keys() {
-			if n := l.conf.get(key); n.is('{') && !n.setsNothing() {
+			n := l.conf.get(key)
+			if n.is('{') && !n.setsNothing() {
 				checkNewSection(e, l.at.key(key), key)
 			}
 		}

@@ -86,7 +86,8 @@ func formHint(keys []string) string {
 		return ""
 	}
 	for _, key := range keys {
-		if hint := text.Hint(key, append([]string{"unset"}, textForms...)); hint != "" && key != "unset" {
+		hint := text.Hint(key, append([]string{"unset"}, textForms...))
+		if hint != "" && key != "unset" {
 			return hint
 		}
 	}

@@ -219,7 +219,7 @@ pci: {alias: ['{"name": "a", "vendor_id": "1"}', '{"name": "b"}']}
 ironic: {password: {literal: pa$word}}
 neutron: {password: ` + fromSecret + `}
 database: {connection: {template: "mysql://nova:{p}@db/nova",
-	values: {p: {secretKeyRef: {name: s, key: k}, urlEncode: true}}}}`)}},
+  values: {p: {secretKeyRef: {name: s, key: k}, urlEncode: true}}}}`)}},
 	}).Content
 	if diff := cmp.Diff(map[string]any{
 		"quota.ram":                      1e6,

@@ -28,7 +28,8 @@ func FormatAwaitingSchema(file string) v1alpha1.Format {
 }
 
 func treeFormatOr(file string, otherwise v1alpha1.Format) v1alpha1.Format {
-	if named := FormatFromName(file); IsTree(named) {
+	named := FormatFromName(file)
+	if IsTree(named) {
 		return named
 	}
 	return otherwise
@@ -143,7 +144,8 @@ func (f *treeFile) checkSpelling(keys []string, n *tree.Node, violations []schem
 		})
 		isNewKey := entry.Key != nil && entry.Key.Line == 0
 		if isNewKey && !reported && !slices.Contains(listed, step) {
-			if hint := text.Hint(step, listed); hint != "" {
+			hint := text.Hint(step, listed)
+			if hint != "" {
 				f.r.report.refuseIfStrict(from.at, "this key is not in schema %q%s", f.r.in.Schema.Name(), hint)
 			}
 		}

@@ -52,7 +52,8 @@ func (o *Option) Check(value string) error {
 			return errors.New("is not a host name or IP address; give it without a scheme, port or path")
 		}
 	default:
-		if _, ok := o.Choice(value); !ok && len(o.Choices) > 0 {
+		_, ok := o.Choice(value)
+		if !ok && len(o.Choices) > 0 {
 			return o.notAChoice()
 		}
 	}

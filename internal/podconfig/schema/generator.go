@@ -58,7 +58,8 @@ func decodeGenerated(output []byte, start int) (generated, error) {
 	var doc generated
 	document := output[start:]
 	if document[0] != '{' {
-		if end := yamlEnd.FindIndex(document); end != nil {
+		end := yamlEnd.FindIndex(document)
+		if end != nil {
 			document = document[:end[0]]
 		}
 		// Blank lines stand in for what was skipped, so that errors give the right line.

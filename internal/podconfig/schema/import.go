@@ -17,7 +17,8 @@ const maxInputBytes = 32 << 20
 // Import makes a ConfigSchema from a JSON Schema, or from what oslo-config-generator prints. Either may be JSON or
 // YAML. Warnings printed around the generator's document are skipped.
 func Import(name string, content []byte) (*v1alpha1.ConfigSchema, error) {
-	if faults := validation.IsDNS1123Subdomain(name); len(faults) > 0 {
+	faults := validation.IsDNS1123Subdomain(name)
+	if len(faults) > 0 {
 		return nil, fmt.Errorf("%q cannot name a ConfigSchema: use lower-case letters, digits, '-' and '.'", name)
 	}
 	doc, err := read(content)

@@ -59,10 +59,8 @@ func compileJSON(document jsontext.Value) (*jsonschema.Schema, error) {
 	}
 	compiled, err := compiler.Compile(jsonSchemaURL)
 	if remote, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		return nil, fmt.Errorf(
-			"it refers to %s, and Inlay loads no other document; copy that schema into $defs",
-			remote.URL,
-		)
+		return nil, fmt.Errorf("it refers to %s, and Inlay loads no other document; copy that schema into $defs",
+			remote.URL)
 	}
 	return compiled, err
 }

@@ -85,7 +85,8 @@ func (sh shape) items() []*jsonschema.Schema {
 	var found []*jsonschema.Schema
 	for _, s := range sh {
 		earlyDraft, _ := s.Items.(*jsonschema.Schema)
-		if item := cmp.Or(s.Items2020, earlyDraft); item != nil {
+		item := cmp.Or(s.Items2020, earlyDraft)
+		if item != nil {
 			found = append(found, item)
 		}
 	}

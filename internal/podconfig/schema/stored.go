@@ -48,11 +48,8 @@ func Load(config *v1alpha1.ConfigSchema) (*Schema, error) {
 		s, err = doc.open(config.Name)
 	}
 	if err != nil {
-		return nil, fmt.Errorf(
-			"ConfigSchema %q: spec.data cannot be read: %w; make it again with `inlay schema import`",
-			config.Name,
-			err,
-		)
+		return nil, fmt.Errorf("ConfigSchema %q: spec.data cannot be read: %w; make it again with `inlay schema import`",
+			config.Name, err)
 	}
 	s.data = config.Spec.Data
 	return s, nil
@@ -111,11 +108,8 @@ func pack(doc stored) ([]byte, error) {
 		return nil, err
 	}
 	if !withinLimits(text) || data.Len() > maxDataBytes {
-		return nil, fmt.Errorf(
-			"%w, or of %d MiB compressed; leave out what you do not need",
-			errTooLarge,
-			maxDataBytes>>20,
-		)
+		return nil, fmt.Errorf("%w, or of %d MiB compressed; leave out what you do not need",
+			errTooLarge, maxDataBytes>>20)
 	}
 	return data.Bytes(), nil
 }

@@ -237,7 +237,8 @@ func (r *yamlReader) collection(value *Node, n *yaml.Node, start int) (end int) 
 		value.Kind, step = Map, 2
 	}
 	end = start
-	if opening, _ := value.brackets(); n.Style&yaml.FlowStyle != 0 {
+	opening, _ := value.brackets()
+	if n.Style&yaml.FlowStyle != 0 {
 		value.layout.style = irregular
 		if r.at(start) == opening[0] {
 			value.layout.style, end = bracketed, start+1
