@@ -38,7 +38,8 @@ const (
 // When ctx ends it stops waiting for images and ConfigMaps, and reports on what it has.
 func (c *Checker) Check(ctx context.Context, p *Promise) *Report {
 	var work workList
-	work.add(scope{promise: p, allowed: p.Allowed() != ""}, 0)
+	outermost := scope{promise: p, allowed: p.Allowed() != ""}
+	work.add(outermost, 0)
 
 	objects := newObjectCache(ctx, c.Objects)
 	analysis, cancel := withGrace(ctx)
@@ -67,7 +68,7 @@ func (c *Checker) Check(ctx context.Context, p *Promise) *Report {
 	for _, steps := range work.pipelines {
 		report.Add(steps[0].scope.mode(c.Mode), classifyPipeline(steps)...)
 	}
-	report.Add(scope{allowed: report.Allowed != ""}.mode(c.Mode), work.unread...)
+	report.Add(outermost.mode(c.Mode), work.unread...)
 	return report
 }
 

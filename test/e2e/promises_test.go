@@ -152,7 +152,8 @@ func runPipeline(s kube.Space, name string, containers []corev1.Container, want 
 	}
 	s.Create(pod)
 	kube.Eventually(s.T, func() error {
-		if s.Must(s.Get(name, pod)); pod.Status.Phase != want {
+		s.Must(s.Get(name, pod))
+		if pod.Status.Phase != want {
 			return fmt.Errorf("pod %s is %s, want %s", name, pod.Status.Phase, want)
 		}
 		return nil

@@ -61,6 +61,12 @@ type Position struct {
 	InImage bool
 }
 
+// Below returns the position that is some lines further down.
+func (p Position) Below(lines int) Position {
+	p.Line = max(p.Line, 1) + lines
+	return p
+}
+
 func (p Position) String() string {
 	if p.Line == 0 {
 		return p.File

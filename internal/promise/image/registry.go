@@ -2,6 +2,7 @@ package image
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -143,9 +144,7 @@ func (f *Fetcher) logIn(
 func choosePlatform(
 	ctx context.Context, puller *remote.Puller, repo name.Repository, d *remote.Descriptor, architecture string,
 ) (*v1.Manifest, error) {
-	if architecture == "" {
-		architecture = runtime.GOARCH
-	}
+	architecture = cmp.Or(architecture, runtime.GOARCH)
 	for depth := 0; d.MediaType.IsIndex() && depth < 4; depth++ {
 		index, err := v1.ParseIndexManifest(bytes.NewReader(d.Manifest))
 		if err != nil {

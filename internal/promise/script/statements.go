@@ -128,8 +128,7 @@ func (w *walker) block(lines []line) (leaves bool) {
 		tokens, nested := lines[i].tokens, body(lines, i)
 		i += len(nested)
 		w.host.Charge(len(nested))
-		w.at = w.source
-		w.at.Line = max(w.source.Line, 1) + tokens[0].line
+		w.at = w.source.Below(tokens[0].line)
 		if _, _, ok := w.definition(tokens); ok {
 			continue
 		}

@@ -156,7 +156,8 @@ func (t *tracer) fields(s *state, f frame, words []*syntax.Word) []word {
 		config, e := t.expander(s, f, w)
 		err := catchExpandPanic(func() error {
 			for text, err := range expand.FieldsSeq(config, w) {
-				if t.charge(len(text)); err != nil || len(out) >= maxFields {
+				t.charge(len(text))
+				if err != nil || len(out) >= maxFields {
 					return errUnexpanded
 				}
 				out = append(out, word{text: text, approximate: e.approximate, at: at})

@@ -81,8 +81,8 @@ func (t *tracer) recordAccess(s *state, c *call, resolved string, use evidence.A
 	t.trace.MayHaveWritten = t.trace.MayHaveWritten || use == evidence.Unclear
 }
 
-// write records that a resolved path now holds f. extent is TouchedFile, AppendedFile, or WroteFile to replace the
-// content.
+// write records that a resolved path now holds f.
+// extent is TouchedFile, AppendedFile, or WroteFile to replace the content.
 func (t *tracer) write(s *state, resolved string, f localFile, extent evidence.WriteLevel) {
 	if s.files[resolved].removed {
 		extent = evidence.WroteFile

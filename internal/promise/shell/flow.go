@@ -39,12 +39,9 @@ func (t *tracer) stmt(s *state, f frame, stmt *syntax.Stmt) outcome {
 	result := t.command(s, f, stmt.Cmd)
 	// Writing comes last, so that a command which reads a file and overwrites it is a reader.
 	for _, target := range targets {
-		for _, end := range []*state{result.ok, result.failed} {
+		for _, end := range slices.Compact([]*state{result.ok, result.failed}) {
 			if end != nil {
 				t.writeRedirect(end, target)
-			}
-			if result.ok == result.failed {
-				break
 			}
 		}
 		t.trace.Wrote = max(t.trace.Wrote, min(evidence.WriteLevelOf(target.path), target.extent))

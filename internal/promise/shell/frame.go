@@ -22,7 +22,5 @@ type frame struct {
 }
 
 func (f frame) position(node syntax.Node) evidence.Position {
-	at := f.source
-	at.Line = max(at.Line, 1) + max(int(node.Pos().Line()), 1) - 1
-	return at
+	return f.source.Below(max(int(node.Pos().Line()), 1) - 1)
 }

@@ -95,12 +95,10 @@ func (t *tracer) interpret(s *state, f frame, code string) outcome {
 	result := t.stmts(s, f, script.stmts)
 	if script.err != nil {
 		line, why := script.describeError()
-		at := f.source
-		at.Line = max(at.Line, 1) + line - 1
 		if evidence.ContainsPath([]byte(code)) {
 			why = fmt.Sprintf("%s, and it mentions %s", why, evidence.StaticDir)
 		}
-		t.recordSkipped(at, why)
+		t.recordSkipped(f.source.Below(line-1), why)
 	}
 	return result
 }

@@ -162,25 +162,25 @@ func (t *tracer) recordOpaque(s *state, what string) {
 	}
 }
 
-func (t *tracer) record(s evidence.Access) {
-	s.AfterOpaque = t.trace.Opaque != ""
-	s.MaybeWritten = t.trace.MayHaveWritten
-	if s.Kind == evidence.Query && t.workflowTypeUnknown {
-		s.Kind = evidence.PossibleQuery
+func (t *tracer) record(a evidence.Access) {
+	a.AfterOpaque = t.trace.Opaque != ""
+	a.MaybeWritten = t.trace.MayHaveWritten
+	if a.Kind == evidence.Query && t.workflowTypeUnknown {
+		a.Kind = evidence.PossibleQuery
 	}
-	if s.Kind != evidence.NotAnalysed {
-		s.By = path.Base(s.By)
+	if a.Kind != evidence.NotAnalysed {
+		a.By = path.Base(a.By)
 	}
 	same := func(old evidence.Access) bool {
-		return old.At == s.At && old.Kind == s.Kind && old.Guarded == s.Guarded && old.Requires >= s.Requires &&
-			old.Wrote <= s.Wrote
+		return old.At == a.At && old.Kind == a.Kind && old.Guarded == a.Guarded && old.Requires >= a.Requires &&
+			old.Wrote <= a.Wrote
 	}
 	// Uncertain accesses get half of the room, so that they cannot crowd out a reader.
 	room := maxAccesses
-	if s.Kind >= evidence.PossibleQuery {
+	if a.Kind >= evidence.PossibleQuery {
 		room /= 2
 	}
 	if len(t.trace.Accesses) < room && !slices.ContainsFunc(t.trace.Accesses, same) {
-		t.trace.Accesses = append(t.trace.Accesses, s)
+		t.trace.Accesses = append(t.trace.Accesses, a)
 	}
 }
