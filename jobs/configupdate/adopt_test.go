@@ -15,7 +15,7 @@ import (
 
 func TestFirstRunDoesNotPassOnAFileThatZuulFailedOn(t *testing.T) {
 	s := newSite(t)
-	s.poison("")
+	s.failOn(zuul.TenantFile("first", zuul.Poison))
 	s.commit("first", zuul.Poison)
 	s.want(s.run(), v1alpha1.OutcomeFailed, "smart full", "cannot be loaded")
 }
@@ -24,8 +24,8 @@ func TestFirstRunLoadsATenantThatZuulOnlyStored(t *testing.T) {
 	s := newSite(t)
 	// Zuul fails on tenant "local", and so never comes to "other".
 	const other = "- tenant: {name: other, source: {gerrit: {untrusted-projects: [late]}}}\n"
-	s.poison(other)
-	s.repo.Commit(map[string]string{"zuul/main.yaml": zuul.TenantFile("first") + other})
+	s.failOn(zuul.TenantFile("first", zuul.Poison) + other)
+	s.commitFile(zuul.TenantFile("first") + other)
 	s.want(s.run(), v1alpha1.OutcomeApplied, "any")
 	if loaded := s.zuul.Loaded(); len(loaded) != 3 {
 		t.Errorf("Zuul has only %v", loaded)
@@ -34,8 +34,9 @@ func TestFirstRunLoadsATenantThatZuulOnlyStored(t *testing.T) {
 
 func TestFirstRunGuardsEachPodsFile(t *testing.T) {
 	s := newSite(t)
-	must.Do(t, os.WriteFile(s.pods["b"].path, []byte(zuul.TenantFile("first")+"- tenant: {name: theirs, source: {}}\n"), 0o644))
-	s.want(s.run(), v1alpha1.OutcomeRefused, "", "in pod b is not the same as in pod a", `tenant "theirs" would be removed`)
+	must.Do(t, os.WriteFile(s.pods["b"].path, []byte(zuul.TenantFile("first")+theirs), 0o644))
+	s.want(s.run(), v1alpha1.OutcomeRefused, "",
+		"in pod b is not the same as in pod a", `tenant "theirs" would be removed`)
 }
 
 func TestFirstRunKeepsAFileThatItCannotRead(t *testing.T) {
@@ -48,7 +49,7 @@ func TestFirstRunKeepsAFileThatItCannotRead(t *testing.T) {
 	if got, _ := os.ReadFile(s.pods["a"].path); string(got) != theirs {
 		t.Errorf("pod a has:\n%s", got)
 	}
-	s.want(s.run(func(o *configupdate.Options) { o.AllowRemovals = true }), v1alpha1.OutcomeApplied, "full")
+	s.want(s.run(allowRemovals), v1alpha1.OutcomeApplied, "full")
 	s.wantLoaded("first")
 }
 
@@ -59,7 +60,7 @@ func TestWrongPathIsNoSuccess(t *testing.T) {
 	}
 	s.commit("first", "second")
 	s.want(s.run(), v1alpha1.OutcomeRefused, "", "spec.path is tenant_config")
-	s.want(s.run(func(o *configupdate.Options) { o.AllowRemovals = true }), v1alpha1.OutcomeUnconfirmed, "full", "loaded its tenants from", "spec.path must be")
+	s.want(s.run(allowRemovals), v1alpha1.OutcomeUnconfirmed, "full", "loaded its tenants from", "spec.path must be")
 
 	// A link from tenant_config to spec.path is as good as the same path.
 	for _, box := range s.pods {
@@ -89,7 +90,10 @@ func TestAgentThatCannotBePulledGivesWayToAnotherImage(t *testing.T) {
 	s.want(runWith("localhost/private"), v1alpha1.OutcomeFailed, "", "with ephemeral container inlay-agent-1")
 	must.Do(t, cluster.Client.Get(t.Context(), key, pod))
 	pod.Status.EphemeralContainerStatuses = []corev1.ContainerStatus{
-		{Name: "inlay-agent-1", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff", Message: "denied"}}},
+		{
+			Name:  "inlay-agent-1",
+			State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff", Message: "denied"}},
+		},
 	}
 	must.Do(t, cluster.Client.Status().Update(t.Context(), pod))
 	s.want(runWith("localhost/private"), v1alpha1.OutcomeFailed, "", "ImagePullBackOff: denied")

@@ -7,7 +7,7 @@
 // The type run holds the order of the steps, and each step is a type of its own:
 //
 //	generator     fetches the repository and generates the file
-//	inspector     finds out what Zuul runs, from zuul-web or from the pods' files and logs
+//	inspector     finds out what Zuul runs, from zuul-web, or else from ZooKeeper and the pods' files and logs
 //	planner       compares the file with that, and chooses the command and the file to go back to
 //	removalGuard  refuses large removals that nobody approved
 //	loader        delivers the file and sends the command

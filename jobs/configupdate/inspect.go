@@ -17,13 +17,25 @@ const startupTime = 2 * time.Minute
 // liveState is what is known of Zuul before a run changes it.
 type liveState struct {
 	podFiles
-	// loaded are the tenants that zuul-web shows, or nil if it shows none.
-	loaded []tenants.Tenant
-	// withPipelines names those of them that have a pipeline.
+	// tenants are those that zuul-web shows, or else those in ZooKeeper. It is nil if neither shows any.
+	tenants []tenants.Tenant
+	// fromWeb is true if zuul-web shows them. Zuul may have failed to load what ZooKeeper has.
+	fromWeb bool
+	// withPipelines names the tenants for which zuul-web shows a pipeline.
 	withPipelines []string
-	// known is true if zuul-web, the record or a scheduler's log shows what Zuul runs. A pod's file alone does not:
-	// a scheduler that restarts takes its tenants from ZooKeeper, whatever its file says.
+	// known is true if zuul-web, ZooKeeper, the record or a scheduler's log shows what Zuul runs. A pod's file alone
+	// does not: a scheduler that restarts takes its tenants from ZooKeeper, whatever its file says.
 	known bool
+}
+
+// changesTo returns the changes from the live tenants to next. Their options and order are taken from the file from.
+func (s liveState) changesTo(next, from *tenants.File) *tenants.Changes {
+	return tenants.Diff(tenants.AsLoaded(from, s.tenants), next)
+}
+
+// differsFrom reports whether Zuul is seen to have other tenants or projects than file.
+func (s liveState) differsFrom(file *tenantFile) bool {
+	return s.tenants != nil && !s.changesTo(file.parsed, file.parsed).Empty()
 }
 
 // inspector finds out what Zuul runs.
@@ -71,20 +83,26 @@ func (in *inspector) inspectOnce(ctx context.Context, mode visitMode) (liveState
 	}
 	state := liveState{podFiles: found}
 	if in.web != nil {
-		state.loaded, state.withPipelines, err = readLoaded(ctx, in.web)
+		state.tenants, state.withPipelines, err = readLoaded(ctx, in.web)
 		if err != nil {
 			in.log.warnOncef("zuul-web does not show what Zuul runs: %v", err)
 		}
 	}
-	state.known = state.loaded != nil || in.records.appliedDigest() != ""
-	if state.known {
+	state.fromWeb = state.tenants != nil
+	if !state.fromWeb {
+		state.tenants = in.storedTenants(ctx, found.schedulers)
+	}
+	state.known = state.tenants != nil || in.ranSinceApplied(found.schedulers)
+	firstRun := in.records.appliedDigest() == ""
+	if state.known && !firstRun {
 		return state, nil, nil
 	}
 
 	var starting []scheduler
 	for _, s := range found.schedulers {
 		origin := in.origin(ctx, s)
-		if origin == schedulerlog.OriginFile {
+		// After the first run, a log may show only that run's own reconfiguration.
+		if origin == schedulerlog.OriginFile && firstRun {
 			state.known = true
 			state.putFirst(s)
 			return state, nil, nil
@@ -95,6 +113,31 @@ func (in *inspector) inspectOnce(ctx context.Context, mode visitMode) (liveState
 		}
 	}
 	return state, starting, nil
+}
+
+// storedTenants returns the tenants in ZooKeeper, or nil if no scheduler can read any.
+func (in *inspector) storedTenants(ctx context.Context, schedulers []scheduler) []tenants.Tenant {
+	for _, s := range schedulers {
+		if !s.running() {
+			continue
+		}
+		stored, err := readStored(ctx, in.agents, s)
+		if err != nil {
+			in.log.warnOncef("reading Zuul's tenants from ZooKeeper, with python3 in %v", podError(s, err))
+		} else if stored != nil {
+			return stored.Tenants
+		}
+	}
+	return nil
+}
+
+// ranSinceApplied reports whether every scheduler has been running since Zuul loaded the applied file.
+// A file that something else has had Zuul load since is then still in one of their pods.
+func (in *inspector) ranSinceApplied(schedulers []scheduler) bool {
+	applied := in.records.current.Applied
+	return applied != nil && !slices.ContainsFunc(schedulers, func(s scheduler) bool {
+		return !s.running() || s.startedAfter(applied.Time)
+	})
 }
 
 // readLoaded returns the tenants that Zuul has loaded, and the names of those that have a pipeline.

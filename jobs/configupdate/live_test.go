@@ -37,6 +37,12 @@ func (s *site) restartAll() {
 	s.startPod("new", zuul.TenantFile("first"))
 }
 
+// restartLater is restartAll after a run. A container's start is given in whole seconds.
+func (s *site) restartLater() {
+	time.Sleep(time.Second)
+	s.restartAll()
+}
+
 // addTheirsByHand has Zuul load a tenant behind the Job's back.
 func (s *site) addTheirsByHand() {
 	a := s.pods["a"]
@@ -61,6 +67,7 @@ func restartedSite(t *testing.T) *site {
 
 func TestFirstRunRefusesIfNothingShowsWhatZuulRuns(t *testing.T) {
 	s := restartedSite(t)
+	s.zuul.Behave(zuul.Behaviour{NoPython: true})
 	for _, got := range []outcome{s.run(dryRun), s.run()} {
 		s.want(got, v1alpha1.OutcomeRefused, "", "nothing shows what Zuul runs", "set webURL", "--allow-removals")
 		if got.Changes != nil {
@@ -73,11 +80,20 @@ func TestFirstRunRefusesIfNothingShowsWhatZuulRuns(t *testing.T) {
 
 func TestFirstRunGoesByZuulWeb(t *testing.T) {
 	s := restartedSite(t)
+	s.zuul.Behave(zuul.Behaviour{NoPython: true})
 	s.useWeb()
+	s.wantFirstRunToKeepTheirs()
+}
+
+func TestFirstRunGoesByZooKeeper(t *testing.T) {
+	restartedSite(t).wantFirstRunToKeepTheirs()
+}
+
+func (s *site) wantFirstRunToKeepTheirs() {
 	got := s.run(dryRun)
 	s.want(got, v1alpha1.OutcomeRefused, "", `tenant "theirs" would be removed`, "add it to extraTenants")
 	if diff := got.Changes.String(); diff != "- tenant theirs (1 project)\n1 tenant removed, 1 project removed\n" {
-		t.Errorf("the changes are:\n%s", diff)
+		s.t.Errorf("the changes are:\n%s", diff)
 	}
 
 	// The pod's file lacks the tenant, so going back to it would delete that.
@@ -91,12 +107,18 @@ func TestFirstRunGoesByZuulWeb(t *testing.T) {
 }
 
 func TestFirstRunGoesBackToTheFileThatZuulRead(t *testing.T) {
-	s := emptySite(t)
-	s.startPod("b", zuul.TenantFile("first")+theirs)
-	s.startPod("a", zuul.TenantFile("first"))
-	s.commitFile(zuul.TenantFile("first", zuul.Poison) + theirs)
-	s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full")
-	s.wantTheirs(true)
+	for _, noPython := range []bool{false, true} {
+		t.Run(fmt.Sprint("NoPython=", noPython), func(t *testing.T) {
+			s := emptySite(t)
+			s.zuul.Behave(zuul.Behaviour{NoPython: noPython})
+			// The files differ by too little for the guard to tell which is the one to go back to.
+			s.startPod("b", zuul.TenantFile("first", "second"))
+			s.startPod("a", zuul.TenantFile("first"))
+			s.commit("first", "second", zuul.Poison)
+			s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full")
+			s.wantLoaded("first", "second")
+		})
+	}
 }
 
 // runWhileStarting runs with one pod that has no file, and starts its scheduler once the run has provided one.
@@ -118,31 +140,66 @@ func TestFirstRunStartsANewZuul(t *testing.T) {
 func TestFirstRunWaitsToSeeHowASchedulerStarts(t *testing.T) {
 	s := restartedSite(t)
 	s.deletePod("new")
-	s.want(s.runWhileStarting(), v1alpha1.OutcomeRefused, "", "nothing shows what Zuul runs")
+	s.want(s.runWhileStarting(), v1alpha1.OutcomeRefused, "", `tenant "theirs" would be removed`)
 	s.wantTheirs(true)
 }
 
-func TestHandEditAndRestartIsNotUnchanged(t *testing.T) {
+func TestTenantAddedByHandBeforeARestartIsGuarded(t *testing.T) {
 	s := applied(t)
 	s.addTheirsByHand()
-	time.Sleep(time.Second) // a container's start is given in whole seconds
-	s.restartAll()
-
+	s.restartLater()
+	refused := func() {
+		s.want(s.run(), v1alpha1.OutcomeRefused, "", "something else has reconfigured", `"theirs" would be removed`)
+	}
+	refused()
 	s.useWeb()
-	s.want(s.run(), v1alpha1.OutcomeRefused, "", "something else has reconfigured Zuul", `"theirs" would be removed`)
-	s.wantTheirs(true)
+	refused()
 
 	s.edit(func(spec *v1alpha1.ZuulTenantConfigSpec) { spec.WebURL = "" })
-	s.want(s.run(), v1alpha1.OutcomeApplied, "smart", "its copy proves nothing", `reloaded or removed tenant "theirs"`)
-	s.wantLoaded("first")
+	s.commit("first", "second")
+	s.want(s.run(), v1alpha1.OutcomeRefused, "", `"theirs" would be removed`)
+	s.zuul.Behave(zuul.Behaviour{NoPython: true})
+	s.want(s.run(), v1alpha1.OutcomeRefused, "", "executable file not found", "nothing shows what Zuul runs")
+	s.wantTheirs(true)
+
+	s.zuul.Behave(zuul.Behaviour{})
+	s.want(s.run(allowRemovals), v1alpha1.OutcomeApplied, "full")
+	s.wantLoaded("first", "second")
+}
+
+func TestTenantAddedByHandIsGuardedOnceItsPodIsGone(t *testing.T) {
+	s := applied(t)
+	s.addTheirsByHand()
+	s.deletePod("a")
+	s.want(s.run(), v1alpha1.OutcomeRefused, "", `"theirs" would be removed`)
+}
+
+func TestOrdinaryRestartRefusesNothing(t *testing.T) {
+	s := applied(t)
+	s.restartLater()
+	s.want(s.run(), v1alpha1.OutcomeApplied, "smart", "its copy proves nothing")
 	s.want(s.run(), v1alpha1.OutcomeUnchanged, "")
+
+	// With no restart since the last run, the pods' files are evidence enough.
+	s.zuul.Behave(zuul.Behaviour{NoPython: true})
+	s.commit("first", "second")
+	s.want(s.run(), v1alpha1.OutcomeApplied, "smart", "executable file not found")
+}
+
+func TestBadFileThatAddsATenantIsRolledBackByTheNextRun(t *testing.T) {
+	s := applied(t)
+	s.commitFile(zuul.TenantFile("first", zuul.Poison) + theirs)
+	s.zuul.Behave(zuul.Behaviour{Silent: true})
+	s.want(s.run(impatient), v1alpha1.OutcomeUnconfirmed, "smart")
+	s.zuul.Behave(zuul.Behaviour{})
+	s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full")
+	s.wantLoaded("first")
 }
 
 func TestRestartIsUnchangedIfZuulWebAgrees(t *testing.T) {
 	s := applied(t)
 	s.useWeb()
-	time.Sleep(time.Second)
-	s.restartAll()
+	s.restartLater()
 	s.want(s.run(), v1alpha1.OutcomeUnchanged, "")
 }
 
@@ -157,7 +214,7 @@ func TestNotReadyWithoutAScheduler(t *testing.T) {
 	}
 	s.want(s.run(func(o *configupdate.Options) { o.Ref = older }), v1alpha1.OutcomeSuperseded, "")
 	s.wantConditions("Ready=False/NoScheduler")
-	s.want(s.run(impatient), v1alpha1.OutcomeFailed, "", "no scheduler container is running")
+	s.want(s.run(impatient), v1alpha1.OutcomeFailed, "", "no scheduler is running")
 	s.wantConditions("Ready=False/Failed")
 }
 

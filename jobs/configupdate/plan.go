@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
-	"github.com/inlay-k8s/inlay/internal/agentapi"
 	"github.com/inlay-k8s/inlay/internal/zuul/source"
 	"github.com/inlay-k8s/inlay/internal/zuul/tenants"
 )
@@ -86,7 +85,9 @@ func (p *planner) planFrom(ctx context.Context, state liveState) (updatePlan, er
 	}
 
 	plan := updatePlan{previous: p.previousFile(ctx, state, candidates)}
-	plan.command.full = full || p.spec.Reconfigure == v1alpha1.ReconfigureFull
+	// What something else has stored, Zuul may have failed to load.
+	storedByOthers := len(candidates) > 0 && state.differsFrom(candidates[0])
+	plan.command.full = full || storedByOthers || p.spec.Reconfigure == v1alpha1.ReconfigureFull
 	plan.command.withPipelines = p.mustKeepPipelines(state)
 	for _, tenant := range changes.Tenants {
 		plan.command.tenants = append(plan.command.tenants, tenant.Name)
@@ -94,16 +95,19 @@ func (p *planner) planFrom(ctx context.Context, state liveState) (updatePlan, er
 	return plan, nil
 }
 
-// diffs returns the changes from what zuul-web shows, or else from each file that Zuul may be running.
-// There is at least one, and the likeliest comes first.
+// diffs returns the changes from the live tenants and, unless zuul-web shows those, from each file that Zuul may be
+// running. There is at least one, and the likeliest comes first.
 func (p *planner) diffs(state liveState, candidates []*tenantFile) []*tenants.Changes {
 	if len(candidates) == 0 {
-		return []*tenants.Changes{tenants.Diff(tenants.AsLoaded(nil, state.loaded), p.next.parsed)}
-	}
-	if state.loaded != nil {
-		return []*tenants.Changes{tenants.Diff(tenants.AsLoaded(candidates[0].parsed, state.loaded), p.next.parsed)}
+		return []*tenants.Changes{state.changesTo(p.next.parsed, nil)}
 	}
 	var diffs []*tenants.Changes
+	if state.tenants != nil {
+		diffs = append(diffs, state.changesTo(p.next.parsed, candidates[0].parsed))
+	}
+	if state.fromWeb {
+		return diffs
+	}
 	for _, candidate := range candidates {
 		diffs = append(diffs, tenants.Diff(candidate.parsed, p.next.parsed))
 	}
@@ -132,12 +136,12 @@ func (p *planner) isUnchanged(state liveState) bool {
 		p.log.warnOncef("no scheduler is running, so nothing shows that Zuul has the applied file")
 		return false
 	}
-	if state.loaded != nil {
-		same := tenants.Diff(tenants.AsLoaded(p.next.parsed, state.loaded), p.next.parsed).Empty()
-		if !same {
-			p.log.warnOncef("zuul-web does not show the applied file: something else has reconfigured Zuul")
-		}
-		return same
+	if state.differsFrom(p.next) {
+		p.log.warnOncef("Zuul's tenants and projects are not the applied file's: something else has reconfigured Zuul")
+		return false
+	}
+	if state.fromWeb {
+		return true
 	}
 	for _, s := range state.schedulers {
 		if s.startedAfter(applied.Time) {
@@ -165,25 +169,24 @@ func (p *planner) checkEvidence(state liveState, candidates []*tenantFile) error
 			"to deliver the file all the same, pass --allow-removals")
 	case !state.known:
 		return refusal(p.commit, fmt.Errorf("nothing shows what Zuul runs: "+
-			"a scheduler that restarts takes its tenants from ZooKeeper, and no scheduler's log shows it reading %s\n"+
+			"no tenant can be read from ZooKeeper, and a scheduler that restarts does not read %s\n"+
 			"set webURL to zuul-web's address; or, if Zuul has no tenant or project that this commit lacks, "+
-			"pass --allow-removals for this first run", p.spec.Path))
+			"pass --allow-removals", p.spec.Path))
 	}
 	return nil
 }
 
 // previousFile returns the file to go back to, or nil if none is safe.
 func (p *planner) previousFile(ctx context.Context, state liveState, candidates []*tenantFile) *tenantFile {
+	pending := p.records.current.Pending
 	for _, candidate := range candidates {
-		if !p.safeToRestore(candidate) {
-			continue
-		}
-		if state.loaded == nil {
+		// Going back to the choice of a run that was not confirmed removes only what that run added.
+		if pending != nil && candidate.digest == pending.Previous {
 			return candidate
 		}
 		// A file that Zuul never read may lack a tenant, which the rollback would then delete.
-		loaded := tenants.AsLoaded(candidate.parsed, state.loaded)
-		if p.guard.check(ctx, tenants.Diff(loaded, candidate.parsed)) == nil {
+		goingBack := state.changesTo(candidate.parsed, candidate.parsed)
+		if p.safeToRestore(candidate) && p.guard.check(ctx, goingBack) == nil {
 			return candidate
 		}
 	}
@@ -283,15 +286,11 @@ func (p *planner) readFile(ctx context.Context, found podFiles, digest string) (
 // safeToRestore keeps a rollback from loading a file that is itself suspect:
 // one that an earlier run could not confirm, or a bad one that something else wrote.
 func (p *planner) safeToRestore(file *tenantFile) bool {
-	applied := p.records.appliedDigest()
-	var pending agentapi.Pending
-	if p.records.current.Pending != nil {
-		pending = *p.records.current.Pending
-	}
+	applied, pending := p.records.appliedDigest(), p.records.current.Pending
 	switch {
-	case file.digest == applied, file.digest == pending.Previous:
+	case file.digest == applied:
 		return true
-	case file.digest == pending.Digest, file == p.next && applied != "", len(file.parsed.Tenants) == 0:
+	case pending != nil && file.digest == pending.Digest, file == p.next && applied != "", len(file.parsed.Tenants) == 0:
 		return false
 	case applied == "":
 		return true // there is no other file, and Zuul may know keys that the check does not

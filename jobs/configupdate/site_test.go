@@ -203,14 +203,18 @@ func (s *site) newPod(name string) {
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: s.config.Namespace, Name: name, Labels: s.config.Spec.Selector.MatchLabels},
 		Spec: corev1.PodSpec{
-			NodeName:   "node",
-			Containers: []corev1.Container{{Name: "scheduler", Image: "zuul", VolumeMounts: []corev1.VolumeMount{{Name: "data", MountPath: "/var/lib/zuul"}}}},
-			Volumes:    []corev1.Volume{{Name: "data"}},
+			NodeName: "node",
+			Containers: []corev1.Container{{
+				Name: "scheduler", Image: "zuul",
+				VolumeMounts: []corev1.VolumeMount{{Name: "data", MountPath: "/var/lib/zuul"}},
+			}},
+			Volumes: []corev1.Volume{{Name: "data"}},
 		},
 	}
 	addition, err := sidecar.For(s.config, pod, plan.Image{Name: "inlay"})
 	must.Do(s.t, err)
-	pod.Spec.InitContainers, pod.Spec.Volumes = []corev1.Container{addition.Container}, append(pod.Spec.Volumes, addition.Volumes...)
+	pod.Spec.InitContainers = []corev1.Container{addition.Container}
+	pod.Spec.Volumes = append(pod.Spec.Volumes, addition.Volumes...)
 	must.Do(s.t, cluster.Client.Create(s.t.Context(), pod))
 }
 
@@ -219,7 +223,8 @@ func (s *site) deletePod(name string) {
 	s.mu.Lock()
 	delete(s.pods, name)
 	s.mu.Unlock()
-	must.Do(s.t, cluster.Clientset.CoreV1().Pods(s.config.Namespace).Delete(s.t.Context(), name, *metav1.NewDeleteOptions(0)))
+	pods := cluster.Clientset.CoreV1().Pods(s.config.Namespace)
+	must.Do(s.t, pods.Delete(s.t.Context(), name, *metav1.NewDeleteOptions(0)))
 }
 
 func (s *site) pod(name string) *sandbox {
@@ -228,7 +233,12 @@ func (s *site) pod(name string) *sandbox {
 	return s.pods[name]
 }
 
-func (s *site) Exec(ctx context.Context, pod *corev1.Pod, container string, argv []string, stdin io.Reader, stdout io.Writer) error {
+func (s *site) Exec(
+	ctx context.Context, pod *corev1.Pod, container string, argv []string, stdin io.Reader, stdout io.Writer,
+) error {
+	if argv[0] == "python3" {
+		return s.pod(pod.Name).PrintStored(ctx, stdout)
+	}
 	if argv[0] == "cat" {
 		content, err := os.ReadFile(strings.Replace(argv[2], specPath, s.pod(pod.Name).path, 1))
 		if err != nil {
@@ -311,7 +321,8 @@ func (s *site) want(got outcome, want v1alpha1.Outcome, commands string, texts .
 	}
 	lacks := slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(got.log, text) })
 	if got.Outcome != want || commands != "any" && strings.Join(sent, " ") != commands || lacks || s.zuul.Jams() > 0 {
-		s.t.Fatalf("%s after %q and %d jams, want %s after %q, saying %q:\n%s", got.Outcome, sent, s.zuul.Jams(), want, commands, texts, got.log)
+		s.t.Fatalf("%s after %q and %d jams, want %s after %q, saying %q:\n%s",
+			got.Outcome, sent, s.zuul.Jams(), want, commands, texts, got.log)
 	}
 }
 

@@ -34,11 +34,16 @@ func (o *outage) RoundTrip(req *http.Request) (*http.Response, error) {
 func TestWaitOutlastsAnOutage(t *testing.T) {
 	t.Parallel()
 	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace(t), Name: "job"}}
-	job.Spec.Template.Spec = corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "run", Image: "inlay"}}}
+	job.Spec.Template.Spec = corev1.PodSpec{
+		RestartPolicy: corev1.RestartPolicyNever,
+		Containers:    []corev1.Container{{Name: "run", Image: "inlay"}},
+	}
 	must.Do(t, cluster.Client.Create(t.Context(), job))
-	job.Status = batchv1.JobStatus{StartTime: &job.CreationTimestamp, CompletionTime: &job.CreationTimestamp, Conditions: []batchv1.JobCondition{
-		{Type: batchv1.JobSuccessCriteriaMet, Status: corev1.ConditionTrue}, {Type: batchv1.JobComplete, Status: corev1.ConditionTrue},
-	}}
+	job.Status.StartTime, job.Status.CompletionTime = &job.CreationTimestamp, &job.CreationTimestamp
+	job.Status.Conditions = []batchv1.JobCondition{
+		{Type: batchv1.JobSuccessCriteriaMet, Status: corev1.ConditionTrue},
+		{Type: batchv1.JobComplete, Status: corev1.ConditionTrue},
+	}
 	must.Do(t, cluster.Client.Status().Update(t.Context(), job))
 
 	config := rest.CopyConfig(cluster.Config)
@@ -46,7 +51,8 @@ func TestWaitOutlastsAnOutage(t *testing.T) {
 	var messages strings.Builder
 	updater, err := configupdate.New(config, job.Namespace, "zuul", cli.NewPrinter(&messages))
 	must.Do(t, err)
-	if code, err := updater.Wait(t.Context(), job, io.Discard); code != 0 || !strings.Contains(messages.String(), "is restarting; trying again") {
+	code, err := updater.Wait(t.Context(), job, io.Discard)
+	if code != 0 || !strings.Contains(messages.String(), "is restarting; trying again") {
 		t.Errorf("got %d, %v, after:\n%s", code, err, &messages)
 	}
 

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -20,7 +19,6 @@ import (
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/internal/agentapi"
 	"github.com/inlay-k8s/inlay/jobs/configupdate"
-	"github.com/inlay-k8s/inlay/test/kube"
 	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/zuul"
 )
@@ -44,7 +42,8 @@ func TestApplyThenNothing(t *testing.T) {
 	s.want(s.run(), v1alpha1.OutcomeApplied, "smart", "to pod a", "to pod b")
 	s.wantLoaded("first", "second")
 	s.wantConditions("Ready=True/Applied")
-	if a := s.status().Applied; a.Commit != commit || a.Projects != 3 || a.Digest != agentapi.Digest([]byte(zuul.TenantFile("first", "second"))) {
+	digest := agentapi.Digest([]byte(zuul.TenantFile("first", "second")))
+	if a := s.status().Applied; a.Commit != commit || a.Projects != 3 || a.Digest != digest {
 		t.Errorf("the status has %+v", a)
 	}
 	s.want(s.run(), v1alpha1.OutcomeUnchanged, "")
@@ -54,13 +53,15 @@ func TestApplyThenNothing(t *testing.T) {
 func TestDryRunWritesNothing(t *testing.T) {
 	s := newSite(t)
 	s.commit("first", "second")
-	got := s.run(func(o *configupdate.Options) { o.DryRun = true })
+	got := s.run(dryRun)
 	s.want(got, v1alpha1.OutcomeApplied, "", "would be applied")
 	s.wantLoaded("first")
 	secrets, _ := cluster.Clientset.CoreV1().Secrets(s.config.Namespace).List(t.Context(), metav1.ListOptions{})
 	leases, _ := cluster.Clientset.CoordinationV1().Leases(s.config.Namespace).List(t.Context(), metav1.ListOptions{})
-	if !strings.Contains(got.Changes.String(), "second") || len(secrets.Items) != 1 || len(leases.Items) != 0 || s.status().LastRun != nil {
-		t.Errorf("%d Secrets, %d Leases, the status %+v, and the changes:\n%s", len(secrets.Items), len(leases.Items), s.status(), got.Changes)
+	if !strings.Contains(got.Changes.String(), "second") || len(secrets.Items) != 1 || len(leases.Items) != 0 ||
+		s.status().LastRun != nil {
+		t.Errorf("%d Secrets, %d Leases, the status %+v, and the changes:\n%s",
+			len(secrets.Items), len(leases.Items), s.status(), got.Changes)
 	}
 }
 
@@ -73,7 +74,7 @@ func TestRefusalsTouchNoScheduler(t *testing.T) {
 		strings.Replace(zuul.TenantFile("first"), "local", "renamed", 1): "--allow-removals",
 		strings.Replace(zuul.TenantFile("first"), "gerrit", "gerit", 1):  `"gerit"`,
 	} {
-		s.repo.Commit(map[string]string{"zuul/main.yaml": file})
+		s.commitFile(file)
 		s.want(s.run(), v1alpha1.OutcomeRefused, "", want)
 	}
 	s.wantConditions("Ready=False/Refused Stalled=True/Refused")
@@ -104,85 +105,6 @@ func TestOlderCommit(t *testing.T) {
 	s.wantLoaded("first", "older")
 }
 
-func TestRollback(t *testing.T) {
-	s := newSite(t) // with nothing applied, only the schedulers have the file to go back to
-	s.commit("first", zuul.Poison)
-	for range 2 {
-		s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full", "project poison cannot be loaded")
-		s.wantLoaded("first")
-	}
-	s.wantConditions("Ready=False/RolledBack Stalled=True/RolledBack")
-	s.startPod("c", zuul.TenantFile("first")) // it would not start if the bad file were still stored
-}
-
-func TestRollbackWaitsForNoOtherPod(t *testing.T) {
-	s := applied(t)
-	s.commit("first", zuul.Poison)
-	sent := false
-	s.intercept = func(pod string, req agentapi.Request, _ *io.Reader) error {
-		if sent = sent || req.Command == agentapi.Reconfigure; sent && pod == "b" {
-			return apierrors.NewForbidden(corev1.Resource("pods"), pod, errors.New("no"))
-		}
-		return nil
-	}
-	s.want(s.run(), v1alpha1.OutcomeRolledBack, "smart smart", "run again", "schedulerPods")
-	s.intercept = nil
-	s.commit("first")
-	s.want(s.run(), v1alpha1.OutcomeApplied, "full")
-	s.wantLoaded("first")
-}
-
-func TestRollbackWithoutEvidence(t *testing.T) {
-	s := applied(t)
-	s.commit("first", zuul.Poison)
-	commands := 0
-	s.intercept = func(_ string, req agentapi.Request, _ *io.Reader) error {
-		if req.Command == agentapi.Reconfigure {
-			commands++
-			s.zuul.Behave(zuul.Behaviour{Deaf: commands == 2})
-		}
-		return nil
-	}
-	s.want(s.run(func(o *configupdate.Options) { o.StartTimeout = 3 * time.Second }), v1alpha1.OutcomeUnconfirmed, "smart smart", "the rollback is not confirmed")
-	// Zuul still has the bad file stored, so this is no time to find the file unchanged.
-	s.commit("first")
-	s.want(s.run(), v1alpha1.OutcomeApplied, "full")
-}
-
-func TestUnconfirmedBadFileIsNotTheOneToGoBackTo(t *testing.T) {
-	s := newSite(t)
-	s.commit("first", zuul.Poison)
-	s.zuul.Behave(zuul.Behaviour{Silent: true})
-	s.want(s.run(impatient), v1alpha1.OutcomeUnconfirmed, "full", "nothing shows")
-	s.zuul.Behave(zuul.Behaviour{})
-	s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full")
-	s.wantLoaded("first")
-}
-
-// poison has Zuul store a bad file and fail on it, behind the Job's back. The file ends with rest.
-func (s *site) poison(rest string) *sandbox {
-	a := s.pods["a"]
-	must.Do(s.t, os.WriteFile(a.TenantFile, []byte(zuul.TenantFile("first", zuul.Poison)+rest), 0o644))
-	must.Do(s.t, a.Send("smart-reconfigure"))
-	kube.Eventually(s.t, func() error {
-		if !strings.Contains(string(a.logged()), "cannot be loaded") {
-			return errors.New("it has not failed yet")
-		}
-		return nil
-	})
-	return a
-}
-
-func TestSmartSuccessThatLoadedNothing(t *testing.T) {
-	s := applied(t)
-	// Only the file is put back.
-	a := s.poison("")
-	must.Do(t, os.WriteFile(a.TenantFile, []byte(zuul.TenantFile("first")), 0o644))
-	s.commit("first", zuul.Poison)
-	s.want(s.run(), v1alpha1.OutcomeRolledBack, "smart smart full smart", "passed over tenant")
-	s.wantLoaded("first")
-}
-
 func TestFileWrittenBySomethingElse(t *testing.T) {
 	s := applied(t)
 	write := func(content string) {
@@ -194,7 +116,7 @@ func TestFileWrittenBySomethingElse(t *testing.T) {
 	s.want(s.run(), v1alpha1.OutcomeApplied, "full", "something else has written it")
 	s.wantLoaded("first")
 
-	write(zuul.TenantFile("first") + "- tenant: {name: theirs, source: {}}\n")
+	write(zuul.TenantFile("first") + theirs)
 	s.want(s.run(), v1alpha1.OutcomeRefused, "", "theirs")
 
 	write(zuul.TenantFile("twice", "twice"))
@@ -205,7 +127,7 @@ func TestFileWrittenBySomethingElse(t *testing.T) {
 
 func TestFileWrittenToOnePodIsGuardedToo(t *testing.T) {
 	s := applied(t)
-	must.Do(t, os.WriteFile(s.pods["b"].path, []byte(zuul.TenantFile("first")+"- tenant: {name: theirs, source: {}}\n"), 0o644))
+	must.Do(t, os.WriteFile(s.pods["b"].path, []byte(zuul.TenantFile("first")+theirs), 0o644))
 	s.want(s.run(), v1alpha1.OutcomeRefused, "", "pod b", `tenant "theirs" would be removed`)
 }
 
@@ -299,7 +221,8 @@ func TestPodThatStartsMeanwhileGetsTheFile(t *testing.T) {
 func TestSchedulerDiesOnTheBadFile(t *testing.T) {
 	s := applied(t)
 	s.commit("first", zuul.Poison)
-	s.want(s.during(func() { s.deletePod("a") }), v1alpha1.OutcomeRolledBack, "smart full smart", "stopped during the reconfiguration")
+	got := s.during(func() { s.deletePod("a") })
+	s.want(got, v1alpha1.OutcomeRolledBack, "smart full smart", "stopped during the reconfiguration")
 	s.wantLoaded("first")
 }
 
@@ -307,7 +230,8 @@ func TestStuckReplicaDoesNotBlock(t *testing.T) {
 	s := applied(t)
 	s.newPod("stuck")
 	s.commit("first", "second")
-	s.want(s.run(func(o *configupdate.Options) { o.PodTimeout = 0 }), v1alpha1.OutcomeApplied, "smart", "pod stuck did not start")
+	got := s.run(func(o *configupdate.Options) { o.PodTimeout = 0 })
+	s.want(got, v1alpha1.OutcomeApplied, "smart", "pod stuck did not start")
 	s.deletePod("a")
 	s.deletePod("b")
 	s.want(s.run(impatient), v1alpha1.OutcomeFailed, "", "no scheduler is running")
@@ -321,12 +245,15 @@ func TestLostLeaseEndsTheRun(t *testing.T) {
 	defer release()
 	s.intercept = func(_ string, req agentapi.Request, _ *io.Reader) (err error) {
 		if req.Command == agentapi.Reconfigure {
-			_, err = leases.Patch(t.Context(), "zuul-config-update", types.MergePatchType, []byte(`{"spec":{"holderIdentity":"another"}}`), metav1.PatchOptions{})
+			patch := []byte(`{"spec":{"holderIdentity":"another"}}`)
+			_, err = leases.Patch(t.Context(), "zuul-config-update", types.MergePatchType, patch, metav1.PatchOptions{})
 		}
 		return err
 	}
-	s.want(s.run(func(o *configupdate.Options) { o.LeaseDuration = 5 * time.Second }), v1alpha1.OutcomeUnconfirmed, "smart", "the Lease was lost")
-	if lease, err := leases.Get(t.Context(), "zuul-config-update", metav1.GetOptions{}); err != nil || *lease.Spec.HolderIdentity != "another" {
+	got := s.run(func(o *configupdate.Options) { o.LeaseDuration = 5 * time.Second })
+	s.want(got, v1alpha1.OutcomeUnconfirmed, "smart", "the Lease was lost")
+	lease, err := leases.Get(t.Context(), "zuul-config-update", metav1.GetOptions{})
+	if err != nil || *lease.Spec.HolderIdentity != "another" {
 		t.Errorf("the Lease is %v, %v", lease, err)
 	}
 	s.wantConditions("Ready=Unknown/Updating Reconciling=True/Updating")
@@ -337,9 +264,10 @@ func TestFileTooLargeToKeep(t *testing.T) {
 	noise := make([]byte, corev1.MaxSecretSize)
 	_, _ = rand.Read(noise)
 	large := zuul.TenantFile("first", fmt.Sprintf("p%x", noise))
-	s.repo.Commit(map[string]string{"zuul/main.yaml": large})
+	s.commitFile(large)
 	s.want(s.run(), v1alpha1.OutcomeApplied, "smart", "too large to keep")
-	secret, err := cluster.Clientset.CoreV1().Secrets(s.config.Namespace).Get(t.Context(), agentapi.RecordName("zuul"), metav1.GetOptions{})
+	secrets := cluster.Clientset.CoreV1().Secrets(s.config.Namespace)
+	secret, err := secrets.Get(t.Context(), agentapi.RecordName("zuul"), metav1.GetOptions{})
 	if err != nil || secret.Data[agentapi.FileKey] != nil {
 		t.Fatalf("the Secret still has the earlier file, or %v", err)
 	}
@@ -355,7 +283,8 @@ func TestChartsJobWaitsForItsSettings(t *testing.T) {
 	await := func(o *configupdate.Options) { o.AwaitSettings = "new" }
 	s.want(s.run(await, impatient), v1alpha1.OutcomeFailed, "", "did not get this Job's settings")
 	s.edit(func(spec *v1alpha1.ZuulTenantConfigSpec) {
-		s.config.Annotations, spec.Reconfigure = map[string]string{configupdate.SettingsAnnotation: "new"}, v1alpha1.ReconfigureFull
+		s.config.Annotations = map[string]string{configupdate.SettingsAnnotation: "new"}
+		spec.Reconfigure = v1alpha1.ReconfigureFull
 	})
 	s.want(s.run(await), v1alpha1.OutcomeApplied, "full")
 }

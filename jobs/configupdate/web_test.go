@@ -33,7 +33,7 @@ func TestAnotherReloadIsNotTakenForOurs(t *testing.T) {
 	s := applied(t)
 	s.useWeb()
 	s.zuul.Behave(zuul.Behaviour{Deaf: true})
-	s.repo.Commit(map[string]string{"zuul/main.yaml": zuul.TenantFile("first: {include: []}")})
+	s.commitFile(zuul.TenantFile("first: {include: []}"))
 	s.intercept = func(_ string, req agentapi.Request, _ *io.Reader) error {
 		if req.Command != agentapi.Reconfigure {
 			return nil
@@ -71,7 +71,8 @@ func TestZuulWebsClockAloneProvesNothingWhileTheLogSpeaks(t *testing.T) {
 		}
 		return nil
 	}
-	s.want(s.run(func(o *configupdate.Options) { o.Full, o.ConfirmTimeout = true, 3*time.Second }), v1alpha1.OutcomeUnconfirmed, "full")
+	got := s.run(func(o *configupdate.Options) { o.Full, o.ConfirmTimeout = true, 3*time.Second })
+	s.want(got, v1alpha1.OutcomeUnconfirmed, "full")
 
 	s.intercept = nil
 	s.zuul.Behave(zuul.Behaviour{Silent: true})
@@ -108,7 +109,8 @@ func TestZuulWebsToken(t *testing.T) {
 		return got
 	}
 	s.want(runWith("bearerToken", "right-token"), v1alpha1.OutcomeFailed, "", "Secret web has no key token")
-	s.want(runWith("token", "wrong-token"), v1alpha1.OutcomeUnconfirmed, "smart", "401 Unauthorized; check the token that spec.webSecretRef names")
+	s.want(runWith("token", "wrong-token"), v1alpha1.OutcomeUnconfirmed, "smart",
+		"401 Unauthorized; check the token that spec.webSecretRef names")
 	s.commit("first", "third")
 	s.want(runWith("token", "\ufeffBearer right-token\r\n"), v1alpha1.OutcomeApplied, "full", "zuul-web shows")
 	s.wantLoaded("first", "third")

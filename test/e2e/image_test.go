@@ -21,8 +21,8 @@ import (
 )
 
 // loadImage puts an image on the node that holds busybox and, as /bin/NAME, the main package pkg
-// of the checkout. It returns the image's name.
-func loadImage(t *testing.T, pkg, command string) string {
+// of the checkout, and any other layers. It returns the image's name.
+func loadImage(t *testing.T, pkg, command string, others ...v1.Layer) string {
 	t.Helper()
 	dir := t.TempDir()
 	build := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", filepath.Join(dir, command), pkg)
@@ -33,7 +33,8 @@ func loadImage(t *testing.T, pkg, command string) string {
 	must.Do(t, err)
 
 	config := v1.Config{Env: []string{"PATH=/bin"}, Cmd: []string{command}}
-	return loadLayers(t, command, config, busyboxLayer(t), kratix.Files{"bin/" + command: string(program)}.Layer(t))
+	layers := []v1.Layer{busyboxLayer(t), kratix.Files{"bin/" + command: string(program)}.Layer(t)}
+	return loadLayers(t, command, config, append(layers, others...)...)
 }
 
 func busyboxLayer(t *testing.T) v1.Layer {

@@ -30,7 +30,7 @@ var upgradeWorkloads = []string{"api", "db", "node", "manual"}
 func TestUpgradeFromPreviousRelease(t *testing.T) {
 	installPreviousRelease(t)
 	s := space(t)
-	schedulers := newSite(t, sfOperator, loadImage(t, "./test/zuul/zuul-scheduler", "zuul-scheduler"), 2)
+	schedulers := newSite(t, sfOperator, loadZuulImage(t), 2)
 	schedulers.installChart(t, inCheckout(previousRelease+"charts/inlay-zuul"), "job.runOnChange=true",
 		"image.tag=previous")
 	schedulers.deploy(t, "", "")

@@ -14,7 +14,7 @@ func adoptsRunningScheduler(t *testing.T, s *site) {
 	s.socket = "/tmp/scheduler.socket"
 	s.persist(t)
 	s.deploy(t, "", fmt.Sprintf(`{name: write, image: %s, command: [sh, -c, 'echo "$0" > %s', %q],
-		volumeMounts: [{name: data, mountPath: /var/lib/zuul}],
+          volumeMounts: [{name: data, mountPath: /var/lib/zuul}],
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}`,
 		busyboxImage, s.path, zuul.TenantFile("first")))
 	before := s.identities(t)
@@ -64,10 +64,11 @@ func asksForOneRestart(t *testing.T, s *site) {
 		t.Fatalf("the Job added %v", added)
 	}
 
-	// The new scheduler takes its tenants from ZooKeeper, so only zuul-web shows what they are.
+	// The new scheduler takes its tenants from ZooKeeper, so the Job must read them there.
 	s.restart(t, "zuul-scheduler-0")
+	s.zuul.Behave(zuul.Behaviour{NoPython: true})
 	s.run(t).want(t, 1, "nothing shows what Zuul runs")
-	s.install(t, "job.runOnChange=false", "webURL="+s.zuulURL)
-	s.run(t).want(t, 0)
+	s.zuul.Behave(zuul.Behaviour{})
+	s.run(t).want(t, 0, "project second")
 	s.wantLoaded(t)
 }

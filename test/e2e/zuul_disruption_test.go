@@ -37,8 +37,12 @@ func endsOnNewer(t *testing.T, s *site) {
 
 func convergesAfterKill(t *testing.T, s *site) {
 	for i, step := range []string{
-		"fetched commit", "generated and checked", "to pod zuul-scheduler-0", "to pod zuul-scheduler-1",
-		"sent ", "log confirms",
+		"fetched commit",
+		"generated and checked",
+		"to pod zuul-scheduler-0",
+		"to pod zuul-scheduler-1",
+		"sent ",
+		"log confirms",
 	} {
 		s.commit(fmt.Sprint("killed", i))
 		killed := s.start(t, s.kubeconfig, step, "run", "--lease-duration=3s")

@@ -21,6 +21,7 @@ import (
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
 	"github.com/inlay-k8s/inlay/test/gitserver"
+	"github.com/inlay-k8s/inlay/test/kratix"
 	"github.com/inlay-k8s/inlay/test/kube"
 	"github.com/inlay-k8s/inlay/test/must"
 	"github.com/inlay-k8s/inlay/test/zuul"
@@ -36,7 +37,8 @@ type shape struct {
 
 var (
 	sfOperator = shape{
-		name: "sf-operator", labelKey: "run", container: "zuul-scheduler", path: "/var/lib/zuul/main.yaml", uid: 1001,
+		name: "sf-operator", labelKey: "run", container: "zuul-scheduler",
+		path: "/var/lib/zuul/main.yaml", uid: 1001,
 	}
 	zuulOperator = shape{
 		name: "zuul-operator", labelKey: "app.kubernetes.io/component", container: "scheduler",
@@ -62,6 +64,13 @@ type site struct {
 	kubeconfig, ci string
 }
 
+// loadZuulImage puts the stand-in's image on the node. Its python3 answers as the Job's script would.
+func loadZuulImage(t *testing.T) string {
+	t.Helper()
+	python := kratix.Files{"bin/python3": "#!/bin/sh\nexec zuul-scheduler print-stored\n"}
+	return loadImage(t, "./test/zuul/zuul-scheduler", "zuul-scheduler", python.Layer(t))
+}
+
 // newSite has a repository with one project, "first", and as yet no scheduler and no release.
 func newSite(t *testing.T, shape shape, image string, replicas int) *site {
 	s := &site{
@@ -69,8 +78,8 @@ func newSite(t *testing.T, shape shape, image string, replicas int) *site {
 		socket: "/var/lib/zuul/scheduler.socket", repo: gitserver.New(t), zuul: &zuul.Cluster{},
 	}
 	kubectl(t, "label", "namespace", s.ns, "pod-security.kubernetes.io/enforce=restricted")
-	kubectl(t, "create", "rolebinding", "ci", "--role=zuul-trigger", "--serviceaccount="+s.ns+":default", "--namespace",
-		s.ns)
+	kubectl(t, "create", "rolebinding", "ci", "--role=zuul-trigger", "--serviceaccount="+s.ns+":default",
+		"--namespace", s.ns)
 	s.data, s.ci = "emptyDir: {}", s.logIn(t, "default")
 	s.commit("first")
 
@@ -126,8 +135,8 @@ git: {url: %q, secretRef: {name: git}}
 gatewayURL: https://sf.example.org
 job: {args: [--lease-duration=5s], resources: {requests: {cpu: 10m}}}
 `, s.labelKey, s.path, s.socket, s.gitURL), 0o600))
-	helm(t, "upgrade", "--install", "zuul", chart, "--namespace", s.ns, "--values", values, "--set",
-		strings.Join(set, ","))
+	helm(t, "upgrade", "--install", "zuul", chart, "--namespace", s.ns,
+		"--values", values, "--set", strings.Join(set, ","))
 
 	s.kubeconfig = s.logIn(t, "zuul-config-update")
 }
@@ -188,8 +197,10 @@ spec:
       containers:
         - name: %[6]s
           image: %[7]s
-          env: [{name: TENANT_CONFIG, value: %[8]s}, {name: COMMAND_SOCKET, value: %[9]s},
-          {name: ZUUL_CLUSTER, value: %[10]q}]
+          env:
+            - {name: TENANT_CONFIG, value: %[8]s}
+            - {name: COMMAND_SOCKET, value: %[9]s}
+            - {name: ZUUL_CLUSTER, value: %[10]q}
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
           volumeMounts: [{name: data, mountPath: /var/lib/zuul}, %[11]s]
       volumes: [{name: data, %[13]s}, %[12]s]

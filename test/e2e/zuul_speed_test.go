@@ -19,7 +19,7 @@ func TestTimeToReconfigure(t *testing.T) {
 	if samples == 0 {
 		t.Skip("make bench runs this")
 	}
-	s := newSite(t, sfOperator, loadImage(t, "./test/zuul/zuul-scheduler", "zuul-scheduler"), 2)
+	s := newSite(t, sfOperator, loadZuulImage(t), 2)
 	s.deploy(t, v1alpha1.RequireLabel+": zuul", "")
 	s.install(t, "job.runOnChange=true")
 	s.pods(t)

@@ -21,7 +21,7 @@ import (
 // TestZuul runs each story with both shapes of pod. One shape's git goes over HTTPS, and the other's over SSH.
 func TestZuul(t *testing.T) {
 	t.Parallel()
-	image := loadImage(t, "./test/zuul/zuul-scheduler", "zuul-scheduler")
+	image := loadZuulImage(t)
 
 	// A story's steps share two schedulers, and each starts from where the last one ended.
 	type step struct {
@@ -117,8 +117,8 @@ func agentAtRest(t *testing.T, s *site) {
 		}
 	}
 	for resource, want := range map[string]string{"pods/zuul-scheduler-0": "yes", "pods/another": "no"} {
-		got, _ := cluster.Kubectl(t.Context(), "auth", "can-i", "create", resource, "--subresource=exec", "--namespace", s.ns,
-			"--kubeconfig", s.kubeconfig)
+		got, _ := cluster.Kubectl(t.Context(), "auth", "can-i", "create", resource, "--subresource=exec",
+			"--namespace", s.ns, "--kubeconfig", s.kubeconfig)
 		if strings.TrimSpace(got) != want {
 			t.Errorf("may the Job exec into %s? %q, want %s", resource, got, want)
 		}
@@ -155,9 +155,9 @@ func skipsUnchanged(t *testing.T, s *site) {
 func refusesBadInput(t *testing.T, s *site) {
 	s.repo.Commit(map[string]string{"resources/all.yaml": "resources: [\n"})
 	s.run(t).want(t, 1, "resources/all.yaml")
-	moved := strings.ReplaceAll(zuul.Resources()["resources/all.yaml"],
+	undeclared := strings.ReplaceAll(zuul.Resources()["resources/all.yaml"],
 		"source-repositories:", "tenant: other\n      source-repositories:")
-	s.repo.Commit(map[string]string{"resources/all.yaml": moved})
+	s.repo.Commit(map[string]string{"resources/all.yaml": undeclared})
 	s.run(t).want(t, 1, `"other"`)
 
 	s.commit("p1", "p2", "p3", "p4", "p5", "p6")
@@ -219,10 +219,7 @@ func reportsUnconfirmed(t *testing.T, s *site) {
 func survivesCutTransfer(t *testing.T, s *site) {
 	content := strings.Repeat("# a file that does not arrive\n", 100_000)
 	put := agentapi.Request{
-		Command: agentapi.Put,
-		Path:    s.path,
-		Digest:  agentapi.Digest([]byte(content)),
-		Length:  int64(len(content)),
+		Command: agentapi.Put, Path: s.path, Digest: agentapi.Digest([]byte(content)), Length: int64(len(content)),
 	}
 	inAgent := []string{"exec", "-i", "--namespace", s.ns, "zuul-scheduler-0", "-c", "inlay-agent", "--"}
 	cmd := cluster.Command(t.Context(), "kubectl", append(inAgent, put.Argv()...)...)
@@ -239,8 +236,8 @@ func followsSettings(t *testing.T, s *site) {
 	// With schedulers that log nothing, only the new webURL can confirm the run.
 	s.zuul.Behave(zuul.Behaviour{Silent: true})
 	defer s.zuul.Behave(zuul.Behaviour{})
-	s.install(t, "webURL="+s.zuulURL, "extraTenants[0].tenant.name=internal",
-		"extraTenants[0].tenant.source.gerrit.config-projects={system}")
+	s.install(t, "webURL="+s.zuulURL,
+		"extraTenants[0].tenant.name=internal", "extraTenants[0].tenant.source.gerrit.config-projects={system}")
 	s.awaitJobs(t)
 	if loaded := s.zuul.Loaded(); !slices.Contains(loaded, "internal/system") {
 		t.Errorf("Zuul has only %v", loaded)

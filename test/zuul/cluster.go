@@ -23,6 +23,8 @@ type Behaviour struct {
 	Deaf bool
 	// NoMerger leaves repositories that Zuul has not read before without their configuration.
 	NoMerger bool
+	// NoPython schedulers run in a container where the stored tenants cannot be read.
+	NoPython bool
 	// WebLag is how long zuul-web goes on showing the old tenants after a reconfiguration.
 	WebLag time.Duration
 }
@@ -139,6 +141,7 @@ func (c *Cluster) Handler() http.Handler {
 	handle("POST /prime", func(_ *http.Request, file []byte) any { return c.prime(file) })
 	handle("POST /reconfigure/{kind}", func(r *http.Request, file []byte) any { return c.reconfigure(r, file) })
 	handle("POST /behaviour", func(*http.Request, []byte) any { return c.behaviour })
+	handle("POST /stored", func(*http.Request, []byte) any { return c.storedFile() })
 	handle("POST /jam", func(*http.Request, []byte) any { c.jams++; return nil })
 	handle("POST /command/{scheduler}", func(r *http.Request, line []byte) any {
 		c.commands = append(c.commands, Command{r.PathValue("scheduler"), string(line)})
@@ -147,6 +150,14 @@ func (c *Cluster) Handler() http.Handler {
 
 	c.serveWeb(handle)
 	return mux
+}
+
+// storedFile returns the stored tenants as the items of a tenant file, or nil if nothing is stored.
+func (c *Cluster) storedFile() (items []item) {
+	for _, name := range slices.Sorted(maps.Keys(c.stored)) {
+		items = append(items, item{Tenant: new(c.stored[name])})
+	}
+	return items
 }
 
 // prime starts a scheduler. It reads its own file only if nothing is stored.

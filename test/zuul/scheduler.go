@@ -83,6 +83,21 @@ func (s Scheduler) Send(command string) error {
 	return err
 }
 
+// PrintStored does what the Job's Python script does in a real scheduler's container.
+func (s Scheduler) PrintStored(ctx context.Context, out io.Writer) error {
+	if err := s.post(ctx, "/behaviour", nil, &s.behaviour); err != nil {
+		return err
+	}
+	if s.behaviour.NoPython {
+		return errors.New("python3: executable file not found")
+	}
+	var items []json.RawMessage
+	if err := s.post(ctx, "/stored", nil, &items); err != nil || items == nil {
+		return err
+	}
+	return json.NewEncoder(out).Encode(items)
+}
+
 func (s Scheduler) obey(ctx context.Context, line string) error {
 	if err := s.post(ctx, "/command/"+s.Name, []byte(line), &s.behaviour); err != nil {
 		return err

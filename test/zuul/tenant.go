@@ -18,13 +18,18 @@ const (
 	Missing = "missing"
 )
 
+// item is an item of the file. Tenant is nil for one of another kind.
+type item struct {
+	Tenant *tenant `json:"tenant" yaml:"tenant"`
+}
+
 // tenant is a tenant's block of the file.
 type tenant struct {
-	AnsibleVersion string `yaml:"default-ansible-version"`
+	AnsibleVersion string `json:"-" yaml:"default-ansible-version"`
 	// Source holds the entries of each list of each connection.
-	Source map[string]map[string][]any `yaml:"source"`
-	Name   string                      `yaml:"name"`
-	Rest   map[string]any              `yaml:",inline"`
+	Source map[string]map[string][]any `json:"source" yaml:"source"`
+	Name   string                      `json:"name" yaml:"name"`
+	Rest   map[string]any              `json:"-" yaml:",inline"`
 }
 
 type project struct {
@@ -41,9 +46,7 @@ func (p project) definesPipeline() bool {
 }
 
 func parse(file []byte) (map[string]tenant, error) {
-	var items []struct {
-		Tenant *tenant `yaml:"tenant"`
-	}
+	var items []item
 	if err := yaml.Unmarshal(file, &items); err != nil {
 		return nil, err
 	}

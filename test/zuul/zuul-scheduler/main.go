@@ -22,6 +22,9 @@ func run() error {
 		Name: name, Log: os.Stderr,
 		TenantFile: os.Getenv("TENANT_CONFIG"), Socket: os.Getenv("COMMAND_SOCKET"), Cluster: os.Getenv("ZUUL_CLUSTER"),
 	}
+	if len(os.Args) > 1 && os.Args[1] == "print-stored" {
+		return scheduler.PrintStored(context.Background(), os.Stdout)
+	}
 	if len(os.Args) > 1 {
 		return scheduler.Send(os.Args[1])
 	}
