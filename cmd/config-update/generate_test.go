@@ -82,7 +82,8 @@ func TestGenerateIsTheTwinOfTheJob(t *testing.T) {
 		"config.yaml", configHead+"  allowKeys: [novel]\n  extraTenants: [{tenant: {name: internal, novel: 1}}]\n")
 	args := []string{"generate", "-f", "config.yaml", "--against", "live.yaml"}
 
-	runOffline(t, "", args...).expect(t, 1, "", "+ project config (gerrit) BECOMES TRUSTED", `error: tenant "old" would be removed`, "--allow-removals")
+	runOffline(t, "", args...).expect(t, 1, "",
+		"+ project config (gerrit) BECOMES TRUSTED", `error: tenant "old" would be removed`, "--allow-removals")
 	runOffline(t, "", append(args, "--allow-removals")...).expect(t, 0, internal+plainTenant, "- tenant old (0 projects)")
 
 	run := runOffline(t, "", append(args, "-o", "json")...)
@@ -90,7 +91,8 @@ func TestGenerateIsTheTwinOfTheJob(t *testing.T) {
 	if err := json.Unmarshal([]byte(run.Stdout), &got); err != nil {
 		t.Fatal(err)
 	}
-	if run.Code != 1 || got.Accepted || got.Tenants != 2 || len(got.Changes.Tenants) != 2 || !strings.Contains(got.Faults.Error(), "would be removed") {
+	if run.Code != 1 || got.Accepted || got.Tenants != 2 || len(got.Changes.Tenants) != 2 ||
+		!strings.Contains(got.Faults.Error(), "would be removed") {
 		t.Errorf("got %+v", run)
 	}
 }
@@ -128,22 +130,29 @@ func TestGenerateReadsARemoteTenantOverHTTPAndGit(t *testing.T) {
 	}
 	resources, reply, want := read("repo/resources/a.yaml"), read("far-v2-resources.json"), read("managesf.yaml")
 	farRepo := t.TempDir()
-	server := serveJSON(t, "/far/v2/resources", strings.Replace(reply, "REPLACE WITH THE GIT URL OF repo/", "file://"+farRepo, 1))
+	reply = strings.Replace(reply, "REPLACE WITH THE GIT URL OF repo/", "file://"+farRepo, 1)
+	server := serveJSON(t, "/far/v2/resources", reply)
 	enterTree(t, "resources/a.yaml", strings.ReplaceAll(resources, "http://127.0.0.1:29100", server.URL))
-	for _, args := range []string{"init -q -b trunk", "-c user.name=test -c user.email=test@example.org commit -q --allow-empty -m start"} {
-		if out, err := exec.CommandContext(t.Context(), "git", append([]string{"-C", farRepo}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
+	const author = "-c user.name=test -c user.email=test@example.org"
+	for _, args := range []string{"init -q -b trunk", author + " commit -q --allow-empty -m start"} {
+		git := exec.CommandContext(t.Context(), "git", strings.Fields(args)...)
+		git.Dir = farRepo
+		if out, err := git.CombinedOutput(); err != nil {
 			t.Fatalf("git %s: %v\n%s", args, err, out)
 		}
 	}
-	runOffline(t, "", "generate", "--gateway-url", server.URL).expect(t, 0, want, `warning: resources/a.yaml:6: project "q" names tenant "far"`)
+	runOffline(t, "", "generate", "--gateway-url", server.URL).
+		expect(t, 0, want, `warning: resources/a.yaml:6: project "q" names tenant "far"`)
 
 	server.Close()
-	runOffline(t, "", "generate", "--gateway-url", server.URL).expect(t, 1, "", `resources/a.yaml:4: tenant "far" is remote`, "connection refused")
+	runOffline(t, "", "generate", "--gateway-url", server.URL).
+		expect(t, 1, "", `resources/a.yaml:4: tenant "far" is remote`, "connection refused")
 }
 
 func TestGenerateAgainstTheMainDeployment(t *testing.T) {
 	server := serveJSON(t, "/manage/v2/resources",
-		`{"resources": {"connections": {"g": {}}, "tenants": {"far": {"url": "http://localhost/manage", "default-connection": "g"}}}}`)
+		`{"resources": {"connections": {"g": {}},
+			"tenants": {"far": {"url": "http://localhost/manage", "default-connection": "g"}}}}`)
 	enterTree(t, "resources/a.yaml", "resources: {projects: {p: {connection: mine, source-repositories: [a]}}}")
 	runOffline(t, "", "generate", "--gateway-url", "http://localhost", "--main-url", server.URL).
 		expect(t, 1, "", `resources/a.yaml:1: connection "mine" is not declared`)
@@ -152,7 +161,8 @@ func TestGenerateAgainstTheMainDeployment(t *testing.T) {
 func TestCheckCommand(t *testing.T) {
 	const valid = "main.yaml: valid, with 1 tenant, 1 project\n"
 	web, gone := serveJSON(t, "/api/connections", `[{"name": "github"}]`), serveJSON(t, "/other", "")
-	enterTree(t, "main.yaml", plainTenant, "two.yaml", configHead+"---\n"+strings.Replace(configHead, "zuul}", "other}", 1))
+	two := configHead + "---\n" + strings.Replace(configHead, "zuul}", "other}", 1)
+	enterTree(t, "main.yaml", plainTenant, "two.yaml", two)
 	check := func(stdin string, args ...string) offlineRun {
 		return runOffline(t, stdin, append([]string{"check", "main.yaml"}, args...)...)
 	}
@@ -184,7 +194,11 @@ func TestCheckReportsFaultsAsJSON(t *testing.T) {
 	}
 	want := tenantfile.Report{Warnings: tenants.Findings{}, Faults: tenants.Findings{
 		{File: "main.yaml", Line: 7, Message: `project "config" is listed twice in tenant "t": it is also at main.yaml:6`},
-		{File: "main.yaml", Line: 8, Message: `default-ansible-version "9" is not one of 11; if your Zuul has it, add it to ansibleVersions`},
+		{
+			File:    "main.yaml",
+			Line:    8,
+			Message: `default-ansible-version "9" is not one of 11; if your Zuul has it, add it to ansibleVersions`,
+		},
 	}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

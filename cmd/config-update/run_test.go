@@ -31,7 +31,9 @@ func TestInterruptedRunHasNoResult(t *testing.T) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	}))
 	defer server.Close()
-	enterTree(t, "kubeconfig", fmt.Sprintf("{current-context: c, contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q}}]}", server.URL))
+	enterTree(t, "kubeconfig", fmt.Sprintf(`{current-context: c,
+		contexts: [{name: c, context: {cluster: c}}],
+		clusters: [{name: c, cluster: {server: %q}}]}`, server.URL))
 	root := newRootCommand()
 	root.SetErr(io.Discard)
 	if code := cli.Run(ctx, root, []string{"run", "--name=zuul", "--kubeconfig=kubeconfig"}); code != 130 {

@@ -82,7 +82,8 @@ func (p *pod) serve(mirror string) {
 	ctx, cancel := context.WithCancel(p.t.Context())
 	done := make(chan error)
 	go func() { done <- p.Run(ctx, agentapi.Request{Command: agentapi.Serve, Path: p.path, Mirror: mirror}) }()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline) && p.Run(ctx, agentapi.Request{Command: agentapi.Ready}) != nil; {
+	ready := agentapi.Request{Command: agentapi.Ready}
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline) && p.Run(ctx, ready) != nil; {
 		time.Sleep(5 * time.Millisecond)
 	}
 	cancel()
@@ -92,7 +93,8 @@ func (p *pod) serve(mirror string) {
 }
 
 func (p *pod) record(content string, kept bool) {
-	p.write(filepath.Join(p.RecordDir, agentapi.RecordKey), fmt.Sprintf(`{"version":1,"applied":{"commit":"abc","digest":%q}}`, digest(content)))
+	record := fmt.Sprintf(`{"version":1,"applied":{"commit":"abc","digest":%q}}`, digest(content))
+	p.write(filepath.Join(p.RecordDir, agentapi.RecordKey), record)
 	if kept {
 		var packed bytes.Buffer
 		w := gzip.NewWriter(&packed)
@@ -108,10 +110,16 @@ func TestFirstFile(t *testing.T) {
 		kept                    bool
 		want                    string
 	}{
-		"first start":                          {want: "generated"},
-		"nothing applied, and a file":          {live: "live", want: "live"},
-		"nothing applied, and a Secret":        {original: "original", want: "original"},
-		"applied":                              {live: "stale", original: "original", applied: "applied", kept: true, want: "applied"},
+		"first start":                   {want: "generated"},
+		"nothing applied, and a file":   {live: "live", want: "live"},
+		"nothing applied, and a Secret": {original: "original", want: "original"},
+		"applied": {
+			live:     "stale",
+			original: "original",
+			applied:  "applied",
+			kept:     true,
+			want:     "applied",
+		},
 		"too large to keep":                    {live: "stale", applied: "applied", want: "generated --ref=abc"},
 		"too large to keep, but still on disk": {live: "applied", applied: "applied", want: "applied"},
 	} {
@@ -170,7 +178,12 @@ func TestMirrorHidesNothing(t *testing.T) {
 	os.Remove(filepath.Join(p.OriginalDir, "gone"))
 	p.serve(top)
 
-	for name, want := range map[string]string{"zuul.conf": "edited", "added": "added", "tenant/notes": "tenant/notes", "tenant/main.yaml": "new"} {
+	for name, want := range map[string]string{
+		"zuul.conf":        "edited",
+		"added":            "added",
+		"tenant/notes":     "tenant/notes",
+		"tenant/main.yaml": "new",
+	} {
 		p.want(filepath.Join(top, name), want)
 	}
 	p.want(filepath.Join(p.OriginalDir, "tenant/main.yaml"), "tenant/main.yaml")
@@ -206,7 +219,8 @@ func TestBadTransferLeavesTheOldFile(t *testing.T) {
 func TestPutSetsTheOldFileAside(t *testing.T) {
 	p := newPod(t)
 	p.write(p.path, "old")
-	abandoned, users := filepath.Join(filepath.Dir(p.path), ".main.yaml123"), filepath.Join(filepath.Dir(p.path), ".main.yaml.bak")
+	abandoned := filepath.Join(filepath.Dir(p.path), ".main.yaml123")
+	users := filepath.Join(filepath.Dir(p.path), ".main.yaml.bak")
 	for _, path := range []string{abandoned, users} {
 		p.write(path, "left")
 		_ = os.Chtimes(path, time.Time{}, time.Now().Add(-2*time.Hour))

@@ -33,7 +33,8 @@ labels:
 
 {{/* Changes with the values, and with anything else in a Job's spec, which cannot be edited. */}}
 {{- define "inlay-zuul.settings" -}}
-{{ list (omit .Values "global" "schedule") (include "inlay-zuul.jobSpec" (list . list)) | toJson | sha256sum | trunc 10 }}
+{{- $jobSpec := include "inlay-zuul.jobSpec" (list . list) -}}
+{{ list (omit .Values "global" "schedule") $jobSpec | toJson | sha256sum | trunc 10 }}
 {{- end }}
 
 {{/* Takes the root context and a list of more arguments. */}}
@@ -53,7 +54,8 @@ template:
   metadata:
     labels:
       {{- /* The ignore label keeps these pods from being taken for schedulers, whatever the selector. */}}
-      {{- merge (dict "inlay.dev/ignore" "true") (include "inlay-zuul.labels" . | fromYaml) (.Values.job.podLabels | default dict) | toYaml | nindent 6 }}
+      {{- $own := merge (dict "inlay.dev/ignore" "true") (include "inlay-zuul.labels" . | fromYaml) }}
+      {{- merge $own (.Values.job.podLabels | default dict) | toYaml | nindent 6 }}
     {{- with .Values.job.podAnnotations }}
     annotations:
       {{- toYaml . | nindent 6 }}
@@ -66,7 +68,8 @@ template:
       runAsNonRoot: true
       seccompProfile: {type: RuntimeDefault}
     nodeSelector:
-      {{- toYaml (merge (dict) (.Values.job.nodeSelector | default dict) (dict "kubernetes.io/os" "linux")) | nindent 6 }}
+      {{- $linux := dict "kubernetes.io/os" "linux" }}
+      {{- merge (dict) (.Values.job.nodeSelector | default dict) $linux | toYaml | nindent 6 }}
     {{- with .Values.job.tolerations }}
     tolerations:
       {{- toYaml . | nindent 6 }}

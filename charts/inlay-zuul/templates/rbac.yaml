@@ -64,7 +64,8 @@ subjects:
     name: {{ include "inlay-zuul.jobName" . | quote }}
     namespace: {{ .Release.Namespace | quote }}
 ---
-# What `config-update trigger --wait` needs. It is bound to nobody, since whoever creates Jobs can use the namespace's Secrets.
+# What `config-update trigger --wait` needs.
+# It is bound to nobody, since whoever creates Jobs can use the namespace's Secrets.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

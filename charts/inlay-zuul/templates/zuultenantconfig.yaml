@@ -14,7 +14,8 @@ spec:
     {{ $key }}: {{ toJson . }}
     {{- end }}
     {{- end }}
-  {{- range $key := list "selector" "container" "path" "socket" "gatewayURL" "defaultTenant" "reconfigure" "webURL" "webSecretRef" "extraTenants" "allowKeys" "ansibleVersions" }}
+  {{- $keys := list "selector" "container" "path" "socket" "gatewayURL" "defaultTenant" "reconfigure" }}
+  {{- range $key := concat $keys (list "webURL" "webSecretRef" "extraTenants" "allowKeys" "ansibleVersions") }}
   {{- with get $.Values $key }}
   {{ $key }}: {{ toJson . }}
   {{- end }}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"net"
@@ -47,7 +48,10 @@ func TestFetchRefs(t *testing.T) {
 	unnamed := repo.Commit(nil)
 	head := repo.Commit(map[string]string{"file": "head"})
 
-	for protocol, r := range map[string]gitrepo.Remote{"https": remote(repo.HTTPS(loopback)), "ssh": remote(repo.SSH(loopback))} {
+	for protocol, r := range map[string]gitrepo.Remote{
+		"https": remote(repo.HTTPS(loopback)),
+		"ssh":   remote(repo.SSH(loopback)),
+	} {
 		t.Run(protocol, func(t *testing.T) {
 			t.Parallel()
 			for ref, want := range map[string]string{
@@ -60,7 +64,10 @@ func TestFetchRefs(t *testing.T) {
 			if content, err := fs.ReadFile(fetch(t, r, first), "file"); string(content) != "first" {
 				t.Errorf("the first commit's file reads %q, %v", content, err)
 			}
-			for ref, want := range map[string]string{"trunc": `did you mean "trunk"?`, strings.Repeat("a", 40): "no branch or tag of the repository holds"} {
+			for ref, want := range map[string]string{
+				"trunc":                 `did you mean "trunk"?`,
+				strings.Repeat("a", 40): "no branch or tag of the repository holds",
+			} {
 				if _, err := gitrepo.Fetch(t.Context(), r, ref); err == nil || !strings.Contains(err.Error(), want) {
 					t.Errorf("ref %q gave %v, want %q", ref, err, want)
 				}
@@ -157,6 +164,7 @@ func TestCredentials(t *testing.T) {
 	host, _, _ := bytes.Cut(ssh.Credentials["known_hosts"], []byte(" "))
 	_, strangersKey, _ := bytes.Cut(stranger.Credentials["known_hosts"], []byte(" "))
 
+	withPassword := strings.Replace(https.URL, "//", "//zuul:"+gitserver.Password+"x@", 1)
 	for name, c := range map[string]struct {
 		remote gitrepo.Remote
 		want   string
@@ -166,20 +174,40 @@ func TestCredentials(t *testing.T) {
 		"token with its scheme":   {with(https, "password", "", "bearerToken", "Bearer "+gitserver.Password), ""},
 		"saved on Windows":        {with(ssh, "identity", windows("identity"), "known_hosts", windows("known_hosts")), ""},
 		"Kubernetes' key name":    {with(ssh, "identity", "", "ssh-privatekey", string(ssh.Credentials["identity"])), ""},
-		"wrong password":          {with(https, "password", gitserver.Password+"x"), "authentication required; check the Secret"},
-		"password in the address": {with(remote(strings.Replace(https.URL, "//", "//zuul:"+gitserver.Password+"x@", 1), https.Credentials), "password", ""), "authentication required"},
-		"unknown CA":              {with(https, "ca.crt", ""), "as ca.crt"},
-		"password over HTTP":      {remote(strings.Replace(https.URL, "https", "http", 1), https.Credentials), "sent only over HTTPS and SSH"},
-		"no known_hosts":          {with(ssh, "known_hosts", ""), "has no key known_hosts"},
-		"unknown host":            {with(ssh, "known_hosts", string(stranger.Credentials["known_hosts"])), "no host key for this server"},
-		"changed host key":        {with(ssh, "known_hosts", string(host)+" "+string(strangersKey)), "is not the one in known_hosts"},
-		"wrong key":               {with(ssh, "identity", string(stranger.Credentials["identity"])), "unable to authenticate"},
-		"local path":              {remote(repo.Dir, nil), "not an HTTPS or SSH address"},
+		"wrong password": {
+			with(https, "password", gitserver.Password+"x"),
+			"authentication required; check the Secret",
+		},
+		"password in the address": {
+			with(remote(withPassword, https.Credentials), "password", ""),
+			"authentication required",
+		},
+		"unknown CA": {with(https, "ca.crt", ""), "as ca.crt"},
+		"password over HTTP": {
+			remote(strings.Replace(https.URL, "https", "http", 1), https.Credentials),
+			"sent only over HTTPS and SSH",
+		},
+		"no known_hosts": {with(ssh, "known_hosts", ""), "has no key known_hosts"},
+		"unknown host": {
+			with(ssh, "known_hosts", string(stranger.Credentials["known_hosts"])),
+			"no host key for this server",
+		},
+		"changed host key": {
+			with(ssh, "known_hosts", string(host)+" "+string(strangersKey)),
+			"is not the one in known_hosts",
+		},
+		"wrong key": {
+			with(ssh, "identity", string(stranger.Credentials["identity"])),
+			"unable to authenticate",
+		},
+		"local path": {remote(repo.Dir, nil), "not an HTTPS or SSH address"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			_, err := gitrepo.Fetch(t.Context(), c.remote, "")
-			if (err == nil) != (c.want == "") || err != nil && (!strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), gitserver.Password)) {
+			got := fmt.Sprint(err)
+			if (err == nil) != (c.want == "") || !strings.Contains(got, c.want) ||
+				strings.Contains(got, gitserver.Password) {
 				t.Errorf("got %v, want %q and no password", err, c.want)
 			}
 		})
@@ -210,7 +238,8 @@ func TestFetchEndsWithItsContext(t *testing.T) {
 	defer mute.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	if _, err := gitrepo.Fetch(ctx, remote("ssh://git@"+mute.Addr().String()+"/config", credentials), ""); !errors.Is(err, context.DeadlineExceeded) {
+	silent := remote("ssh://git@"+mute.Addr().String()+"/config", credentials)
+	if _, err := gitrepo.Fetch(ctx, silent, ""); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -248,7 +277,10 @@ func TestLinksStayInside(t *testing.T) {
 	for _, checkout := range []fs.FS{fetch(t, r, ""), onDisk} {
 		for name, want := range map[string]string{
 			"deep/a.yaml": "a", "physical": "b", "dangling": "file does not exist", "loop": "too many levels of symbolic links",
-			"absolute": "outside the repository", "zuul/up": "outside the repository", "back": "outside the repository", "top/outside": "outside the repository",
+			"absolute":    "outside the repository",
+			"zuul/up":     "outside the repository",
+			"back":        "outside the repository",
+			"top/outside": "outside the repository",
 		} {
 			got, err := fs.ReadFile(checkout, name)
 			if err == nil && string(got) != want || err != nil && !strings.HasSuffix(err.Error(), want) {

@@ -10,15 +10,26 @@ import (
 
 // The first six are as a real scheduler wrote them.
 const (
-	begin     = "2027-01-02 09:21:12,192 INFO zuul.Scheduler: Reconfiguration beginning (smart=True, tenants=None)\n"
-	complete  = "2027-01-02 09:21:15,752 INFO zuul.Scheduler: Reconfiguration complete (smart: True, tenants: None, duration: 3.56 seconds)\n"
+	begin    = "2027-01-02 09:21:12,192 INFO zuul.Scheduler: Reconfiguration beginning (smart=True, tenants=None)\n"
+	complete = "2027-01-02 09:21:15,752 INFO zuul.Scheduler: " +
+		"Reconfiguration complete (smart: True, tenants: None, duration: 3.56 seconds)\n"
 	reloadedA = "2027-01-02 09:21:15,752 INFO zuul.Scheduler: Reconfigured tenants: ['a']\n"
-	debugDone = "2027-01-02 09:21:15,753 DEBUG zuul.Scheduler: [e: 5d43403e2aa64703a8b29dec2717bb1b] Reconfiguration complete\n"
+	debugDone = "2027-01-02 09:21:15,753 DEBUG zuul.Scheduler: " +
+		"[e: 5d43403e2aa64703a8b29dec2717bb1b] Reconfiguration complete\n"
 	exception = "2027-01-02 09:21:25,049 ERROR zuul.Scheduler: Exception in run handler:\n"
 	success   = begin + complete + reloadedA + debugDone
 
-	ourFrames   = "Traceback (most recent call last):\n  File \"scheduler.py\", line 1, in _doReconfigureEvent\n    load()\nException: twice\nin two lines\n"
-	otherFrames = "Traceback (most recent call last):\n  File \"scheduler.py\", line 1, in process_pipelines\n    run()\nKeyError: 1\n"
+	ourFrames = `Traceback (most recent call last):
+  File "scheduler.py", line 1, in _doReconfigureEvent
+    load()
+Exception: twice
+in two lines
+`
+	otherFrames = `Traceback (most recent call last):
+  File "scheduler.py", line 1, in process_pipelines
+    run()
+KeyError: 1
+`
 )
 
 // readAll gives a log, and then a long pause, to the Reader of a command that must reload tenant "a".
@@ -44,35 +55,55 @@ func TestVerdicts(t *testing.T) {
 		full bool
 		want string
 	}{
-		"failure at WARN":                  {exception + ourFrames, false, "failed: Exception: twice"},
-		"unrelated exception at WARN":      {exception + otherFrames + exception, false, "undecided"},
-		"failure among others at WARN":     {exception + otherFrames + exception + ourFrames + exception + otherFrames, false, "failed: Exception: twice"},
-		"an earlier failure at INFO":       {reloadedA + exception + ourFrames, false, "undecided"},
-		"success":                          {success, false, "loaded"},
-		"full success":                     {full, true, "loaded"},
-		"padded levels":                    {strings.ReplaceAll(success, " INFO", "    INFO"), false, "loaded"},
-		"event IDs":                        {strings.ReplaceAll(success, "INFO zuul.Scheduler: ", "INFO zuul.Scheduler: [e: 5d43] "), false, "loaded"},
-		"nothing":                          {"", false, "undecided"},
-		"still running":                    {begin, false, "undecided"},
-		"the end of an earlier one":        {complete + reloadedA + debugDone, false, "undecided"},
-		"the failure of an earlier one":    {exception + ourFrames + debugDone + success, false, "loaded"},
-		"DEBUG alone is no success":        {begin + debugDone, false, "undecided"},
-		"failure":                          {begin + exception + ourFrames + debugDone, false, "failed: Exception: twice"},
-		"failure in Zuul's own format":     {begin + debugDone + exception + prefixed.String(), false, "failed: Exception: twice"},
+		"failure at WARN":             {exception + ourFrames, false, "failed: Exception: twice"},
+		"unrelated exception at WARN": {exception + otherFrames + exception, false, "undecided"},
+		"failure among others at WARN": {
+			exception + otherFrames + exception + ourFrames + exception + otherFrames,
+			false,
+			"failed: Exception: twice",
+		},
+		"an earlier failure at INFO": {reloadedA + exception + ourFrames, false, "undecided"},
+		"success":                    {success, false, "loaded"},
+		"full success":               {full, true, "loaded"},
+		"padded levels":              {strings.ReplaceAll(success, " INFO", "    INFO"), false, "loaded"},
+		"event IDs": {
+			strings.ReplaceAll(success, "INFO zuul.Scheduler: ", "INFO zuul.Scheduler: [e: 5d43] "),
+			false,
+			"loaded",
+		},
+		"nothing":                       {"", false, "undecided"},
+		"still running":                 {begin, false, "undecided"},
+		"the end of an earlier one":     {complete + reloadedA + debugDone, false, "undecided"},
+		"the failure of an earlier one": {exception + ourFrames + debugDone + success, false, "loaded"},
+		"DEBUG alone is no success":     {begin + debugDone, false, "undecided"},
+		"failure":                       {begin + exception + ourFrames + debugDone, false, "failed: Exception: twice"},
+		"failure in Zuul's own format": {
+			begin + debugDone + exception + prefixed.String(),
+			false,
+			"failed: Exception: twice",
+		},
 		"failure with no traceback":        {begin + exception, false, "failed: Exception in run handler:"},
 		"failure, then a false success":    {begin + exception + ourFrames + success, false, "failed: Exception: twice"},
 		"unknown frames, but it has ended": {begin + exception + otherFrames + debugDone, false, "failed: KeyError: 1"},
 		"unrelated exception":              {begin + exception + otherFrames, false, "undecided"},
 		"unrelated exception, and success": {begin + exception + otherFrames + complete + reloadedA, false, "loaded"},
-		"another logger's exception":       {begin + strings.Replace(exception, "Scheduler", "Merger", 1) + ourFrames, false, "undecided"},
-		"quoted in another's message":      {"2027-01-02 INFO zuul.Gerrit: comment " + begin + complete + reloadedA, false, "undecided"},
-		"stored before, and never loaded":  {strings.Replace(success, "'a'", "", 1), false, "again"},
-		"no list of tenants":               {begin + complete + begin, false, "again"},
-		"another tenant only":              {strings.Replace(success, "'a'", "'ab'", 1), false, "again"},
-		"someone's smart before our full":  {success, true, "undecided"},
-		"someone's full does for smart":    {full, false, "loaded"},
-		"someone's single tenant":          {single + success, false, "again"},
-		"single tenant before our full":    {single + full, true, "loaded"},
+		"another logger's exception": {
+			begin + strings.Replace(exception, "Scheduler", "Merger", 1) + ourFrames,
+			false,
+			"undecided",
+		},
+		"quoted in another's message": {
+			"2027-01-02 INFO zuul.Gerrit: comment " + begin + complete + reloadedA,
+			false,
+			"undecided",
+		},
+		"stored before, and never loaded": {strings.Replace(success, "'a'", "", 1), false, "again"},
+		"no list of tenants":              {begin + complete + begin, false, "again"},
+		"another tenant only":             {strings.Replace(success, "'a'", "'ab'", 1), false, "again"},
+		"someone's smart before our full": {success, true, "undecided"},
+		"someone's full does for smart":   {full, false, "loaded"},
+		"someone's single tenant":         {single + success, false, "again"},
+		"single tenant before our full":   {single + full, true, "loaded"},
 	} {
 		verdict := readAll(c.log, c.full).Verdict()
 		got := map[Outcome]string{
@@ -128,7 +159,8 @@ func TestCursorGivesEachLineOnce(t *testing.T) {
 	line := func(nanoseconds int, text string) string {
 		return fmt.Sprintf("%s %s\n", start.Add(time.Duration(nanoseconds)).Format(time.RFC3339Nano), text)
 	}
-	log := line(-1, "before") + line(1, "a") + line(2, "b") + line(2, "c"+strings.Repeat("x", 2*maxLineLength)) + line(3, "d\r")
+	long := "c" + strings.Repeat("x", 2*maxLineLength)
+	log := line(-1, "before") + line(1, "a") + line(2, "b") + line(2, long) + line(3, "d\r")
 	cursor := Cursor{Time: start}
 	var got []string
 	for _, end := range []int{strings.Index(log, "cx") + 2, len(log), len(log)} {

@@ -21,7 +21,9 @@ func config(t *testing.T, more string) *v1alpha1.ZuulTenantConfig {
 	t.Helper()
 	cfg := &v1alpha1.ZuulTenantConfig{}
 	cfg.Name = "zuul"
-	for _, text := range []string{`{selector: {matchLabels: {run: zuul}}, git: {url: "https://example.org/config", secretRef: {name: git}}}`, "{" + more + "}"} {
+	const base = `{selector: {matchLabels: {run: zuul}},
+		git: {url: "https://example.org/config", secretRef: {name: git}}}`
+	for _, text := range []string{base, "{" + more + "}"} {
 		if err := yaml.UnmarshalStrict([]byte(text), &cfg.Spec); err != nil {
 			t.Fatal(err)
 		}
@@ -49,7 +51,11 @@ volumes:
 func describe(mounts []corev1.VolumeMount) string {
 	var parts []string
 	for _, m := range mounts {
-		parts = append(parts, strings.TrimSuffix(m.Name+"/"+m.SubPath, "/")+":"+m.MountPath+map[bool]string{true: ":ro"}[m.ReadOnly])
+		part := strings.TrimSuffix(m.Name+"/"+m.SubPath, "/") + ":" + m.MountPath
+		if m.ReadOnly {
+			part += ":ro"
+		}
+		parts = append(parts, part)
 	}
 	return strings.Join(parts, " ")
 }
@@ -62,17 +68,26 @@ func TestLayouts(t *testing.T) {
 	}{
 		"one volume": {mounts: "{name: data, mountPath: /var/lib/zuul}", agent: "data:/var/lib/zuul"},
 		"the innermost mount, read-only for the scheduler": {
-			spec: "path: /var/lib/zuul/t/main.yaml", mounts: "{name: run, mountPath: /var/lib/zuul/t/, readOnly: true}, {name: data, mountPath: /var/lib}",
-			agent: "run:/var/lib/zuul/t/ data:/var/lib",
+			spec:   "path: /var/lib/zuul/t/main.yaml",
+			mounts: "{name: run, mountPath: /var/lib/zuul/t/, readOnly: true}, {name: data, mountPath: /var/lib}",
+			agent:  "run:/var/lib/zuul/t/ data:/var/lib",
 		},
-		"a subdirectory of a volume": {mounts: "{name: data, mountPath: /var/lib/zuul, subPath: zuul}", agent: "data/zuul:/var/lib/zuul", needsRestart: true},
+		"a subdirectory of a volume": {
+			mounts:       "{name: data, mountPath: /var/lib/zuul, subPath: zuul}",
+			agent:        "data/zuul:/var/lib/zuul",
+			needsRestart: true,
+		},
 		"a Secret": {
-			spec: "path: /etc/zuul/tenant/main.yaml", mounts: "{name: secret, mountPath: /etc/zuul/tenant}, {name: data, mountPath: /var/lib/zuul}",
+			spec:      "path: /etc/zuul/tenant/main.yaml",
+			mounts:    "{name: secret, mountPath: /etc/zuul/tenant}, {name: data, mountPath: /var/lib/zuul}",
 			agent:     "inlay-tenants:/etc/zuul/tenant secret:/run/inlay/original:ro data:/var/lib/zuul",
 			scheduler: "inlay-tenants:/etc/zuul/tenant secret:/run/inlay/original:ro", needsRestart: true,
 		},
-		"no volume":         {mounts: "{name: data, mountPath: /var/lib/zu}", err: "mount an emptyDir at /var/lib/zuul"},
-		"a single file":     {mounts: "{name: secret, mountPath: /var/lib/zuul/main.yaml, subPath: main.yaml}", err: "as a directory instead"},
+		"no volume": {mounts: "{name: data, mountPath: /var/lib/zu}", err: "mount an emptyDir at /var/lib/zuul"},
+		"a single file": {
+			mounts: "{name: secret, mountPath: /var/lib/zuul/main.yaml, subPath: main.yaml}",
+			err:    "as a directory instead",
+		},
 		"unknown container": {spec: "container: zuul", err: "set spec.container to one of logs, scheduler"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -84,7 +99,8 @@ func TestLayouts(t *testing.T) {
 				}
 				return
 			}
-			if diff := cmp.Diff([]string{c.agent + own, c.scheduler}, []string{describe(a.Container.VolumeMounts), describe(a.Mounts)}); diff != "" {
+			got := []string{describe(a.Container.VolumeMounts), describe(a.Mounts)}
+			if diff := cmp.Diff([]string{c.agent + own, c.scheduler}, got); diff != "" {
 				t.Error(diff)
 			}
 			if sc := a.Container.SecurityContext; *sc.RunAsUser != 1001 || sc.Privileged != nil || a.Warnings != nil {
@@ -105,7 +121,8 @@ func TestOnlyTheFilesPlaceNeedsARestart(t *testing.T) {
 		}
 		return a.Identity
 	}
-	if identity("") != identity(`git: {url: "git@example.org:other", secretRef: {name: other}}, reconfigure: Full, socket: /run/s`) {
+	const edited = `git: {url: "git@example.org:other", secretRef: {name: other}}, reconfigure: Full, socket: /run/s`
+	if identity("") != identity(edited) {
 		t.Error("the repository is part of the identity")
 	}
 	if identity("") == identity("path: /var/lib/zuul/other.yaml") {
@@ -114,8 +131,10 @@ func TestOnlyTheFilesPlaceNeedsARestart(t *testing.T) {
 }
 
 func TestTextIsNotExpandedByTheKubelet(t *testing.T) {
-	a, err := sidecar.For(config(t, `path: /var/lib/zuul/$(A).yaml, defaultTenant: $(HOME)`), pod(t, "{name: data, mountPath: /var/lib/zuul}"), image)
-	if err != nil || !strings.Contains(a.Container.Env[0].Value, `"$$(HOME)"`) || a.Container.Command[2] != "--path=/var/lib/zuul/$$(A).yaml" {
+	cfg := config(t, `path: /var/lib/zuul/$(A).yaml, defaultTenant: $(HOME)`)
+	a, err := sidecar.For(cfg, pod(t, "{name: data, mountPath: /var/lib/zuul}"), image)
+	if err != nil || !strings.Contains(a.Container.Env[0].Value, `"$$(HOME)"`) ||
+		a.Container.Command[2] != "--path=/var/lib/zuul/$$(A).yaml" {
 		t.Errorf("got %+v, %v", a, err)
 	}
 }
@@ -167,7 +186,8 @@ func TestValidate(t *testing.T) {
 		`extraTenants: [{name: ` + strings.Repeat("a", 121<<10) + `}]`: "over 120 KiB",
 	} {
 		errs := sidecar.Validate(config(t, spec))
-		if got := fmt.Sprint(errs); len(errs) != min(1, len(want)) || !strings.Contains(got, want) || strings.Contains(got, "hunter2") {
+		got := fmt.Sprint(errs)
+		if len(errs) != min(1, len(want)) || !strings.Contains(got, want) || strings.Contains(got, "hunter2") {
 			t.Errorf("%.80s gives %s, want %q and no password", spec, got, want)
 		}
 	}

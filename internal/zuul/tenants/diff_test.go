@@ -29,14 +29,20 @@ func TestDiff(t *testing.T) {
     name: t
     max-job-timeout: 1
     web-root: w
-    source: {g: {config-projects: [config, demoted], untrusted-projects: [promoted, old, a: {include: job}, {include: [], projects: [b]}]}}
+    source:
+      g:
+        config-projects: [config, demoted]
+        untrusted-projects: [promoted, old, a: {include: job}, {include: [], projects: [b]}]
 `, `
 - authorization-rule: {name: r, conditions: {a: 2}}
 - tenant: {name: same}
 - tenant:
     name: t
     max-job-timeout: 2
-    source: {g: {config-projects: [config, promoted], untrusted-projects: [demoted, "new\e", more, a: {include: []}, b]}}
+    source:
+      g:
+        config-projects: [config, promoted]
+        untrusted-projects: [demoted, "new\e", more, a: {include: []}, b]
 - tenant: {name: fresh, source: {h: {config-projects: [c]}}}
 `)
 	expectText(t, changes.String(), `~ authorization-rule r: {conditions: {a: 1}, name: r} -> {conditions: {a: 2}, name: r}
@@ -56,7 +62,8 @@ func TestDiff(t *testing.T) {
 + tenant fresh (1 project)
     + project c (h) BECOMES TRUSTED
 - tenant gone (1 project)
-1 tenant added, 1 tenant removed, 1 tenant changed, 3 projects added, 2 projects removed, 4 projects changed, 2 projects newly trusted, 1 global item changed
+1 tenant added, 1 tenant removed, 1 tenant changed, 3 projects added, 2 projects removed, 4 projects changed, `+
+		`2 projects newly trusted, 1 global item changed
 `)
 }
 
@@ -65,14 +72,18 @@ func TestDiffAsJSON(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectText(t, string(data), `{"globals":[],"tenants":[{"name":"t","change":"changed","projectsBefore":1,"projectsAfter":1,"projects":[`+
-		`{"name":"a","connection":"g","change":"changed","becomesTrusted":true,"settings":[{"key":"include","change":"added","after":"[]"}]}]}]}`)
+	expectText(t, string(data), `{"globals":[],"tenants":[`+
+		`{"name":"t","change":"changed","projectsBefore":1,"projectsAfter":1,"projects":[`+
+		`{"name":"a","connection":"g","change":"changed","becomesTrusted":true,`+
+		`"settings":[{"key":"include","change":"added","after":"[]"}]}]}]}`)
 }
 
 func TestSpellingIsNoChange(t *testing.T) {
 	changes := diffOf(t,
 		"- admin-rule: {name: r, conditions: {a: 1, b: yes}}\n"+projects("c", "a, b: {include: [job], shadow: c}"),
-		"# comment\n- admin-rule: {name: r, conditions: {replaced: below}}\n"+tenantWith(`source: {g: {untrusted-projects: ["a": {}, b: {shadow: 'c', include: ["job"]}], config-projects: [c]}}`)+
+		"# comment\n- admin-rule: {name: r, conditions: {replaced: below}}\n"+
+			tenantWith(`source: {g: {untrusted-projects: ["a": {}, b: {shadow: 'c', include: ["job"]}],
+				config-projects: [c]}}`)+
 			"- authorization-rule: {conditions: {b: true, a: 1}, name: r}")
 	expectText(t, changes.String(), "no changes\n")
 }

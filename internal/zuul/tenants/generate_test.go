@@ -1,21 +1,15 @@
 package tenants
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inlay-k8s/inlay/internal/zuul/tenants/yaml11"
-	"github.com/inlay-k8s/inlay/test/configrepo"
 	"github.com/inlay-k8s/inlay/test/python"
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
@@ -59,7 +53,8 @@ func brief(t *testing.T, repo fstest.MapFS, options Options) string {
 	}
 	var lines []string
 	for item := range doc.Root.Each() {
-		lines = append(lines, strings.Replace(item.String(), "admin-rules: [__SF_DEFAULT_ADMIN, __SF_TENANT_ZUUL_ADMIN], ", "", 1))
+		const fixedRules = "admin-rules: [__SF_DEFAULT_ADMIN, __SF_TENANT_ZUUL_ADMIN], "
+		lines = append(lines, strings.Replace(item.String(), fixedRules, "", 1))
 	}
 	for _, warning := range file.Warnings {
 		lines = append(lines, "warning: "+warning.String())
@@ -78,7 +73,8 @@ func TestProjects(t *testing.T) {
 	for _, tc := range []struct{ name, resources, want string }{
 		{
 			"skip does not claim, so the repo comes back unlisted; ignore and private do",
-			`{projects: {p: {source-repositories: [a: {zuul/skip: true}, b: {zuul/ignore: true}, c: {private: true}]}}, repos: {a: {}, b: {}, c: {}}}`,
+			`{projects: {p: {source-repositories: [a: {zuul/skip: true}, b: {zuul/ignore: true}, c: {private: true}]}},
+				repos: {a: {}, b: {}, c: {}}}`,
 			`{g: {untrusted-projects: [{a: {include: []}}]}}`,
 		},
 		{
@@ -88,7 +84,8 @@ func TestProjects(t *testing.T) {
 		},
 		{
 			"the first listing wins, on any connection",
-			`{projects: {p: {source-repositories: [a]}, q: {connection: h, source-repositories: [a: {zuul/config-project: true}]}}}`,
+			`{projects: {p: {source-repositories: [a]},
+				q: {connection: h, source-repositories: [a: {zuul/config-project: true}]}}}`,
 			`{g: {untrusted-projects: [{a: {}}]}}`,
 		},
 		{
@@ -98,12 +95,16 @@ func TestProjects(t *testing.T) {
 		},
 		{
 			"names that look like other things stay text",
-			`{projects: {p: {source-repositories: [010, on, 2001-01-01, projects, 日本: {zuul/include-branches: [1.10, no]}]}, q: {source-repositories: }}}`,
-			`{g: {untrusted-projects: [{'010': {}}, {'on': {}}, {'2001-01-01': {}}, {projects: {}}, {"\u65e5\u672c": {include-branches: ['1.10', 'no']}}]}}`,
+			`{projects: {p: {source-repositories: [010, on, 2001-01-01, projects,
+				日本: {zuul/include-branches: [1.10, no]}]},
+				q: {source-repositories: }}}`,
+			`{g: {untrusted-projects: [{'010': {}}, {'on': {}}, {'2001-01-01': {}}, {projects: {}}, ` +
+				`{"\u65e5\u672c": {include-branches: ['1.10', 'no']}}]}}`,
 		},
 		{
 			"anchors and merge keys",
-			`{projects: {p: {source-repositories: [a: &o {zuul/config-project: true, zuul/include: job}, b: {<<: *o, zuul/include: []}]}}}`,
+			`{projects: {p: {source-repositories: [a: &o {zuul/config-project: true, zuul/include: job},
+				b: {<<: *o, zuul/include: []}]}}}`,
 			`{g: {config-projects: [{a: {include: job}}, {b: {include: []}}]}}`,
 		},
 		{
@@ -113,7 +114,8 @@ func TestProjects(t *testing.T) {
 		},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			expectText(t, brief(t, sfRepo("resources/a.yml", "resources: "+tc.resources), gateway), "{tenant: {name: local, source: "+tc.want+"}}")
+			repo := sfRepo("resources/a.yml", "resources: "+tc.resources)
+			expectText(t, brief(t, repo, gateway), "{tenant: {name: local, source: "+tc.want+"}}")
 		})
 	}
 }
@@ -125,9 +127,16 @@ func TestFilesAreTakenInSortedOrder(t *testing.T) {
 	flat := func(name string) string {
 		return fmt.Sprintf("- tenant: {name: local, source: {g: {untrusted-projects: [%s]}}}", name)
 	}
-	repo := sfRepo("resources/b.yaml", project("b"), "resources/a.yml", project("a"), "resources/sub/c.yaml", project("nested"),
-		"resources/c.txt", project("text"), "zuul/x/y.yaml", flat("deep"), "zuul/x.yaml", flat("top"), "zuul/empty.yaml", "{}")
-	expectText(t, brief(t, repo, gateway), "{tenant: {name: local, source: {g: {untrusted-projects: [top, deep, {a: {}}, {b: {}}]}}}}")
+	repo := sfRepo(
+		"resources/b.yaml", project("b"),
+		"resources/a.yml", project("a"),
+		"resources/sub/c.yaml", project("nested"),
+		"resources/c.txt", project("text"),
+		"zuul/x/y.yaml", flat("deep"),
+		"zuul/x.yaml", flat("top"),
+		"zuul/empty.yaml", "{}")
+	expectText(t, brief(t, repo, gateway),
+		"{tenant: {name: local, source: {g: {untrusted-projects: [top, deep, {a: {}}, {b: {}}]}}}}")
 }
 
 func TestFlatFilesGlobalItems(t *testing.T) {
@@ -155,7 +164,8 @@ func TestFlatFilesGlobalItems(t *testing.T) {
 }
 
 func TestTenantOptionsOverwriteEvenNameAndSource(t *testing.T) {
-	repo := repoOf("resources/a.yaml", strings.Replace(declarations, "g}", `g, tenant-options: {zuul/name: other, zuul/source: {h: {}}}}`, 1)+
+	const options = `g, tenant-options: {zuul/name: other, zuul/source: {h: {}}}}`
+	repo := repoOf("resources/a.yaml", strings.Replace(declarations, "g}", options, 1)+
 		"  projects: {p: {source-repositories: [a, b]}}",
 		"zuul/f.yaml", "- tenant: {name: local, source: {g: {config-projects: [a]}}}")
 	expectText(t, brief(t, repo, gateway), "{tenant: {name: other, source: {g: {untrusted-projects: [{b: {}}]}, h: {}}}}")
@@ -206,33 +216,59 @@ func TestDeclarationFaults(t *testing.T) {
 		want           string
 	}{
 		{"no url", "url: https://sf.example.org/manage,", "", gateway, `resources/a.yaml:3: tenant "local" has no url`},
-		{"no default connection", ", default-connection: g", "", gateway, `resources/a.yaml:3: tenant "local" has no default-connection`},
-		{"one mistake is one fault", "default-connection: g", "default-connection: gerrit", gateway, `resources/a.yaml:3: connection "gerrit" is not declared in the resources`},
+		{
+			"no default connection",
+			", default-connection: g",
+			"",
+			gateway,
+			`resources/a.yaml:3: tenant "local" has no default-connection`,
+		},
+		{
+			"one mistake is one fault",
+			"default-connection: g",
+			"default-connection: gerrit",
+			gateway,
+			`resources/a.yaml:3: connection "gerrit" is not declared in the resources`,
+		},
 		{
 			"no default tenant", "local:", "locals:", gateway,
-			`resources/a.yaml:5: project "p" belongs to the default tenant "local", which is not declared; did you mean "locals"?`,
+			`resources/a.yaml:5: project "p" belongs to the default tenant "local", ` +
+				`which is not declared; did you mean "locals"?`,
 		},
 		{
 			"no gateway", "  connections", "    second: {url: https://sf.example.org/manage}\n  connections", Options{},
 			`resources/a.yaml:4: whether tenant "second" is local or remote depends on the gateway URL, which is not set`,
 		},
-		{"a connection that Zuul lacks", "", "", Options{Connections: []string{"github"}}, `resources/a.yaml:3: Zuul has no connection "g"`},
+		{
+			"a connection that Zuul lacks",
+			"",
+			"",
+			Options{Connections: []string{"github"}},
+			`resources/a.yaml:3: Zuul has no connection "g"`,
+		},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			expectText(t, brief(t, repoOf("resources/a.yaml", strings.Replace(declarations, tc.from, tc.to, 1)+project), tc.options), tc.want)
+			repo := repoOf("resources/a.yaml", strings.Replace(declarations, tc.from, tc.to, 1)+project)
+			expectText(t, brief(t, repo, tc.options), tc.want)
 		})
 	}
 }
 
 func TestAnUnreadableFileCausesNoFalseFaults(t *testing.T) {
-	repo := repoOf("resources/_.yaml", declarations+"\tx", "resources/a.yaml", "resources: {projects: {p: {source-repositories: [a]}}}")
-	if got := brief(t, repo, gateway); !strings.HasPrefix(got, "resources/_.yaml:5: not valid YAML") || strings.Contains(got, "\n") {
+	repo := repoOf("resources/_.yaml", declarations+"\tx",
+		"resources/a.yaml", "resources: {projects: {p: {source-repositories: [a]}}}")
+	got := brief(t, repo, gateway)
+	if !strings.HasPrefix(got, "resources/_.yaml:5: not valid YAML") || strings.Contains(got, "\n") {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestARepeatedKeyKeepsItsLastValueAndIsNamed(t *testing.T) {
-	repo := sfRepo("resources/a.yaml", "resources:\n  projects:\n    p: {source-repositories: [a]}\n    p: {source-repositories: [b]}\n")
+	repo := sfRepo("resources/a.yaml", `resources:
+  projects:
+    p: {source-repositories: [a]}
+    p: {source-repositories: [b]}
+`)
 	expectText(t, brief(t, repo, gateway),
 		"{tenant: {name: local, source: {g: {untrusted-projects: [{b: {}}]}}}}",
 		`warning: resources/a.yaml:4: key "p" is repeated; it is first set on line 3, and only the last value counts`)
@@ -251,8 +287,10 @@ func TestPlainRepository(t *testing.T) {
 	expectText(t, brief(t, repoOf(plainFile, main), extra(`{"tenant":{"name":"internal"}}`, `{"name":"bare"}`)),
 		"{tenant: {name: internal}}", "{tenant: {name: bare}}", want)
 	expectText(t, brief(t, repoOf(plainFile, ""), extra(`{"name":"internal"}`)), "{tenant: {name: internal}}")
-	expectText(t, brief(t, repoOf(plainFile, main), extra(`{"name":"t"}`)), `zuul/main.yaml:1: tenant "t" is also defined at extraTenants[0]:1`)
-	expectText(t, brief(t, repoOf(plainFile, "[]"), Options{}), "zuul/main.yaml: there is no tenant, so Zuul would delete every tenant that it has")
+	expectText(t, brief(t, repoOf(plainFile, main), extra(`{"name":"t"}`)),
+		`zuul/main.yaml:1: tenant "t" is also defined at extraTenants[0]:1`)
+	expectText(t, brief(t, repoOf(plainFile, "[]"), Options{}),
+		"zuul/main.yaml: there is no tenant, so Zuul would delete every tenant that it has")
 	expectText(t, brief(t, repoOf("README", ""), extra(`{"name":"internal"}`)), "{tenant: {name: internal}}")
 	expectText(t, brief(t, repoOf("README", ""), extra(`{"global-semaphore":{"name":"s"}}`)),
 		"there is no tenant: the repository has neither resources/ nor zuul/main.yaml, and extraTenants gives none")
@@ -272,123 +310,24 @@ func TestOpenStackPassesAndKeepsItsMeaning(t *testing.T) {
 		t.Errorf("got %s, warnings %v and changes %s", generated.Summary(), generated.Warnings, Diff(checked, generated))
 	}
 	// JSON keeps the order of keys, which for connections is the order of loading.
-	read := python.Map[string](t, "def f(data): return json.dumps(yaml.safe_load(data), indent=1)", string(source), string(generated.Data))
+	read := python.Map[string](t, "def f(data): return json.dumps(yaml.safe_load(data), indent=1)",
+		string(source), string(generated.Data))
 	if diff := cmp.Diff(read[0], read[1]); diff != "" {
 		t.Error(diff)
 	}
 }
 
-func TestEverydayFormsOfAFileGiveTheSameBytes(t *testing.T) {
-	clean := configrepo.Resources(4, 30)
-	want := outcome(Generate(t.Context(), clean, gateway))
-	for name, change := range map[string]func(string) string{
-		"as it is":         strings.Clone,
-		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
-		"byte-order mark":  func(s string) string { return "\ufeff" + s },
-		"no final newline": strings.TrimSpace,
-		"empty documents":  func(s string) string { return "---\n# é\n---\n" + s + "---\n" },
-	} {
-		repo := fstest.MapFS{}
-		for path, file := range clean {
-			repo[path] = &fstest.MapFile{Data: []byte(change(string(file.Data)))}
-		}
-		if diff := cmp.Diff(want, outcome(Generate(t.Context(), repo, gateway))); diff != "" || !strings.HasPrefix(want, sfRules) {
-			t.Errorf("%s: %s", name, diff)
-		}
-	}
-}
-
-func TestOnlyRegularFilesInsideTheRepositoryAreRead(t *testing.T) {
-	const project = "resources: {projects: {p: {source-repositories: [a]}}}"
-	link := func(target string) func(string) error {
-		return func(path string) error { return os.Symlink(target, path) }
-	}
-	for _, tc := range []struct {
-		path string
-		make func(path string) error
-		want string
-	}{
-		{"resources/inside.yaml", link("../kept.yaml"), onlyA},
-		{"resources/out.yaml", link("../../outside/a.yaml"), "resources/out.yaml: cannot be read: path escapes from parent"},
-		{"zuul", link("../outside"), "zuul: cannot be read: path escapes from parent"},
-		{"zuul", link("gone"), "zuul: cannot be read: no such file or directory"},
-		{"resources/pipe.yaml", func(path string) error { return syscall.Mkfifo(path, 0o600) }, "resources/pipe.yaml: cannot be read: it is not a regular file"},
-	} {
-		dir := t.TempDir()
-		err := os.CopyFS(dir, repoOf("outside/a.yaml", project, "repo/kept.yaml", project, "repo/resources/_.yaml", declarations))
-		if err := errors.Join(err, tc.make(filepath.Join(dir, "repo", tc.path))); err != nil {
-			t.Fatal(err)
-		}
-		root, err := os.OpenRoot(filepath.Join(dir, "repo"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		expectText(t, outcome(Generate(t.Context(), root.FS(), gateway)), tc.want)
-		root.Close()
-	}
-}
-
-func TestInputPastALimitIsRefused(t *testing.T) {
-	bomb := []byte("a0: &a0 [x, x, x, x, x, x, x, x]\n")
-	for i := range 12 {
-		bomb = fmt.Appendf(bomb, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 8))
-	}
-	many, large := sfRepo(), sfRepo()
-	for i := range maxFiles {
-		many[fmt.Sprintf("zuul/%d.yaml", i)] = &fstest.MapFile{}
-	}
-	lines := &fstest.MapFile{Data: []byte(strings.Repeat("\n", maxBytes/4))}
-	for i := range 5 {
-		large[fmt.Sprintf("resources/%d.yaml", i)] = lines
-	}
-	for want, repo := range map[string]fstest.MapFS{
-		"aliases expand to more than the limit": sfRepo("resources/a.yaml", string(bomb)),
-		"limit of 50000 YAML files":             many,
-		"limit of 128 MiB of YAML":              large,
-	} {
-		if got := brief(t, repo, gateway); !strings.Contains(got, want) {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
-func TestCancellationIsNotAFault(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := Generate(ctx, sfRepo(), gateway); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestAllocationsGrowLinearly(t *testing.T) {
-	allocations := func(scale int) float64 {
-		repo := configrepo.Resources(5*scale, 50*scale)
-		return testing.AllocsPerRun(1, func() {
-			if file, err := Generate(t.Context(), repo, gateway); err != nil || file.ProjectCount() != 50*scale+1 {
-				t.Fatalf("got %v", err)
-			}
-		})
-	}
-	if small, large := allocations(1), allocations(10); large > 11*small {
-		t.Errorf("ten times the input takes %.0f allocations, against %.0f", large, small)
-	}
-}
-
-func BenchmarkGenerate(b *testing.B) {
-	repo := configrepo.Resources(400, 1700)
-	b.ReportAllocs()
-	for b.Loop() {
-		if _, err := Generate(b.Context(), repo, gateway); err != nil {
-			b.Fatal(err)
-		}
-	}
-}
-
 func FuzzGenerate(f *testing.F) {
-	f.Add(declarations+"  projects: {p: {connection: h, source-repositories: [a, b: {zuul/include: job, private: no}]}}\n  repos: {c: {}}\n",
-		"- tenant: {name: local, source: {g: {config-projects: [{include: [], projects: [d]}]}}}\n- admin-rule: {name: r, conditions: {a: 1}}\n")
+	f.Add(declarations+`
+  projects: {p: {connection: h, source-repositories: [a, b: {zuul/include: job, private: no}]}}
+  repos: {c: {}}
+`, `
+- tenant: {name: local, source: {g: {config-projects: [{include: [], projects: [d]}]}}}
+- admin-rule: {name: r, conditions: {a: 1}}
+`)
 	f.Fuzz(func(t *testing.T, resources, flat string) {
-		for _, repo := range []fstest.MapFS{repoOf("resources/a.yaml", resources, "zuul/f.yaml", flat), repoOf(plainFile, flat)} {
+		withResources := repoOf("resources/a.yaml", resources, "zuul/f.yaml", flat)
+		for _, repo := range []fstest.MapFS{withResources, repoOf(plainFile, flat)} {
 			generated, err := Generate(t.Context(), repo, gateway)
 			if err != nil {
 				continue

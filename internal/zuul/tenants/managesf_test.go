@@ -80,7 +80,8 @@ const (
 type caseRemote string
 
 func (dir caseRemote) Resources(_ context.Context, endpoint string) ([]byte, error) {
-	return os.ReadFile(filepath.Join(string(dir), strings.ReplaceAll(strings.TrimPrefix(endpoint, "http://127.0.0.1:29100/"), "/", "-")+".json"))
+	name := strings.ReplaceAll(strings.TrimPrefix(endpoint, "http://127.0.0.1:29100/"), "/", "-")
+	return os.ReadFile(filepath.Join(string(dir), name+".json"))
 }
 
 func (dir caseRemote) Repository(context.Context, string, string) (fs.FS, error) {
@@ -100,7 +101,8 @@ func TestManagesfCases(t *testing.T) {
 				want = readFile(t, filepath.Join(dir, "managesf.yaml"))
 			}
 			options := Options{GatewayURL: "http://127.0.0.1:29100", Remotes: caseRemote(dir)}
-			if diff := cmp.Diff(want, outcome(Generate(t.Context(), os.DirFS(filepath.Join(dir, "repo")), options))); diff != "" {
+			got := outcome(Generate(t.Context(), os.DirFS(filepath.Join(dir, "repo")), options))
+			if diff := cmp.Diff(want, got); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -109,8 +111,10 @@ func TestManagesfCases(t *testing.T) {
 
 func TestTwoLocalTenantsMatchManagesfWithoutTheTypo(t *testing.T) {
 	dir := filepath.Join(managesfCases, "two-local")
-	source := strings.Replace(readFile(t, dir+"/repo/resources/a.yaml"), ", w: {source-repositories: [c], tenant: typo}", "", 1)
-	got := outcome(Generate(t.Context(), repoOf("resources/a.yaml", source), Options{GatewayURL: "http://127.0.0.1:29100/"}))
+	const typo = ", w: {source-repositories: [c], tenant: typo}"
+	source := strings.Replace(readFile(t, dir+"/repo/resources/a.yaml"), typo, "", 1)
+	options := Options{GatewayURL: "http://127.0.0.1:29100/"}
+	got := outcome(Generate(t.Context(), repoOf("resources/a.yaml", source), options))
 	if diff := cmp.Diff(readFile(t, dir+"/managesf.yaml"), got); diff != "" {
 		t.Error(diff)
 	}

@@ -10,7 +10,9 @@ import (
 	"github.com/inlay-k8s/inlay/test/python"
 )
 
-var subjects = []string{"", "a", "b", "A", "ab", "ba", "aa", "aab", "abab", "a1", "a b", "a-b", "a\n", "é", "É", "{", "a{1"}
+var subjects = []string{
+	"", "a", "b", "A", "ab", "ba", "aa", "aab", "abab", "a1", "a b", "a-b", "a\n", "é", "É", "{", "a{1",
+}
 
 // judge is the reference. A match on which Python itself breaks down is "unsettled".
 const judge = `
@@ -65,12 +67,14 @@ func TestPatternsOnWhichGoAndPythonDisagree(t *testing.T) {
 		`^(?!stable/).*$`, `(?<=a)b`, `a(?<!b)b`, `(a)\1`, `(?P<x>a)(?P=x)`, `(a)?(?(1)b|a)`, `a\Z`, `a{,2}`, `a{1001}`,
 		`(?>a|ab)b`, `a*+b`, `(?x) a b # c`, `(?#c)a`, `\u00e9`, `(?a)\w`, `(?i)é`, `\é`, `[\b]`, `(?P<é>a)`,
 		`\pL`, `\Qa\E`, `(?<x>a)`, `a(?i)b`, `(?U)a`, `\x{61}`, `(?<=a+)b`, `(?<=a|bc)`, `[\d-a]`, `^*`, `(?P<1>a)`,
-		`a{4294967294}`, `a{4294967295}`, `\400`, `\U00110000`, `(?a)(?u)`, `(?L)a`, `(?<=(a)\1)`, `(?(2)a)(b)`, `*`, `stable/(`, `a\`,
+		`a{4294967294}`, `a{4294967295}`, `\400`, `\U00110000`, `(?a)(?u)`, `(?L)a`,
+		`(?<=(a)\1)`, `(?(2)a)(b)`, `*`, `stable/(`, `a\`,
 	})
 }
 
 func TestRandomPatternsAreJudgedAsPythonDoes(t *testing.T) {
-	pieces := strings.Fields(`a a a b b A é 1 0 8 . - , # ^ $ | | * + ? * + ? { } {2} {1,2} {,1} {2,1} {1,} {,} {0} ( ) [ [^ ] ] [a-b] [^a] \ \d \w \W \s
+	pieces := strings.Fields(`a a a b b A é 1 0 8 . - , # ^ $ | | * + ? * + ? { } {2} {1,2} {,1} {2,1} {1,} {,} {0}
+		( ) [ [^ ] ] [a-b] [^a] \ \d \w \W \s
 		\b \A \Z \1 \2 \01 \141 \x61 \x6 \u0061 \n \q \- \. (?i) (?x) (?s) (?m) (?a) (?P=n) (?#c) (? (?P (?-`)
 	pieces = append(pieces, " ", "\n")
 	openers := strings.Fields(`( ( (?: (?= (?! (?<= (?<! (?> (?P<n> (?(1) (?(n) (?i: (?-i: (?x: (?a: (?u: (?i-i:`)
@@ -96,7 +100,8 @@ func TestRandomPatternsAreJudgedAsPythonDoes(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	if _, err := Compile(strings.Repeat("(", 100_000)); err == nil || !strings.Contains(err.Error(), "nested over 200 deep") {
+	_, err := Compile(strings.Repeat("(", 100_000))
+	if err == nil || !strings.Contains(err.Error(), "nested over 200 deep") {
 		t.Errorf("deep nesting: got %v", err)
 	}
 	for _, pattern := range []string{`(a+)+b`, `(){4000000000}b`} {

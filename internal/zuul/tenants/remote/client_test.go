@@ -59,7 +59,8 @@ func TestResources(t *testing.T) {
 func TestTLSIsVerifiedAndKept(t *testing.T) {
 	server := httptest.NewTLSServer(http.NotFoundHandler())
 	defer server.Close()
-	if _, err := (Client{}).Resources(t.Context(), server.URL); err == nil || !strings.Contains(err.Error(), "certificate") {
+	_, err := (Client{}).Resources(t.Context(), server.URL)
+	if err == nil || !strings.Contains(err.Error(), "certificate") {
 		t.Errorf("an unknown authority: got %v", err)
 	}
 	request := func(url string) *http.Request {
@@ -92,7 +93,8 @@ func TestACloneTimesOut(t *testing.T) {
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}}
-	if _, err := client.Repository(t.Context(), "", "https://localhost/config"); fmt.Sprint(err) != "there was no complete answer within 1ms" {
+	_, err := client.Repository(t.Context(), "", "https://localhost/config")
+	if fmt.Sprint(err) != "there was no complete answer within 1ms" {
 		t.Errorf("got %v", err)
 	}
 }

@@ -21,7 +21,8 @@ func randomTexts(n int, pieces ...string) []string {
 	return texts
 }
 
-var lookAlikes = strings.Fields(`0 1 7 8 10 59 60 0x 0b 0o F _ . . - + : e E e+1 .inf .NaN ~ null yes No ON off y n true = << 2001-12-14 T21:59:43 Z`)
+var lookAlikes = strings.Fields(`0 1 7 8 10 59 60 0x 0b 0o F _ . . - + : e E e+1 .inf .NaN
+	~ null yes No ON off y n true = << 2001-12-14 T21:59:43 Z`)
 
 func TestScalarsAreTypedAsPyYAMLTypesThem(t *testing.T) {
 	const kind = `
@@ -41,8 +42,10 @@ def f(text):
 
 func TestAnyTextReadsTheSameInPyYAML(t *testing.T) {
 	pieces := append(strings.Fields(`a b/c # ' " \ , [ ] { } & * ! | > % @ ? --- ... é 日本 😀`), lookAlikes...)
-	pieces = append(pieces, "`", " ", " ", ": ", " #", "- ", "\n", "\r", "\t", "\x00", "\x1b", "\x7f", "\u0085", "\u00a0", "\u2028", "\ufeff", "\uffff")
-	texts := append(randomTexts(3000, pieces...), strings.Repeat("k", 1000), strings.Repeat("k", 1100), strings.Repeat("é", 200))
+	pieces = append(pieces, "`", " ", " ", ": ", " #", "- ", "\n", "\r", "\t",
+		"\x00", "\x1b", "\x7f", "\u0085", "\u00a0", "\u2028", "\ufeff", "\uffff")
+	texts := append(randomTexts(3000, pieces...),
+		strings.Repeat("k", 1000), strings.Repeat("k", 1100), strings.Repeat("é", 200))
 
 	var at Node
 	root := at.NewList()
@@ -58,7 +61,8 @@ func TestAnyTextReadsTheSameInPyYAML(t *testing.T) {
 	// Zuul uses the C loader where there is one. Returning keys through JSON would hide one that is not text.
 	const load = `
 def f(data):
-    pure, fast = (yaml.load(data, loader) for loader in (yaml.SafeLoader, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    loaders = yaml.SafeLoader, getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    pure, fast = (yaml.load(data, loader) for loader in loaders)
     assert pure == fast and all(type(key) is str for item in pure for key in item)
     return pure
 `
@@ -77,7 +81,11 @@ func TestParse(t *testing.T) {
 		{"a list used twice", "- &a {k: [[1]]}\n- {<<: *a}\n- *a\n", "[{k: [[1]]}, {k: [[1]]}, {k: [[1]]}]"},
 		{"repeated key", "a: 1\nb: 2\na: 3\n", "{a: 3, b: 2}"},
 		{"JSON", `{"a": ["\ud83d\ude00", "yes", true, 1.5]}`, `{a: ["\U0001f600", 'yes', true, 1.5]}`},
-		{"unknown tag", "a:\n  !encrypted b", `f.yaml:2: the tag "!encrypted" is not supported here; remove it, or quote text that starts with !`},
+		{
+			"unknown tag",
+			"a:\n  !encrypted b",
+			`f.yaml:2: the tag "!encrypted" is not supported here; remove it, or quote text that starts with !`,
+		},
 		{"two documents", "a\n---\nb\n", "f.yaml:3: a second document starts here, but the file must hold only one"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
@@ -96,7 +104,8 @@ func TestParse(t *testing.T) {
 
 func TestRefusalsAreWhatPyYAMLRefuses(t *testing.T) {
 	inputs := []string{
-		"- a\n", "---\n- a\n...\n", "--- [a]\n", "# c\n---\n- a\n", "\ufeff---\r\n- a\r\n", "- |\n  ---\n", "- &x a\n- *x\n- *x\n",
+		"- a\n", "---\n- a\n...\n", "--- [a]\n", "# c\n---\n- a\n", "\ufeff---\r\n- a\r\n",
+		"- |\n  ---\n", "- &x a\n- *x\n- *x\n",
 		"- a:\tb\n", "[\n\t1\n]", "- \ta\n", "- a\n\t\n", "- &example.org a\n",
 		"- a\n---\n", "---\n---\n- a\n", "\ufeff---\n---\n- a\n", "- &x a\n- &x b\n", "- {<<: &x {a: 1}}\n- &x b\n",
 	}
