@@ -35,7 +35,8 @@ func TestRollbackWaitsForNoOtherPod(t *testing.T) {
 	s.commit("first", zuul.Poison)
 	sent := false
 	s.intercept = func(pod string, req agentapi.Request, _ *io.Reader) error {
-		if sent = sent || req.Command == agentapi.Reconfigure; sent && pod == "b" {
+		sent = sent || req.Command == agentapi.Reconfigure
+		if sent && pod == "b" {
 			return apierrors.NewForbidden(corev1.Resource("pods"), pod, errors.New("no"))
 		}
 		return nil

@@ -42,12 +42,14 @@ var cluster *apiserver.Server
 
 func TestMain(m *testing.M) {
 	_ = flag.Set("test.parallel", "8") // these mostly wait; the command line can still say otherwise
-	if flag.Parse(); flag.Lookup("test.fuzz").Value.String() != "" {
+	flag.Parse()
+	if flag.Lookup("test.fuzz").Value.String() != "" {
 		m.Run()
 		return
 	}
 	var err error
-	if cluster, err = apiserver.Start(context.Background()); err != nil {
+	cluster, err = apiserver.Start(context.Background())
+	if err != nil {
 		log.Fatal(err)
 	}
 	m.Run()
@@ -333,7 +335,8 @@ func (s *site) wantLoaded(projects ...string) {
 	for _, p := range projects {
 		want = append(want, "local/"+p)
 	}
-	if slices.Sort(want); !slices.Equal(s.zuul.Loaded(), want) {
+	slices.Sort(want)
+	if !slices.Equal(s.zuul.Loaded(), want) {
 		s.t.Fatalf("Zuul has %v, want %v", s.zuul.Loaded(), want)
 	}
 	for name, box := range s.pods {

@@ -137,7 +137,8 @@ func TestLostData(t *testing.T) {
 	puts := 0
 	s.intercept = func(pod string, req agentapi.Request, stdin *io.Reader) error {
 		if req.Command == agentapi.Put && pod == "b" {
-			if puts++; puts == 1 {
+			puts++
+			if puts == 1 {
 				return errSilent
 			} else if puts == 2 {
 				*stdin = io.LimitReader(*stdin, 10)
@@ -170,14 +171,16 @@ func TestStoppedAtEachExec(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		execs := 0
 		s.intercept = func(string, agentapi.Request, *io.Reader) error {
-			if execs++; execs == step {
+			execs++
+			if execs == step {
 				stop()
 			}
 			return nil
 		}
 		stopped := s.runIn(ctx)
 		stop()
-		if s.intercept = nil; stopped.ExitCode() == 0 {
+		s.intercept = nil
+		if stopped.ExitCode() == 0 {
 			if step < 9 {
 				t.Errorf("a whole run made only %d execs", execs)
 			}

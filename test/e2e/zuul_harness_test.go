@@ -273,7 +273,8 @@ func (s *site) wantLoaded(t *testing.T) {
 	for _, project := range s.projects {
 		want = append(want, "local/"+project)
 	}
-	if slices.Sort(want); !slices.Equal(s.zuul.Loaded(), want) {
+	slices.Sort(want)
+	if !slices.Equal(s.zuul.Loaded(), want) {
 		t.Fatalf("Zuul has %v, want %v", s.zuul.Loaded(), want)
 	}
 	s.wantFiles(t)

@@ -28,7 +28,8 @@ type process struct {
 func (p *process) Write(data []byte) (int, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.output.Write(data); p.killAt != "" && strings.Contains(p.output.String(), p.killAt) {
+	p.output.Write(data)
+	if p.killAt != "" && strings.Contains(p.output.String(), p.killAt) {
 		_ = p.cmd.Process.Kill()
 	}
 	return len(data), nil

@@ -33,7 +33,8 @@ func TestTimeToReconfigure(t *testing.T) {
 			p := start(t)
 			// This polls far more often than kube.Eventually.
 			for len(s.zuul.TakeCommands()) == 0 {
-				if time.Sleep(time.Millisecond); time.Since(began) > kube.Timeout {
+				time.Sleep(time.Millisecond)
+				if time.Since(began) > kube.Timeout {
 					t.Fatalf("no command came:\n%s", p)
 				}
 			}

@@ -138,7 +138,8 @@ func agentAtRest(t *testing.T, s *site) {
 	must.Do(t, err)
 	kib, err := strconv.Atoi(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]))
 	must.Do(t, err)
-	if t.Logf("the agent's resident memory is %d KiB", kib); kib > 15<<10 {
+	t.Logf("the agent's resident memory is %d KiB", kib)
+	if kib > 15<<10 {
 		t.Error("that is over 15 MiB")
 	}
 }

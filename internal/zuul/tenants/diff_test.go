@@ -13,7 +13,8 @@ func diffOf(t *testing.T, before, after string) *Changes {
 	var files [2]*File
 	for i, data := range []string{before, after} {
 		var err error
-		if files[i], err = Read("f", []byte(data)); err != nil {
+		files[i], err = Read("f", []byte(data))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
