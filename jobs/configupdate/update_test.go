@@ -138,9 +138,10 @@ func TestLostData(t *testing.T) {
 	s.intercept = func(pod string, req agentapi.Request, stdin *io.Reader) error {
 		if req.Command == agentapi.Put && pod == "b" {
 			puts++
-			if puts == 1 {
+			switch puts {
+			case 1:
 				return errSilent
-			} else if puts == 2 {
+			case 2:
 				*stdin = io.LimitReader(*stdin, 10)
 			}
 		}
