@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -69,7 +70,7 @@ spec:
   selector: {}
   rollout: {healthyFor: 1s}
   files:
-    f: {path: /etc/nginx.conf, check: [nginx, -e, stderr, -t, -c, /etc/nginx.conf], reload: {signal: HUP}}
+    f: {path: /etc/app.conf, format: raw, check: [nginx, -e, stderr, -t, -c, /etc/app.conf], reload: {signal: HUP}}
   conf:
     f: {edits: [{replace: "return 404", with: %[2]q}]}
 `, name, directive)))
@@ -86,10 +87,14 @@ spec:
 	t.Cleanup(func() { must.Do(t, spaces[0].Client.Delete(context.WithoutCancel(t.Context()), config)) })
 
 	const base = `daemon off; pid /nginx.pid; events {} http { access_log off; server { listen 80; return 404; } }`
+	deployment := strings.NewReplacer(
+		busyboxImage, imageOf(t, "nginx"),
+		`command: [sleep, "86400"]`, `command: [nginx, -e, stderr, -c, /etc/app.conf]`,
+	).Replace(workload("Deployment", "app", ""))
 	var pods []*corev1.Pod
 	for _, s := range spaces {
 		s.Label("example.org/nginx", name)
-		s.Put(onDebian(t, nginx, `mountPath: /etc/nginx.conf, subPath: nginx.conf`, "nginx.conf", base))
+		s.Put(kube.Secret("etc", "app.conf", base) + deployment)
 		pods = append(pods, &awaitPods(t, s.Name, "app=app", 1)[0])
 	}
 	awaitAnswer := func(want string) {

@@ -24,8 +24,6 @@ import (
 const (
 	prometheusFile = `path: /etc/config/prometheus.yml, format: yaml`
 	prometheusBase = "global:\n  scrape_interval: 1m\n"
-	nginx          = `command: [nginx, -e, stderr, -c, /etc/nginx.conf], ` +
-		`readinessProbe: {tcpSocket: {port: 80}, periodSeconds: 1}`
 	// quietPeriod is how long the controller waits for inputs to settle.
 	quietPeriod = 5 * time.Second
 )
@@ -101,7 +99,9 @@ func TestReloadBySignalLosesNoRequest(t *testing.T) {
 		const conf = `daemon off; pid /nginx.pid; events {} http { access_log off; server { listen 80; return 200 %s; } }`
 		return reloadConfig(`path: /etc/nginx.conf, reload: {signal: HUP}`, fmt.Sprintf(`override: "`+conf+`"`, answer))
 	}
-	s.Put(config("old") + onDebian(t, nginx, `mountPath: /etc/nginx.conf, subPath: nginx.conf`, "nginx.conf", ""))
+	const container = `command: [nginx, -e, stderr, -c, /etc/nginx.conf], ` +
+		`readinessProbe: {tcpSocket: {port: 80}, periodSeconds: 1}`
+	s.Put(config("old") + onDebian(t, container, `mountPath: /etc/nginx.conf, subPath: nginx.conf`, "nginx.conf", ""))
 	pod := startedPod(s)
 	get := func() (string, error) { return callPod(t, http.MethodGet, pod, "80/") }
 

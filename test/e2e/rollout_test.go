@@ -253,3 +253,13 @@ func TestRolloutOfAHelmUpgradeEndsWithTheImageAndTheConfig(t *testing.T) {
 		}
 	}
 }
+
+func TestRolloutSaysThatACheckIsNotInTheImage(t *testing.T) {
+	t.Parallel()
+	s := space(t)
+	s.Put(kube.Secret("etc", "app.conf", baseConf) + workload("Deployment", "app", ""))
+	awaitPods(t, s.Name, "app=app", 1)
+	s.Put(kube.PodConfig("app", `selector: {}, conf: {app: {misc: "a = 1"}},
+		files: {app: {path: /etc/app.conf, format: raw, check: [promtool]}}`))
+	s.AwaitStatus("app", "Stalled CheckFailed", "its command did not start; is that in the container's image?")
+}

@@ -143,7 +143,10 @@ var checkPodKind = kind[*CheckPod]{
 			switch {
 			case c.Name != pod.Annotations[DefaultContainerAnnotation]:
 			case c.State.Terminated != nil:
-				check.ExitCode = &c.State.Terminated.ExitCode
+				check.ExitCode, check.Detail = &c.State.Terminated.ExitCode, ""
+				if c.State.Terminated.Reason == "StartError" {
+					check.Detail = "its command did not start; is that in the container's image?"
+				}
 			case c.State.Running != nil:
 				check.Detail = ""
 			}

@@ -18,7 +18,7 @@ type Check struct {
 	Started time.Time
 	// ExitCode is nil until the command has ended.
 	ExitCode *int32
-	// Detail says why it has not ended, if the kubelet does.
+	// Detail says why the command has not run, if the kubelet does.
 	Detail string
 	// Denied is the cluster's refusal of its pod, or empty.
 	Denied string
@@ -36,9 +36,9 @@ func (p *planner) checkFailure(check *Check, c *Config) string {
 	switch {
 	case check.passed() || check.Started.IsZero() || !p.quiet(c):
 		return ""
-	case check.ExitCode != nil:
+	case check.ExitCode != nil && check.Detail == "":
 		return fmt.Sprintf("the check of %s ended with exit code %d; see `%s`", check.Path, *check.ExitCode, logs)
-	case !p.reached(check.Started.Add(c.Policy.Timeout)):
+	case check.ExitCode == nil && !p.reached(check.Started.Add(c.Policy.Timeout)):
 		return ""
 	case check.Detail != "":
 		return fmt.Sprintf("the check of %s could not run in pod %s: %s", check.Path, check.Name, check.Detail)
