@@ -23,7 +23,7 @@ import (
 	"github.com/inlay-k8s/inlay/test/shareddata"
 )
 
-var fleetSize = flag.Int("namespaces", 4, "how many namespaces, of five workloads each, get a harmful change")
+var fleetSize = flag.Int("namespaces", 4, "how many namespaces, of five workloads each, the tests of scale have")
 
 func TestClusterWideHarmReachesOneWorkload(t *testing.T) {
 	t.Parallel()
@@ -58,6 +58,30 @@ func TestClusterWideHarmReachesOneWorkload(t *testing.T) {
 	f.Holds(f.inlay(1, "", "rollout undo "+f.name), "did you mean"+name)
 	f.Holds(f.inlay(0, "", "rollout undo"+name), "has the spec of version 1 again")
 	f.await(fmt.Sprintf("Ready Applied %d/0/0", pods))
+}
+
+func TestClusterWideLaterPodsCostNoCall(t *testing.T) {
+	proxy, err := cluster.Proxy(0)
+	must.Do(t, err)
+	t.Cleanup(proxy.Close)
+	reinstall(t, apiserver.Options{Flags: []string{"--kubeconfig", proxy.Kubeconfig}})
+	f := newFleet(t, *fleetSize)
+	f.start(f.shared("good"), 5)
+	pods := 5 * *fleetSize
+	scale := func(replicas int) {
+		f.Patch("app-00", deployment(), fmt.Sprintf(`{"spec":{"replicas":%d}}`, replicas))
+		f.await(fmt.Sprintf("Ready Applied %d/0/0", pods-1+replicas))
+	}
+
+	// Pods are checked until one finds that the watches have caught up.
+	scale(2)
+	proxy.Requests("")
+	scale(10)
+	for _, call := range proxy.Requests("") {
+		if !strings.HasSuffix(call, "/status") && !strings.Contains(call, "/events") && !strings.Contains(call, "/leases") {
+			t.Errorf("later pods of a template cost %s", call)
+		}
+	}
 }
 
 func reconciles(t *testing.T) (count, seconds float64) {
@@ -244,20 +268,7 @@ func TestClusterWideWithLateWatchesAListAndAnOutage(t *testing.T) {
 		t.Errorf("a namespace that is not listed has:\n%s", status)
 	}
 
-	// Pods are checked until one finds that the watches have caught up.
 	listed.awaitMarks(true)
-	time.Sleep(2 * time.Second)
-	listed.Patch("app-00", deployment(), `{"spec":{"replicas":2}}`)
-	f.await("Ready Applied 2/0/0")
-	proxy.Requests("")
-	listed.Patch("app-00", deployment(), `{"spec":{"replicas":4}}`)
-	f.await("Ready Applied 4/0/0")
-	for _, call := range proxy.Requests("") {
-		if !strings.HasSuffix(call, "/status") && !strings.Contains(call, "/events") {
-			t.Errorf("later pods of a template cost %s", call)
-		}
-	}
-
 	f.Must(inlay.Replicas[0].Stop())
 	defer func() { f.Must(inlay.Replicas[0].Start(context.WithoutCancel(t.Context()))) }()
 	critical := func() *corev1.Pod {

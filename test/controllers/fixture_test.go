@@ -186,25 +186,3 @@ func (s space) awaitEvent(text string) {
 		return nil
 	})
 }
-
-// forbid has the cluster refuse the requests for a resource in this namespace that a CEL expression is true of.
-func (s space) forbid(group, resource, expression string) (allow func()) {
-	s.T.Helper()
-	s.Must(s.Apply(s.T.Context(), "", fmt.Sprintf(`
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: %[1]s}
-spec:
-  matchConstraints:
-    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}
-    resourceRules: [{apiGroups: ["%[2]s"], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [%[3]s]}]
-  validations: [{expression: "!(%[4]s)", messageExpression: "'the policy forbids ' + request.name"}]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: %[1]s}
-spec: {policyName: %[1]s, validationActions: [Deny]}
-`, s.Name, group, resource, expression)))
-	time.Sleep(3 * time.Second) // The API server compiles its policies once a second.
-	return func() { s.kubectl("delete", "validatingadmissionpolicybinding", s.Name) }
-}

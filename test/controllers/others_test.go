@@ -93,7 +93,7 @@ func TestRestartThatTheLastReleaseSawRevertedIsNotMadeAgain(t *testing.T) {
 	s.AwaitStatus("app", "Stalled Paused")
 
 	// That release had no states, and kept its memory on the namespace.
-	allow := s.forbid("apps", "deployments", "true")
+	allow := s.Forbid("apps", "deployments", "true")
 	s.Put(config("good", ""))
 	s.AwaitStatus("app", "Stalled PodsBehind", "the policy forbids")
 	s.Patch(s.Name, new(corev1.Namespace),
@@ -110,7 +110,7 @@ func TestRestartThatTheLastReleaseSawRevertedIsNotMadeAgain(t *testing.T) {
 func TestDeniedPatchIsReportedAndTriedAgain(t *testing.T) {
 	s := newSpace(t)
 	s.start(config("good", ""), s.deployments(2), 2)
-	allow := s.forbid("apps", "deployments", "request.name == 'app-00'")
+	allow := s.Forbid("apps", "deployments", "request.name == 'app-00'")
 	s.Put(config("other", ""))
 	s.AwaitStatus("app", "Stalled PodsBehind 1/1/0",
 		"Deployment/app-00 is not restarted: the patch that restarts it is refused", "the policy forbids app-00")
@@ -123,7 +123,7 @@ func TestEvictionWaitsForBudgetsAndPolicies(t *testing.T) {
 	s.start(config("good", ""), s.workload("StatefulSet", "db", "replicas: 2"), 2)
 	s.Put(`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: db},
 		spec: {minAvailable: 2, selector: {}}}`)
-	allow := s.forbid("", "pods/eviction", "true")
+	allow := s.Forbid("", "pods/eviction", "true")
 	one := strings.Replace(namedConfig("one", "role", "primary", "timeout: 20s", ""),
 		"selector: {}", "selector: {matchLabels: {"+appsv1.StatefulSetPodNameLabel+": db-0}}", 1)
 	s.Put(one)

@@ -109,7 +109,7 @@ spec:
 
 func TestTrialPodHasItsOwnName(t *testing.T) {
 	s := newSpace(t)
-	s.forbid("", "pods", "!object.metadata.name.startsWith('compute-')")
+	s.Forbid("", "pods", "!object.metadata.name.startsWith('compute-')")
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: "compute-"}}
 	pod.Spec.Containers = []corev1.Container{{Name: "main", Image: "app"}}
 	s.Create(pod)

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -94,6 +96,28 @@ func (s Space) Put(manifests string) (warnings string) {
 func (s Space) Label(key, value string) {
 	s.T.Helper()
 	s.Patch(s.Name, &corev1.Namespace{}, fmt.Sprintf(`{"metadata":{"labels":{%q:%q}}}`, key, value))
+}
+
+// Forbid has the cluster refuse the requests for a resource in this namespace that a CEL expression is true of.
+func (s Space) Forbid(group, resource, expression string) (allow func()) {
+	s.T.Helper()
+	s.Must(s.Apply(s.T.Context(), "", fmt.Sprintf(`
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: %[1]s}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}
+    resourceRules: [{apiGroups: ["%[2]s"], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [%[3]s]}]
+  validations: [{expression: "!(%[4]s)", messageExpression: "'the policy forbids ' + request.name"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: %[1]s}
+spec: {policyName: %[1]s, validationActions: [Deny]}
+`, s.Name, group, resource, expression)))
+	time.Sleep(3 * time.Second) // The API server compiles its policies once a second.
+	return func() { s.Delete(s.Name, new(admissionv1.ValidatingAdmissionPolicyBinding)) }
 }
 
 // AwaitStatus waits until a PodConfig's status is for its latest spec and holds all the given texts
