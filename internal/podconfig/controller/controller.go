@@ -125,7 +125,7 @@ func (r *Reconciler) reconcileNamespace(ctx context.Context, p *pass, name strin
 		return err
 	}
 	installed, err := run.saveVersions(ctx)
-	// Whatever came of that, the other request's run does it again.
+	// The cluster-wide reconcile saves the versions again, so err does not matter here.
 	if run.Catalog.HasClusterWide() {
 		r.enqueue(clusterWide)
 		run.requeueWithin(resync)

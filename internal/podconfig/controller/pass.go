@@ -32,7 +32,7 @@ func (p *pass) each(work func(*run) error) error {
 
 // reconcile takes the runs, which have read their catalogs and saved their versions, through the remaining phases.
 func (p *pass) reconcile(ctx context.Context) error {
-	// With a namespace left out, a change could be tried on a second workload.
+	// Stop if any namespace cannot be read: it may hold the workload that is trying a change.
 	if err := p.each((*run).observe); err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (p *pass) decide(ctx context.Context) {
 		observed[i] = r.Namespace
 		r.recallPending()
 	}
-	_ = p.each(func(r *run) error { // Answers are not errors.
+	_ = p.each(func(r *run) error { // It notes refusals on the workloads, and never fails.
 		r.prepareDecision(ctx)
 		return nil
 	})

@@ -55,8 +55,10 @@ func (r *run) collectReports(ctx context.Context) {
 	for i, pod := range pods {
 		record := r.delivery.record(pod)
 		report := reload.LastReport(logs[i], record.Request)
+		// A request that only cancels another is done once the old file is back, even if the program is down.
+		cancelled := report.Result == reload.Waiting && !record.AsksForFiles()
 		switch {
-		case report.Result == reload.Applied, report.Result == reload.Waiting && !record.AsksForFiles():
+		case report.Result == reload.Applied || cancelled:
 			record.Confirm()
 		case report.Result == reload.Refused:
 			record.Refuse(text.Clip(report.Message, 300))

@@ -169,7 +169,7 @@ func (c *Cache) watchedCatalog(key any, read func() (*Catalog, error)) (*Catalog
 	}
 	catalog, err := build.(func() (*Catalog, error))()
 	// A made-up review can name any namespace.
-	if err != nil || catalog.Empty() && catalog.audience != nil && !catalog.audience.open {
+	if err != nil || catalog.Empty() && catalog.filter != nil && !catalog.filter.inScope {
 		c.catalogs.Delete(key)
 	}
 	return catalog, err

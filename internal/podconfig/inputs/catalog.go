@@ -21,7 +21,7 @@ type Catalog struct {
 	// written and stored include the ClusterPodConfigs that do not select the namespace.
 	written   []*plan.Config
 	stored    []*Version
-	audience  *audience
+	filter    *namespaceFilter
 	histories map[podconfig.Key]*History
 	// labelsMatter is true if other labels could give the namespace's new pods other configs.
 	labelsMatter bool
@@ -37,8 +37,8 @@ type History struct {
 }
 
 // newCatalog joins configs and their stored versions. Of two configs with one key, the later counts.
-func newCatalog(written []*plan.Config, stored []*Version, audience *audience) *Catalog {
-	c := &Catalog{written: written, stored: stored, audience: audience, histories: map[podconfig.Key]*History{}}
+func newCatalog(written []*plan.Config, stored []*Version, filter *namespaceFilter) *Catalog {
+	c := &Catalog{written: written, stored: stored, filter: filter, histories: map[podconfig.Key]*History{}}
 	history := func(key podconfig.Key) *History {
 		if c.histories[key] == nil {
 			c.histories[key] = &History{Key: key}
@@ -66,13 +66,13 @@ func newCatalog(written []*plan.Config, stored []*Version, audience *audience) *
 		if key.ClusterWide() && cmp.Or(h.Written, h.newest()) != nil {
 			c.labelsMatter = true
 		}
-		if !audience.knows(h) {
+		if !filter.mayHaveVersionOf(h) {
 			delete(c.histories, key)
 		}
-		if audience.gets(h.Written) {
+		if filter.gets(h.Written) {
 			current = append(current, h.Written)
 		}
-		if audience.gets(h.newest()) {
+		if filter.gets(h.newest()) {
 			newest = append(newest, h.newest())
 		}
 	}
@@ -92,7 +92,7 @@ func (c *Catalog) With(written, deleted []*plan.Config) *Catalog {
 			stored = append(stored, h.Latest())
 		}
 	}
-	return newCatalog(append(kept, written...), stored, c.audience)
+	return newCatalog(append(kept, written...), stored, c.filter)
 }
 
 // History returns a config's history, or nil.
@@ -126,7 +126,7 @@ func (c *Catalog) Pinned(podLabels map[string]string, pins v1alpha1.Versions) *p
 			continue
 		}
 		config := h.compile(h.Find(hash))
-		if c.audience.mayKeep(config) && config != configs[h.Key] {
+		if c.filter.mayKeep(config) && config != configs[h.Key] {
 			configs[h.Key], changed = config, true
 		}
 	}

@@ -37,43 +37,43 @@ func SelectionsOf(namespace *Metadata) Selections {
 	return selections
 }
 
-// audience is a namespace as ClusterPodConfigs see it. Nil stands for the cluster, which has them all.
-type audience struct {
-	// open is false for a namespace that does not exist, or that Inlay does not work in.
-	open       bool
+// namespaceFilter is a namespace as ClusterPodConfigs see it. Nil stands for the cluster, which has them all.
+type namespaceFilter struct {
+	// inScope is false for a namespace that does not exist, or that Inlay does not work in.
+	inScope    bool
 	labels     labels.Set
 	selections Selections
 }
 
-func (c *Cache) audienceOf(namespace *Metadata) *audience {
+func (c *Cache) filterFor(namespace *Metadata) *namespaceFilter {
 	if namespace == nil {
-		return new(audience)
+		return new(namespaceFilter)
 	}
-	open := c.Scope.Excludes(namespace.Name) == ""
-	return &audience{open: open, labels: namespace.Labels, selections: SelectionsOf(namespace)}
+	inScope := c.Scope.Excludes(namespace.Name) == ""
+	return &namespaceFilter{inScope: inScope, labels: namespace.Labels, selections: SelectionsOf(namespace)}
 }
 
 // gets reports whether a config, which may be nil, is for the namespace's new pods.
-func (a *audience) gets(c *plan.Config) bool {
-	return c != nil && (a == nil || !c.Key.ClusterWide() || a.open && c.Namespaces.Matches(a.labels))
+func (f *namespaceFilter) gets(c *plan.Config) bool {
+	return c != nil && (f == nil || !c.Key.ClusterWide() || f.inScope && c.Namespaces.Matches(f.labels))
 }
 
 // mayKeep reports whether a template may stay pinned to a config, which may be nil.
-func (a *audience) mayKeep(c *plan.Config) bool {
-	return a.gets(c) || c != nil && a.open && slices.Contains(a.selections[c.Key.Name], c.Namespaces.String())
+func (f *namespaceFilter) mayKeep(c *plan.Config) bool {
+	return f.gets(c) || c != nil && f.inScope && slices.Contains(f.selections[c.Key.Name], c.Namespaces.String())
 }
 
-// knows reports whether the namespace's pods may have some version of a config.
-func (a *audience) knows(h *History) bool {
-	if !h.Key.ClusterWide() || a == nil {
+// mayHaveVersionOf reports whether the namespace's pods may have some version of a config.
+func (f *namespaceFilter) mayHaveVersionOf(h *History) bool {
+	if !h.Key.ClusterWide() || f == nil {
 		return true
 	}
-	return slices.ContainsFunc(h.Versions, func(v *Version) bool { return a.mayKeep(h.compile(v)) })
+	return slices.ContainsFunc(h.Versions, func(v *Version) bool { return f.mayKeep(h.compile(v)) })
 }
 
 // Labelled returns the catalog as it would be if its namespace had these labels too.
 func (c *Catalog) Labelled(more map[string]string) *Catalog {
-	relabelled := *c.audience
+	relabelled := *c.filter
 	relabelled.labels, relabelled.selections = labels.Merge(relabelled.labels, more), c.Selections(nil)
 	return newCatalog(c.written, c.stored, &relabelled)
 }
@@ -90,7 +90,7 @@ func (c *Catalog) Selections(inUse func(podconfig.Key) bool) Selections {
 		var selectors []string
 		for _, v := range h.Versions {
 			config := h.compile(v)
-			if c.audience.mayKeep(config) && !config.Preview() {
+			if c.filter.mayKeep(config) && !config.Preview() {
 				selectors = append(selectors, config.Namespaces.String())
 			}
 		}
@@ -156,7 +156,7 @@ func (v *View) Reached(cluster *Catalog) ([]*Metadata, error) {
 	var reached []*Metadata
 	histories := cluster.Histories()
 	for _, namespace := range listed {
-		if namespace.DeletionTimestamp == nil && slices.ContainsFunc(histories, v.audienceOf(namespace).knows) {
+		if namespace.DeletionTimestamp == nil && slices.ContainsFunc(histories, v.filterFor(namespace).mayHaveVersionOf) {
 			v.seen.LoadOrStore(objectKey{NamespaceKind, types.NamespacedName{Name: namespace.Name}}, namespace)
 			reached = append(reached, namespace)
 		}
@@ -193,7 +193,7 @@ func (v *View) confirmClusterWide(run checkRunner) {
 	}
 	run(func() error {
 		live, err := v.Live.Metadata[NamespaceKind].Get(v.ctx, "", v.Namespace)
-		if err == nil && !maps.Equal(v.audienceOf(live).labels, v.catalog.audience.labels) {
+		if err == nil && !maps.Equal(v.filterFor(live).labels, v.catalog.filter.labels) {
 			return errOutdated
 		}
 		return err

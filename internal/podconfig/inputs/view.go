@@ -122,7 +122,7 @@ func (v *View) readCatalog() (*Catalog, error) {
 		return !v.Has(version.Config.Kind) || version.Config.ClusterWide()
 	})
 	all := append(slices.Concat(written...), cluster.written...)
-	return newCatalog(all, append(stored, cluster.stored...), v.audienceOf(namespace)), nil
+	return newCatalog(all, append(stored, cluster.stored...), v.filterFor(namespace)), nil
 }
 
 func compileAll(ctx context.Context, lister Lister[*Config], namespace string) ([]*plan.Config, error) {

@@ -33,8 +33,8 @@ func (f *RecordedFile) Reloads() bool {
 	return match != nil && match[1] == reloadKind
 }
 
-// Covers reports whether the live Secret of a recorded file is this file's to write: it covers a revision
-// that was made from the same base and layers. A record is not believed, because other pods share that Secret.
+// Covers reports whether a pod's live Secret was named for this file's base and layers, so that Inlay may overwrite it.
+// The name is computed afresh: a pod's record can be forged, and other pods share that Secret.
 func (f *File) Covers(had *RecordedFile) bool {
 	return f.followsBase() && had.Live == f.liveNameFor(cmp.Or(had.Started, had.Revision))
 }

@@ -40,7 +40,7 @@ func Main(ctx context.Context, args []string) error {
 
 // Run looks after the files until ctx ends, and writes its reports to log.
 func Run(ctx context.Context, spec reload.Spec, log io.Writer) {
-	r := &reloader{spec: spec, log: log, files: newOutputs(spec), untold: make([]bool, len(spec.Files))}
+	r := &reloader{spec: spec, log: log, files: newOutputs(spec), needsNotice: make([]bool, len(spec.Files))}
 	for {
 		pause := pollInterval
 		if err := r.step(ctx); err != nil {
@@ -64,9 +64,9 @@ type reloader struct {
 	// request is the one in hand, and answered is true once it has its final report.
 	request  request
 	answered bool
-	// untold marks the files that have changed since their program was last told.
-	untold     []bool
-	lastReport reload.Report
+	// needsNotice marks the files that have changed since their program was last told.
+	needsNotice []bool
+	lastReport  reload.Report
 }
 
 // step does whatever is due. After an error it is called again.
@@ -91,8 +91,8 @@ func (r *reloader) followRecord(ctx context.Context) error {
 	}
 	if !latest.equal(r.request) {
 		r.request, r.answered = latest, false
-		for i := range r.untold {
-			r.untold[i] = r.untold[i] || latest.wanted[i] != latest.confirmed[i]
+		for i := range r.needsNotice {
+			r.needsNotice[i] = r.needsNotice[i] || latest.wanted[i] != latest.confirmed[i]
 		}
 	}
 	if r.answered {
@@ -122,8 +122,8 @@ func (r *reloader) restore(ctx context.Context, refusal *refusedError) error {
 		return err
 	}
 	// A program that has refused a file still has its earlier settings, so a failure here changes nothing.
-	_ = r.tell(ctx)
-	clear(r.untold)
+	_ = r.notify(ctx)
+	clear(r.needsNotice)
 	r.answered = true
 	r.report(reload.Refused, refusal)
 	return nil
@@ -137,10 +137,10 @@ func (r *reloader) apply(ctx context.Context, revisions []string) error {
 	started := filepath.Join(r.spec.Output, startedName)
 	_, err := os.Stat(started)
 	if errors.Is(err, fs.ErrNotExist) {
-		clear(r.untold)
+		clear(r.needsNotice)
 		return os.WriteFile(started, nil, 0o644)
 	}
-	return r.tell(ctx)
+	return r.notify(ctx)
 }
 
 var errNoRevision = errors.New("the kubelet has not yet written the revision")
@@ -156,16 +156,16 @@ func (r *reloader) place(revisions []string) error {
 			return err
 		}
 		contents[i] = content
-		r.untold[i] = r.untold[i] || r.files.differs(i, content)
+		r.needsNotice[i] = r.needsNotice[i] || r.files.differs(i, content)
 	}
 	return r.files.write(contents)
 }
 
-// tell tells each program once, however many of its files have changed.
-func (r *reloader) tell(ctx context.Context) error {
+// notify tells each program once, however many of its files have changed.
+func (r *reloader) notify(ctx context.Context) error {
 	var todo []notice
 	for i, f := range r.spec.Files {
-		if r.untold[i] {
+		if r.needsNotice[i] {
 			todo = appendNotices(todo, f)
 		}
 	}
@@ -174,7 +174,7 @@ func (r *reloader) tell(ctx context.Context) error {
 			return err
 		}
 	}
-	clear(r.untold)
+	clear(r.needsNotice)
 	return nil
 }
 
