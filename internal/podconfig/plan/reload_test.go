@@ -66,6 +66,14 @@ func TestWhatChangingInPlaceCosts(t *testing.T) {
 	}
 }
 
+func TestSidecarsLogStaysOutOfThePodsStatus(t *testing.T) {
+	pod := admit(t, reloadPod(t, `containers: [{name: c, `+mountsFile+`}]`), fileConfig(t, `reload: {}`))
+	sidecar := pod.Spec.InitContainers[1]
+	if sidecar.Name != "inlay-reload" || sidecar.TerminationMessagePolicy != "File" {
+		t.Errorf("%s has the policy %s", sidecar.Name, sidecar.TerminationMessagePolicy)
+	}
+}
+
 func TestPodsForWhichReloadCannotWorkAreRefused(t *testing.T) {
 	const two = `containers: [{name: a, image: a, ` + mountsFile + `}, {name: b, image: b, ` + mountsFile + `}]`
 	const one = `containers: [{name: c, ` + mountsDirectory + `}]`

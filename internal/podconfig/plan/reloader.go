@@ -113,6 +113,8 @@ func (r *reloader) addContainer(programs string) {
 	// Kubernetes expands $(NAME) in a variable.
 	c.Env = []corev1.EnvVar{{Name: reload.SpecEnv, Value: strings.ReplaceAll(string(encodeAPI(&r.spec)), "$", "$$")}}
 	c.RestartPolicy = new(corev1.ContainerRestartPolicyAlways)
+	// Its log may hold a program's answer, and so a secret.
+	c.TerminationMessagePolicy = corev1.TerminationMessageReadFile
 	c.Resources = p.sidecarResources(reloaderResources, reader)
 	c.StartupProbe = &corev1.Probe{
 		ProbeHandler:  corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{program, "reload", "started"}}},
