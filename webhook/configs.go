@@ -41,14 +41,18 @@ func (in *Injector) findFaults(ctx context.Context, req *request[span]) (podconf
 		return in.Validator.Schema(ctx, config)
 	case v1alpha1.PodConfigKind:
 		pc, old, err := objects[v1alpha1.PodConfig](req)
-		if err != nil || old != nil && equality.Semantic.DeepEqual(pc.Spec, old.Spec) {
+		if err != nil || old != nil && sameButForPause(pc.Spec, old.Spec) {
 			return nil, err
 		}
 		return in.validateWrite(ctx, req, plan.Compile(pc))
 	case v1alpha1.ClusterPodConfigKind:
 		cpc, old, err := objects[v1alpha1.ClusterPodConfig](req)
-		if err != nil || old != nil && equality.Semantic.DeepEqual(cpc.Spec, old.Spec) {
+		if err != nil {
 			return nil, err
+		}
+		sameNamespaces := old != nil && equality.Semantic.DeepEqual(cpc.Spec.NamespaceSelector, old.Spec.NamespaceSelector)
+		if sameNamespaces && sameButForPause(cpc.Spec.PodConfigSpec, old.Spec.PodConfigSpec) {
+			return nil, nil
 		}
 		return in.validateWrite(ctx, req, plan.CompileClusterWide(cpc))
 	case v1alpha1.ZuulTenantConfigKind:
@@ -59,6 +63,12 @@ func (in *Injector) findFaults(ctx context.Context, req *request[span]) (podconf
 		return in.validateWrite(ctx, req, sidecar.Compile(z))
 	}
 	return nil, nil
+}
+
+// sameButForPause lets a rollout be paused and resumed whatever is wrong with its pods.
+func sameButForPause(a, b v1alpha1.PodConfigSpec) bool {
+	a.Rollout.Paused = b.Rollout.Paused
+	return equality.Semantic.DeepEqual(a, b)
 }
 
 // objects decodes the object, and the old one if this is an update.

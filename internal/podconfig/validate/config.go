@@ -275,26 +275,31 @@ func (t *trial) try(dryRuns context.Context, g *observe.Group) (*inject.Outcome,
 		return nil, nil, err
 	}
 	key := t.config.Key
-	findings := append(o.About(key), o.MissingRefs.Where(func(f podconfig.Finding) bool { return f.Config == key })...)
-	if o.Findings.Refused() {
-		findings, err = t.newFaults(g, o)
-	} else {
-		var tried podconfig.Findings
-		tried, err = t.tryNextPod(dryRuns, g)
+	findings := o.Findings
+	if !findings.Refused() {
+		tried, err := t.tryNextPod(dryRuns, g)
+		if err != nil {
+			return nil, nil, err
+		}
+		findings = append(o.About(key), o.MissingRefs.Where(func(f podconfig.Finding) bool { return f.Config == key })...)
 		findings.Add(tried...)
+	}
+	if findings.Refused() {
+		findings, err = t.excuseOldFaults(g, findings)
 	}
 	// Things may be installed in any order while no running pod needs them.
 	return o, findings.DowngradeToWarnings(func(f podconfig.Finding) bool { return f.Missing && len(g.Pods) == 0 }), err
 }
 
-// newFaults excuses a fault that another config has already, and an input that has gone: neither is this write's doing.
-func (t *trial) newFaults(g *observe.Group, o *inject.Outcome) (podconfig.Findings, error) {
-	was, err := t.view.Plan(g.Pod, t.before, t.view, t.options)
+// excuseOldFaults excuses what is not this write's doing: a fault that another config has already, an input that has
+// gone, and a fault that one namespace already has with a ClusterPodConfig.
+func (t *trial) excuseOldFaults(g *observe.Group, findings podconfig.Findings) (podconfig.Findings, error) {
+	was, err := t.view.Lint(g.Pod, t.before, t.view, t.options)
 	if err != nil {
 		return nil, err
 	}
-	had := sets.New(was.Findings...)
-	return o.Findings.DowngradeToWarnings(func(f podconfig.Finding) bool {
-		return (f.Config != t.config.Key || f.Missing) && had.Has(f)
+	had := sets.New(slices.Concat(was.Findings, was.MissingRefs)...)
+	return findings.DowngradeToWarnings(func(f podconfig.Finding) bool {
+		return had.Has(f) && (f.Config != t.config.Key || f.Missing || f.Config.ClusterWide())
 	}), nil
 }
