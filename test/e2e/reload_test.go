@@ -92,6 +92,20 @@ func TestReloadByPostAndARefusedFile(t *testing.T) {
 	wantUndisturbed(s, pod)
 }
 
+func TestReloadHaltsAtARefusedBaseUntilThatIsChangedBack(t *testing.T) {
+	t.Parallel()
+	s := space(t)
+	const file = prometheusFile + `, reload: {httpPost: {port: 9090, path: /-/reload}}`
+	s.Put(reloadConfig(file, `scrape_configs: [{job_name: first}]`) + prometheus(t))
+	pod := startedPod(s)
+
+	s.Put(configMap("etc", "prometheus.yml", "globl: {}\n"))
+	s.AwaitStatus("app", "Stalled Halted", "500 Internal Server Error")
+	s.Put(configMap("etc", "prometheus.yml", prometheusBase))
+	s.AwaitStatus("app", "Ready Applied 1/0/0")
+	wantUndisturbed(s, pod)
+}
+
 func TestReloadBySignalLosesNoRequest(t *testing.T) {
 	t.Parallel()
 	s := space(t)
@@ -237,6 +251,32 @@ func TestReloadTriesOnePodFirst(t *testing.T) {
 	}
 	for _, pod := range pods[1:] {
 		s.Must(s.Get(pod.Name, &corev1.Pod{}))
+	}
+}
+
+func TestReloadOfAHarmfulSecretWithAnEditHarmsOnePod(t *testing.T) {
+	t.Parallel()
+	s := space(t)
+	config := func(option string) string {
+		return kube.PodConfig("app", `selector: {}, files: {f: {path: /etc/f, format: oslo, base: {empty: true},
+			reload: {signal: HUP}}}, conf: {f: {default: {`+option+`: `+fromDB+`}}}`)
+	}
+	touchy := strings.Replace(fleet(3), "grep -v harmful /etc/f || exit 1", "! grep harmful /etc/f || exit 1", 1)
+	s.Put(kube.Secret("db", "password", "one") + config("old") + touchy)
+	s.AwaitStatus("app", "Ready Applied 3/0/0")
+
+	s.Put(kube.Secret("db", "password", "harmful") + config("new"))
+	s.AwaitStatus("app", "Stalled RolledBack")
+	kubectl(t, "wait", "workloadstates", "--all", "--namespace", s.Name, "--timeout", "2m",
+		"--for", "jsonpath={.spec.update.phase}=Failed")
+	s.Put(kube.Secret("db", "password", "one"))
+	harmed := 0
+	for _, pod := range awaitPods(t, s.Name, "app=app", 3) {
+		harmed += min(1, int(pod.Status.ContainerStatuses[0].RestartCount))
+		s.Holds(execIn(t, &pod, "main", "cat", "/etc/f"), "old = one")
+	}
+	if harmed != 1 {
+		t.Errorf("%d pods saw the harmful value", harmed)
 	}
 }
 

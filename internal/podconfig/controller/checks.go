@@ -35,7 +35,8 @@ func (r *run) runChecks(ctx context.Context) error {
 		}
 	}
 	for _, check := range r.Checks {
-		if !check.Started.IsZero() || check.Denied != "" || running >= maxChecks {
+		_, refusedLately := r.answers[types.UID(check.Name)]
+		if !check.Started.IsZero() || refusedLately || running >= maxChecks {
 			continue
 		}
 		running++

@@ -86,6 +86,18 @@ func (r *run) dryRunStarts(ctx context.Context) error {
 }
 
 func (r *run) recallAnswers() {
+	// A check counts as refused until it has been started, even in the run that tries again.
+	for _, check := range r.Checks {
+		a, found := r.answers[types.UID(check.Name)]
+		switch {
+		case !check.Started.IsZero():
+		case r.frozen != nil:
+			check.Denied = r.frozen.Error()
+		case found:
+			check.Denied = a.denied
+			r.requeueAt(a.until)
+		}
+	}
 	maps.DeleteFunc(r.answers, func(_ types.UID, a answer) bool { return time.Now().After(a.until) })
 	for _, w := range r.Workloads {
 		if w.Object == nil {
@@ -93,12 +105,6 @@ func (r *run) recallAnswers() {
 		}
 		if a, found := r.answers[w.Object.UID]; found && a.about == attemptOf(w) {
 			w.Denied, w.Delayed = a.denied, a.delayed
-			r.requeueAt(a.until)
-		}
-	}
-	for _, check := range r.Checks {
-		if a, found := r.answers[types.UID(check.Name)]; found {
-			check.Denied = a.denied
 			r.requeueAt(a.until)
 		}
 	}
@@ -134,7 +140,9 @@ func (r *run) dryRun(ctx context.Context, w *observe.Workload, patch bool) bool 
 	if a, found := r.answers[w.Object.UID]; found && a.about == attemptOf(w) && !patch {
 		return true
 	}
-	a := r.dryRunNextPod(ctx, w)
+	// A restart that may stop no pod needs room for one more.
+	surges := patch && w.MaxUnavailable == 0 && !w.Recreate && len(w.Pods) > 0
+	a := r.dryRunNextPod(ctx, w, surges)
 	if a.denied == "" && patch {
 		if _, err := r.patchToken(ctx, w, "dry-run", client.DryRunAll); err != nil {
 			a = refusalOf(patchAttempt, err)
@@ -146,7 +154,7 @@ func (r *run) dryRun(ctx context.Context, w *observe.Workload, patch bool) bool 
 
 // dryRunNextPod goes through the real webhook. It also stores the pod's files, since a dry run
 // would not meet a full quota of Secrets.
-func (r *run) dryRunNextPod(ctx context.Context, w *observe.Workload) answer {
+func (r *run) dryRunNextPod(ctx context.Context, w *observe.Workload, surges bool) answer {
 	const attempt = "a new pod"
 	groups := slices.DeleteFunc(slices.Clone(w.Groups), func(g *observe.Group) bool { return !g.Behind() })
 	passed := answer{until: time.Now().Add(afterRefusal)}
@@ -154,8 +162,12 @@ func (r *run) dryRunNextPod(ctx context.Context, w *observe.Workload) answer {
 		return passed
 	}
 	next, err := groups[0].NextPod(r.View)
+	dryRun := validate.DryRunPod
+	if surges {
+		dryRun = validate.DryRunExtraPod
+	}
 	if next != nil {
-		next, err = validate.DryRunPod(ctx, r.Cache.Client, next)
+		next, err = dryRun(ctx, r.Cache.Client, next)
 	}
 	if err != nil {
 		return refusalOf(attempt, err)

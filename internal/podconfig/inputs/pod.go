@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -103,10 +104,17 @@ func healthOf(pod *corev1.Pod) rollout.Health {
 		crashes := c.RestartCount >= crashLoopRestarts && c.State.Running == nil
 		if !health.CrashLoop && (crashes || !c.Ready && health.Container == "") {
 			health.CrashLoop, health.Container, health.Detail = crashes, c.Name, describeContainer(&c)
+			health.LastRun = lastRun(&c)
 		}
 	}
 	health.Ready = health.Ready && !health.CrashLoop
 	return health
+}
+
+// lastRun returns when the last run of a container that has ended began, or zero.
+func lastRun(c *corev1.ContainerStatus) time.Time {
+	ended := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated, new(corev1.ContainerStateTerminated))
+	return ended.StartedAt.Time
 }
 
 // describeContainer gives reasons and exit codes only. A termination message may quote a secret.

@@ -69,6 +69,9 @@ func (n *Namespace) addCheck(g *Group, f *plan.File, causes []rollout.Cause) {
 	if i < 0 {
 		check := &Check{Group: g, container: container, command: f.Check()}
 		check.Namespace, check.Name, check.Path = n.View.Namespace, name, f.Spec.Path
+		for _, l := range f.Layers {
+			check.Layers = append(check.Layers, l.Config)
+		}
 		for _, pod := range n.CheckPods {
 			if pod.Name == name {
 				check.Started, check.ExitCode, check.Detail = pod.CreationTimestamp.Time, pod.ExitCode, pod.Detail

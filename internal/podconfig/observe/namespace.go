@@ -231,7 +231,7 @@ func (n *Namespace) describePods(g *Group) {
 	for _, listed := range g.Pods {
 		pod := like
 		pod.Name, pod.UID = listed.Name, listed.UID
-		pod.Created, pod.Health = listed.CreationTimestamp.Time, listed.Health
+		pod.Created, pod.Health = listed.CreationTimestamp.Time, listed.After(like.Reload.Request)
 		pod.Slot, pod.Partitioned = w.slot(listed), w.partitioned(listed)
 		w.Pods = append(w.Pods, &pod)
 	}

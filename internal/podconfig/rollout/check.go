@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
 // Check is one run of a file's check command. Workloads with the same image and files share it.
@@ -14,6 +16,8 @@ type Check struct {
 	Path string
 	// Causes are the configs whose change it checks.
 	Causes []Cause
+	// Layers are the configs that have a part in the file.
+	Layers []podconfig.Key
 	// Started is zero until its pod exists.
 	Started time.Time
 	// ExitCode is nil until the command has ended.
@@ -26,24 +30,47 @@ type Check struct {
 
 func (c *Check) passed() bool { return c.ExitCode != nil && *c.ExitCode == 0 }
 
-func (c *Check) concerns(config *Config) bool {
+// decidesFor reports whether the check can stop a config's whole rollout.
+// A namespace's own files decide nothing for a ClusterPodConfig.
+func (c *Check) decidesFor(config *Config) bool {
+	if config.Key.ClusterWide() && !slices.Contains(c.Layers, config.Key) {
+		return false
+	}
 	return slices.ContainsFunc(c.Causes, func(cause Cause) bool { return cause.Config == config })
 }
 
 // checkFailure describes a check's failure, or is empty. It never quotes the output, which may hold a secret.
-func (p *planner) checkFailure(check *Check, c *Config) string {
+func (p *planner) checkFailure(check *Check, timeout time.Duration) string {
 	logs := fmt.Sprintf("kubectl logs -n %s %s", check.Namespace, check.Name)
 	switch {
-	case check.passed() || check.Started.IsZero() || !p.quiet(c):
+	case check.passed() || check.Started.IsZero():
 		return ""
 	case check.ExitCode != nil && check.Detail == "":
 		return fmt.Sprintf("the check of %s ended with exit code %d; see `%s`", check.Path, *check.ExitCode, logs)
-	case check.ExitCode == nil && !p.reached(check.Started.Add(c.Policy.Timeout)):
+	case check.ExitCode == nil && !p.reached(check.Started.Add(timeout)):
 		return ""
 	case check.Detail != "":
 		return fmt.Sprintf("the check of %s could not run in pod %s: %s", check.Path, check.Name, check.Detail)
 	}
-	return fmt.Sprintf("the check of %s did not end within %v; see `%s`", check.Path, c.Policy.Timeout, logs)
+	return fmt.Sprintf("the check of %s did not end within %v; see `%s`", check.Path, timeout, logs)
+}
+
+// awaitChecks says how a workload that is due stands with its own checks. The reason is empty if they let it roll.
+// A check that cannot run, or whose failure stops no whole rollout, holds just this workload.
+func (p *planner) awaitChecks(w *Workload) (status Status, reason string) {
+	for _, check := range w.Checks {
+		failure := p.checkFailure(check, longestWaits(w.Configs).timeout)
+		switch {
+		case check.passed() || p.decidesNothing(check, w):
+		case check.Denied != "":
+			return Held, fmt.Sprintf("the check of %s cannot run: %s", check.Path, check.Denied)
+		case failure != "" && !slices.ContainsFunc(w.Configs, check.decidesFor):
+			return Held, failure
+		default:
+			reason = checkingReason
+		}
+	}
+	return Waiting, reason
 }
 
 // decidesNothing reports whether a check cannot start for a workload that has no working pod either,
@@ -54,13 +81,13 @@ func (p *planner) decidesNothing(check *Check, w *Workload) bool {
 	return cannotStart && len(filter(w.Pods, (*Pod).unready)) == len(w.Pods)
 }
 
-// openChecks returns a config's checks that have not passed.
+// openChecks returns the checks that a config's whole rollout waits for.
 func (p *planner) openChecks(c *Config) []*Check {
 	var open []*Check
 	for _, s := range p.steps[c] {
 		for _, check := range s.Workload.Checks {
-			if check.concerns(c) && !check.passed() && !p.decidesNothing(check, s.Workload) &&
-				!slices.Contains(open, check) {
+			undecided := !check.passed() && check.Denied == "" && !p.decidesNothing(check, s.Workload)
+			if undecided && check.decidesFor(c) && !slices.Contains(open, check) {
 				open = append(open, check)
 			}
 		}

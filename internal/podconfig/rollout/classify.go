@@ -15,6 +15,7 @@ const (
 	undoneReason = "it was taken back to an earlier template, and Inlay does not fight that. If a deployment tool " +
 		"did it, have the tool keep the annotation " + v1alpha1.RestartAnnotation +
 		". To try again, run `inlay rollout retry`"
+	checkingReason    = "a check has not passed"
 	pausedReason      = "the rollout is paused"
 	noEffectReason    = "it was restarted for this change already, and its new pods did not get it"
 	partitionedReason = "its partition keeps some pods on an earlier template"
@@ -53,7 +54,10 @@ func (p *planner) classifyDue(s *Step) {
 	if s.Reason != "" {
 		return
 	}
-	s.Status = Waiting
+	s.Status, s.Reason = p.awaitChecks(w)
+	if s.Reason != "" {
+		return
+	}
 	// Pods that are all starting could not show that the change harms them.
 	unsettled := len(w.outdatedPods()) > 0 || len(filter(w.Pods, (*Pod).unready)) == len(w.Pods)
 	if unsettled && p.makingProgress(s, true) {
@@ -144,10 +148,15 @@ func (s *Step) StatusFor(c *Config) (Status, string) {
 		cause := p.cause(c)
 		return cause != nil && cause.rolls() && !p.Partitioned
 	})
-	if inUpdate || rolls {
-		return s.Status, s.Reason
+	switch {
+	case !inUpdate && !rolls:
+		return s.leftBehind(c)
+	case !inUpdate && s.Status == Failed:
+		return Held, "another config's change has harmed it"
+	case len(s.blockedBy) > 0 && !slices.Contains(s.blockedBy, c):
+		return Held, s.blockedReason
 	}
-	return s.leftBehind(c)
+	return s.Status, s.Reason
 }
 
 // patience is how long a workload's pods may take to start before it counts as stuck.

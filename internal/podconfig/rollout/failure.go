@@ -31,9 +31,9 @@ func (p *planner) failHarmfulVersions(c *Config) {
 		p.fail(c, c.In(u.Tried), outcome)
 	}
 	for _, check := range p.openChecks(c) {
-		failure := p.checkFailure(check, c)
+		failure := p.checkFailure(check, c.Policy.Timeout)
 		edited := slices.ContainsFunc(check.Causes, func(cause Cause) bool { return cause.Config == c && cause.Edit })
-		if failure != "" && edited {
+		if failure != "" && edited && p.quiet(c) {
 			outcome := v1alpha1.VersionOutcome{Reason: v1alpha1.ReasonCheckFailed, Message: failure, Pod: check.Name}
 			p.fail(c, c.newest(), outcome)
 		}
@@ -85,7 +85,7 @@ func (p *planner) hasWorked(c *Config, hash string) bool {
 	})
 }
 
-// mustRollBack reports whether Inlay moved the workload to a version that has failed, or that its writer
+// mustRollBack reports whether Inlay gave the workload a version that has failed, or a change that its writer
 // took back before the update had succeeded. It is false once someone else has changed the template.
 func (s *Step) mustRollBack() bool {
 	w, u := s.Workload, s.State.Update
@@ -95,7 +95,7 @@ func (s *Step) mustRollBack() bool {
 	if w.Generation < u.Generation {
 		return false
 	}
-	return slices.ContainsFunc(w.Configs, func(c *Config) bool {
+	return s.inputTakenBack() || slices.ContainsFunc(w.Configs, func(c *Config) bool {
 		v := c.find(c.In(u.Tried))
 		switch {
 		case !movesVersion(u, c):

@@ -18,7 +18,7 @@ const (
 type Pending struct {
 	// wanted are the digests of what the pods that are due would get. One that is new marks a change.
 	wanted sets.Set[string]
-	// began is the first change, burst the first since the last quiet period, and changed the last.
+	// began is the first change, and changed the last. burst is the first since a decision found the inputs quiet.
 	began, burst, changed time.Time
 }
 
@@ -49,12 +49,15 @@ func (p *planner) pending(c *Config) Pending {
 	if c.Pending.wanted.IsSuperset(next.wanted) {
 		// A workload whose template is being replaced has no due pods for a moment, and that is no change.
 		next.wanted = c.Pending.wanted
+		if p.now.Sub(next.changed) >= quietPeriod {
+			next.burst = time.Time{}
+		}
 		return next
 	}
 	if next.began.IsZero() {
 		next.began = p.now
 	}
-	if p.now.Sub(next.changed) >= quietPeriod {
+	if next.burst.IsZero() {
 		next.burst = p.now
 	}
 	next.changed = p.now

@@ -78,6 +78,9 @@ type Step struct {
 	causes []*Config
 	// ready is true if only the rollout's own pace keeps it waiting.
 	ready bool
+	// blockedBy are the causes whose rollout cannot go on, and blockedReason tells the other causes so.
+	blockedBy     []*Config
+	blockedReason string
 }
 
 // planner is one call of Plan.
@@ -101,6 +104,9 @@ func Plan(now time.Time, configs []*Config, workloads []*Workload) *Decision {
 		for _, c := range w.Configs {
 			p.steps[c] = append(p.steps[c], s)
 		}
+	}
+	for _, c := range configs {
+		p.noteBlocked(c)
 	}
 	for _, c := range configs {
 		p.decision.Pending[c] = p.pending(c)

@@ -190,6 +190,18 @@ func TestEveryWorkloadGetsATurnUnderASecretThatNeverRests(t *testing.T) {
 	}
 }
 
+func TestBusyControllerThatNeverSeesAQuietPeriodStillBegins(t *testing.T) {
+	c := newCluster(deployment(1))
+	for range 6 {
+		c.secret = c.now.String()
+		c.now = c.now.Add(quietPeriod)
+		c.tick(false)
+	}
+	if c.workloads[0].State.Update == nil {
+		t.Errorf("nothing has begun %v after the first change", maxDelay)
+	}
+}
+
 func TestChecksComeFirst(t *testing.T) {
 	for name, test := range map[string]struct {
 		exitCode *int32

@@ -45,7 +45,7 @@ type tally struct {
 	// refused describes the workloads that have no pod of their template, and could not create one.
 	refused []string
 	pods    int
-	// works is true if a pod has the latest version and is ready.
+	// works is true if a workload's pod has the latest version and is ready.
 	works bool
 }
 
@@ -101,7 +101,9 @@ func located(failure string, w *Workload, c *Config) string {
 func (p *planner) noteWorkloadHealth(t *tally, c *Config, s *Step) {
 	w := s.Workload
 	pods := filter(w.Pods, func(pod *Pod) bool { return c.In(pod.Versions) != Absent && pod.cause(c) == nil })
-	t.works = t.works || slices.ContainsFunc(w.Pods, func(pod *Pod) bool {
+	// A Job's pod, or a bare one, need not ever be ready, and proves nothing if it is.
+	serves := w.Replicas > 0
+	t.works = t.works || serves && slices.ContainsFunc(w.Pods, func(pod *Pod) bool {
 		return pod.Ready && c.In(pod.Versions) == c.Latest().Hash
 	})
 	if w.Next != nil && w.Denied != "" {
@@ -111,8 +113,6 @@ func (p *planner) noteWorkloadHealth(t *tally, c *Config, s *Step) {
 	if !isNew && len(filter(w.Pods, (*Pod).unready)) < len(w.Pods) {
 		return
 	}
-	// A Job's pod, or a bare one, need not ever be ready.
-	serves := w.Replicas > 0
 	for _, pod := range pods {
 		if pod.CrashLoop || serves && p.failing(pod, c.Policy.Timeout) {
 			t.unhealthy = append(t.unhealthy, located(describeFailure(w, pod, c.Policy.Timeout), w, c))
@@ -135,11 +135,9 @@ func (p *planner) describe(c *Config, t *tally) (reason, message string) {
 	}
 	checks := p.openChecks(c)
 	for _, check := range checks {
-		if failure := p.checkFailure(check, c); failure != "" {
+		failure := p.checkFailure(check, c.Policy.Timeout)
+		if failure != "" && p.quiet(c) {
 			return v1alpha1.ReasonCheckFailed, "No workload was touched: " + failure
-		}
-		if check.Denied != "" {
-			return v1alpha1.ReasonPodsBehind, "The check of " + check.Path + " cannot run: " + check.Denied
 		}
 	}
 

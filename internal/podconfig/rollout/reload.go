@@ -1,7 +1,9 @@
 package rollout
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -29,6 +31,24 @@ func RequestOf(u *v1alpha1.Update) string {
 	return u.Started.UTC().Format(metav1.RFC3339Micro)
 }
 
+// deliveryTime is how long a sidecar may take to put a file in place.
+const deliveryTime = 5 * time.Second
+
+// After returns a pod's health since a request, which may be empty. A pod that was down when it was asked
+// counts as starting: its program has yet to run on the new file.
+func (h Health) After(request string) Health {
+	asked, err := time.Parse(metav1.RFC3339Micro, request)
+	if err != nil || h.Ready {
+		return h
+	}
+	h.Since = latest(h.Since, asked)
+	h.CrashLoop = h.CrashLoop && h.LastRun.After(asked.Add(deliveryTime))
+	return h
+}
+
+// downAfterReload reports whether an earlier reload may be why the pod is not ready.
+func (p *Pod) downAfterReload() bool { return !p.Ready && p.Reload.Request != "" }
+
 // canReload reports whether the pods that are due can get their change with no restart.
 func (s *Step) canReload() bool {
 	u := s.State.Update
@@ -39,7 +59,8 @@ func (s *Step) canReload() bool {
 	return !restarts && len(s.Due) > 0 && !slices.ContainsFunc(s.Due, func(p *Pod) bool { return !p.Reload.Possible })
 }
 
-// splitReloaded is splitPods for a reload. A pod that was created in the middle counts as changed if it needs nothing.
+// splitReloaded is splitPods for a reload. A pod that needs nothing counts as changed if it was created
+// in the middle, or is down after an earlier reload gave it the same files.
 func splitReloaded(w *Workload, u *v1alpha1.Update) (changed, remaining []*Pod) {
 	request := RequestOf(u)
 	for _, p := range w.Pods {
@@ -48,24 +69,53 @@ func splitReloaded(w *Workload, u *v1alpha1.Update) (changed, remaining []*Pod) 
 			changed = append(changed, p)
 		case needsReload(w, u, p):
 			remaining = append(remaining, p)
-		case p.Created.After(u.Started.Time):
+		case !p.due() && (p.Created.After(u.Started.Time) || p.downAfterReload()):
 			changed = append(changed, p)
 		}
 	}
 	return changed, remaining
 }
 
+// needsReload reports whether an update must still ask a pod. It asks none whose inputs have changed since it began,
+// because nothing has checked or tried those.
 func needsReload(w *Workload, u *v1alpha1.Update, p *Pod) bool {
-	otherVersion := slices.ContainsFunc(p.Causes, func(c Cause) bool {
-		return c.Edit && c.Config.Policy.Rolls && c.Config.In(p.Versions) != c.Config.In(u.To.Versions)
-	})
 	switch {
 	case p.Template != w.Template || p.Obstacle != "":
 		return false
 	case u.Rollback:
-		return otherVersion || p.Reload.Waiting
+		return p.Reload.Waiting || slices.ContainsFunc(p.Causes, func(c Cause) bool { return undoes(u, c) })
 	}
-	return p.Reload.Possible && (otherVersion || p.due() && slices.Contains(u.Wanted, p.Wanted))
+	return p.Reload.Possible && p.due() && slices.Contains(u.Wanted, p.Wanted)
+}
+
+// undoes reports whether a rollback takes away the version that a pod has.
+func undoes(rollback *v1alpha1.Update, c Cause) bool {
+	moves := c.Edit && c.Config.Policy.Rolls && c.Had != c.Config.In(rollback.To.Versions)
+	return moves && (c.Had == c.Config.In(rollback.From.Versions) || c.Halted())
+}
+
+// inputTakenBack reports whether a reload failed on a base or a Secret that has since been changed back.
+// Its pod never confirmed the file, so it looks current, but it may still have that file.
+func (s *Step) inputTakenBack() bool {
+	u := s.State.Update
+	if u.Phase != v1alpha1.UpdateFailed || !maps.Equal(u.From.Versions, u.To.Versions) {
+		return false
+	}
+	return slices.ContainsFunc(s.Workload.Pods, func(p *Pod) bool {
+		unconfirmed := p.Reload.Request == RequestOf(u) && (p.Reload.Waiting || p.Reload.Refusal != "")
+		return unconfirmed && len(p.Causes) == 0
+	})
+}
+
+// excused counts the changed pods that may be unhealthy: those that were before, less any that have not been asked.
+func excused(w *Workload, u *v1alpha1.Update, changed []*Pod) map[string]int32 {
+	counts := maps.Clone(u.Unhealthy)
+	for _, pod := range w.Pods {
+		if !pod.Ready && counts[pod.Slot] > 0 && !slices.Contains(changed, pod) {
+			counts[pod.Slot]--
+		}
+	}
+	return counts
 }
 
 // judgeReload sets the phase of a reload, and the pods to ask now. Pods are asked one at a time,
@@ -77,9 +127,9 @@ func (p *planner) judgeReload(s *Step) {
 	waiting := filter(changed, func(pod *Pod) bool { return pod.Reload.Waiting })
 	unready := filter(changed, (*Pod).unready)
 	// A pod that was unhealthy before may never answer, nor become ready.
-	settled := len(filter(waiting, (*Pod).ready)) == 0 && beyond(u.Unhealthy, unready) == nil
-	stable := func(pod *Pod) bool { return !pod.Ready || p.reached(pod.Since.Add(waits.healthyFor)) }
-	p.noteExchanges(u, changed)
+	settled := len(filter(waiting, (*Pod).ready)) == 0 && beyond(excused(w, u, changed), unready) == nil
+	newlyReady := func(pod *Pod) bool { return pod.Ready && !p.reached(pod.Since.Add(waits.healthyFor)) }
+	p.noteProgress(u, changed)
 	harmed, failure := p.harmedByReload(w, u, changed, waits)
 
 	switch {
@@ -91,7 +141,7 @@ func (p *planner) judgeReload(s *Step) {
 		s.failUpdate(harmed, failure)
 	case u.Phase == v1alpha1.UpdateFailed:
 		// The cause may have been elsewhere, as when a new password reaches the database late.
-		if harmed == nil && len(changed) > 0 && len(unready) == 0 && len(filter(changed, stable)) == len(changed) {
+		if harmed == nil && len(changed) > 0 && len(unready) == 0 && len(filter(changed, newlyReady)) == 0 {
 			u.Phase, u.Failure = v1alpha1.UpdateProgressing, ""
 			p.judgeReload(s)
 		}
@@ -102,15 +152,15 @@ func (p *planner) judgeReload(s *Step) {
 		u.Phase = v1alpha1.UpdateProgressing
 	default:
 		u.Phase = v1alpha1.UpdateVerifying
-		if p.reached(u.Since.Add(waits.healthyFor)) && len(filter(changed, stable)) == len(changed) {
+		if p.reached(u.Since.Add(waits.healthyFor)) && len(filter(changed, newlyReady)) == 0 {
 			p.endVerifying(s, changed, remaining)
 		}
 	}
 }
 
-// noteExchanges notes the time when a pod has been asked, or has answered. The pods themselves keep no such time,
-// since those with equal records are observed as one.
-func (p *planner) noteExchanges(u *v1alpha1.Update, changed []*Pod) {
+// noteProgress restarts the clocks of healthyFor and timeout whenever a pod has been asked, or has answered.
+// The pods themselves keep no such time, since those with equal records are observed as one.
+func (p *planner) noteProgress(u *v1alpha1.Update, changed []*Pod) {
 	asked := filter(changed, func(pod *Pod) bool { return pod.Reload.Request == RequestOf(u) })
 	answered := filter(asked, func(pod *Pod) bool { return !pod.Reload.Waiting })
 	exchanges := int32(len(asked) + len(answered))
@@ -121,6 +171,10 @@ func (p *planner) noteExchanges(u *v1alpha1.Update, changed []*Pod) {
 
 func (p *planner) endVerifying(s *Step, changed, remaining []*Pod) {
 	u := s.State.Update
+	// Until now, new pods have got the earlier versions.
+	if len(remaining) == 0 || slices.ContainsFunc(changed, (*Pod).ready) {
+		s.State.Templates[s.Workload.Template] = cloneVersions(u.To.Versions)
+	}
 	if len(remaining) == 0 {
 		u.Phase = v1alpha1.UpdateSucceeded
 		u.Conclusive = u.Conclusive && slices.ContainsFunc(changed, (*Pod).ready)
@@ -137,14 +191,21 @@ func (p *planner) endVerifying(s *Step, changed, remaining []*Pod) {
 // askNext picks the pods to ask, given how many healthy ones have yet to answer.
 func (p *planner) askNext(s *Step, remaining []*Pod, waiting int) {
 	u := s.State.Update
-	ready := filter(remaining, (*Pod).ready)
-	if u.Proven || len(ready) == 0 {
+	ready, down := filter(remaining, (*Pod).ready), filter(remaining, (*Pod).downAfterReload)
+	switch {
+	case u.Proven || len(ready) == 0:
 		s.Reload = remaining[:min(len(remaining), max(maxReloads-waiting, 0))]
-	} else {
-		s.Reload = ready[:1]
+	case len(down) > 0:
+		// No healthy pod is put at risk before the one that the last change harmed has been tried.
+		s.Reload = down[:1]
+	default:
+		// The pods take turns under an input that never stops changing.
+		s.Reload = []*Pod{slices.MinFunc(ready, askedEarlier)}
 	}
 	u.Phase = v1alpha1.UpdateProgressing
 }
+
+func askedEarlier(a, b *Pod) int { return cmp.Compare(a.Reload.Request, b.Reload.Request) }
 
 // harmedByReload returns a pod that makes the update fail, and a description of that, or nil.
 func (p *planner) harmedByReload(w *Workload, u *v1alpha1.Update, changed []*Pod, waits waits) (*Pod, string) {
@@ -164,7 +225,8 @@ func (p *planner) harmedByReload(w *Workload, u *v1alpha1.Update, changed []*Pod
 		const message = "pod %[1]s of %[2]s %[3]s; see `kubectl logs -n %[4]s %[1]s -c %[5]s`"
 		return &blamed, fmt.Sprintf(message, pod.Name, w, what, w.Namespace, reload.Container)
 	}
-	harmed := beyond(u.Unhealthy, filter(changed, func(pod *Pod) bool { return p.failing(pod, timeout) }))
+	allowed := excused(w, u, changed)
+	harmed := beyond(allowed, filter(changed, func(pod *Pod) bool { return p.failing(pod, timeout) }))
 	if harmed != nil {
 		return harmed, describeFailure(w, harmed, timeout)
 	}
@@ -172,7 +234,7 @@ func (p *planner) harmedByReload(w *Workload, u *v1alpha1.Update, changed []*Pod
 		return nil, ""
 	}
 	unstable := func(pod *Pod) bool { return !pod.Ready || !p.reached(pod.Since.Add(waits.healthyFor)) }
-	flapping := beyond(u.Unhealthy, filter(changed, unstable))
+	flapping := beyond(allowed, filter(changed, unstable))
 	if flapping == nil {
 		return nil, ""
 	}

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -12,40 +13,57 @@ import (
 	"github.com/inlay-k8s/inlay/internal/podconfig"
 )
 
-// reloadModel is one Deployment whose pods have sidecars. A version's hash says what a program does with it:
-// "refuse", "crash", "hang" (it never answers), "flap" (it keeps turning unready) or "bounce" (it restarts once).
-// Any other it takes.
+// reloadModel is one Deployment whose pods have sidecars. A pod's file is a version's hash, with the value of a
+// Secret after it. A word in the file says what the program does: "refuse", "crash", "hang" (it never answers),
+// "flap" (it keeps turning unready) or "bounce" (it restarts once). Any other file it takes.
 type reloadModel struct {
 	now      time.Time
 	config   *Config
 	workload Workload
-	// next is the version that each pod has been asked for.
-	next map[types.UID]string
-	// asks lists, for each time that pods were asked, the version and how many.
+	secret   string
+	// files are what each pod has confirmed, and next what it has been asked for.
+	files, next map[types.UID]modelFile
+	// asks lists, for each time that pods were asked, how many and for which file.
 	asks     []string
 	decision *Decision
 }
 
+type modelFile struct{ version, secret string }
+
+func (f modelFile) String() string { return strings.TrimSpace(f.version + " " + f.secret) }
+
+func (f modelFile) has(word string) bool { return strings.Contains(f.String(), word) }
+
+// backOff is how often the kubelet starts a container that crashes.
+const backOff = time.Minute
+
 func newReloadModel(replicas int) *reloadModel {
-	m := &reloadModel{now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), next: map[types.UID]string{}}
+	m := &reloadModel{now: start, files: map[types.UID]modelFile{}, next: map[types.UID]modelFile{}}
 	m.config = &Config{Key: podconfig.KeyOf("app"), Policy: PolicyOf(new(v1alpha1.PodConfigSpec))}
 	m.workload = Workload{
 		Kind: "Deployment", Name: "w", Replicas: replicas, Generation: 1,
 		Template: "t", Templates: []string{"t"}, Configs: []*Config{m.config},
 	}
 	for range replicas {
-		m.addPod("good")
+		m.addPod()
 	}
-	m.edit("good", time.Minute)
+	m.edit("good", 2*time.Minute)
 	return m
 }
 
-func (m *reloadModel) addPod(version string) {
+// addPod creates a pod as the webhook would.
+func (m *reloadModel) addPod() *Pod {
 	name := fmt.Sprint("p", len(m.workload.Pods))
-	m.workload.Pods = append(m.workload.Pods, &Pod{
-		Name: name, UID: types.UID(name), Template: "t", Created: m.now, Health: Health{Ready: true, Since: m.now},
-		Versions: v1alpha1.Versions{"app": version},
-	})
+	pod := &Pod{Name: name, UID: types.UID(name), Template: "t", Created: m.now, Health: Health{Ready: true, Since: m.now}}
+	m.workload.Pods = append(m.workload.Pods, pod)
+	m.files[pod.UID] = modelFile{cmp.Or(m.workload.State.Templates["t"]["app"], "good"), m.secret}
+	return pod
+}
+
+// rotate changes the Secret, and lets time pass.
+func (m *reloadModel) rotate(secret string, d time.Duration) {
+	m.secret = secret
+	m.run(d)
 }
 
 // edit writes a version, and lets time pass.
@@ -73,10 +91,10 @@ func (m *reloadModel) run(d time.Duration) {
 		u := step.State.Update
 		for _, pod := range step.Reload {
 			pod.Reload = Reload{Request: RequestOf(u), Waiting: true}
-			m.next[pod.UID] = u.To.Versions["app"]
+			m.next[pod.UID] = modelFile{u.To.Versions["app"], m.secret}
 		}
 		if len(step.Reload) > 0 {
-			m.asks = append(m.asks, fmt.Sprint(len(step.Reload), " ", u.To.Versions["app"]))
+			m.asks = append(m.asks, fmt.Sprint(len(step.Reload), " ", m.next[step.Reload[0].UID]))
 		}
 	}
 }
@@ -89,35 +107,49 @@ func (m *reloadModel) observe() {
 		}
 	}
 	m.workload.Newest = v1alpha1.Versions{"app": newest}
+	wanted := modelFile{newest, m.secret}
 	for _, pod := range m.workload.Pods {
 		m.answer(pod)
-		had := pod.Versions["app"]
-		if had == "flap" && m.now.Second()%10 == 0 {
-			pod.Health = Health{Ready: !pod.Ready, Since: m.now}
-		}
-		pod.Wanted, pod.Causes, pod.Reload.Possible = newest, nil, had != newest
-		if had != newest {
-			pod.Causes = []Cause{{Config: m.config, Edit: true}}
+		had := m.files[pod.UID]
+		m.runProgram(pod, had)
+		pod.Health = pod.After(pod.Reload.Request)
+		pod.Versions = v1alpha1.Versions{"app": had.version}
+		pod.Wanted, pod.Causes, pod.Reload.Possible = wanted.String(), nil, had != wanted
+		if had != wanted {
+			pod.Causes = []Cause{{Config: m.config, Edit: had.version != newest, Had: had.version}}
 		}
 	}
 }
 
 func (m *reloadModel) answer(pod *Pod) {
 	next := m.next[pod.UID]
-	if !pod.Reload.Waiting || next == "hang" {
+	if !pod.Reload.Waiting || next.has("hang") {
 		return
 	}
 	pod.Reload.Waiting = false
 	switch {
-	case next == "refuse":
+	case next.has("refuse"):
 		pod.Reload.Refusal = "no"
 		return
-	case next == "crash":
-		pod.Health = Health{Since: m.now, Restarted: true, CrashLoop: true}
-	case next == "bounce" || !pod.Ready:
+	case next.has("crash") && pod.Ready:
+		pod.Health = Health{Since: m.now, Restarted: true}
+	case next.has("bounce"):
 		pod.Health = Health{Ready: true, Since: m.now, Restarted: true}
 	}
-	pod.Versions = v1alpha1.Versions{"app": next}
+	m.files[pod.UID] = next
+}
+
+// runProgram does as the kubelet would. A pod that is down and has never restarted is one that is not scheduled.
+func (m *reloadModel) runProgram(pod *Pod, file modelFile) {
+	switch {
+	case file.has("flap") && m.now.Second()%10 == 0:
+		pod.Health = Health{Ready: !pod.Ready, Since: m.now, Restarted: true}
+	case pod.Ready || !pod.Restarted || m.now.Sub(start)%backOff != 0:
+	case file.has("crash"):
+		pod.CrashLoop, pod.LastRun = true, m.now
+	default:
+		pod.Health = Health{Ready: true, Since: m.now, Restarted: true}
+	}
 }
 
 func TestReload(t *testing.T) {
@@ -142,16 +174,60 @@ func TestReload(t *testing.T) {
 			m.edit("new", 10*time.Second)
 			m.edit("good", long)
 		}, "Applied: 1 new, 1 good"},
-		"a pod that missed the new pins": {2, func(m *reloadModel) {
+		"a pod that is created during the trial gets the old file first": {2, func(m *reloadModel) {
 			m.edit("new", 10*time.Second)
-			m.addPod("good")
+			m.addPod()
 			m.run(long)
 		}, "Applied: 1 new, 2 new"},
-		"a pod that is created with a harmful version": {2, func(m *reloadModel) {
+		"and so never a harmful one": {2, func(m *reloadModel) {
 			m.edit("hang", 10*time.Second)
-			m.addPod("hang")
+			m.addPod()
 			m.run(long)
-		}, "RolledBack: 1 hang, 2 good"},
+		}, "RolledBack: 1 hang, 1 good"},
+		"a pod that is created after the trial needs no reload": {2, func(m *reloadModel) {
+			m.edit("new", 38*time.Second)
+			m.addPod()
+			m.run(long)
+		}, "Applied: 1 new, 1 new"},
+		"a Secret that changes during a trial gets its own": {20, func(m *reloadModel) {
+			m.edit("new", 10*time.Second)
+			m.rotate("crash", long)
+		}, "Halted: 1 new, 1 new crash"},
+		"a rollback leaves the pods that never got the change": {20, func(m *reloadModel) {
+			m.edit("new", 10*time.Second)
+			m.secret = "crash"
+			m.edit("newer", long)
+		}, "RolledBack: 1 new, 1 newer crash, 1 new crash"},
+		"a harmful Secret that comes with an edit harms one pod": {20, func(m *reloadModel) {
+			m.secret = "crash"
+			m.edit("new", long)
+		}, "RolledBack: 1 new crash, 1 good crash"},
+		"and its fix reaches all": {3, func(m *reloadModel) {
+			m.secret = "crash"
+			m.edit("new", long)
+			m.rotate("two", long)
+		}, "RolledBack: 1 new crash, 1 good crash, 1 good two, 1 good two, 1 good two"},
+		"a pod that was down before hides no harm to another": {3, func(m *reloadModel) {
+			m.workload.Pods[2].Health = Health{Since: start}
+			m.edit("crash", long)
+		}, "RolledBack: 1 crash, 1 good"},
+		"nor does it fail a good change": {3, func(m *reloadModel) {
+			m.workload.Pods[2].Health = Health{Since: start}
+			m.edit("new", long)
+		}, "PodsUnhealthy: 1 new, 2 new"},
+		"a Secret that was refused is changed back": {3, func(m *reloadModel) {
+			m.rotate("refuse", long)
+			m.rotate("", long)
+		}, "Applied: 1 good refuse"},
+		"a Secret that got no answer is changed back": {3, func(m *reloadModel) {
+			m.rotate("hang", long)
+			m.rotate("", long)
+		}, "Applied: 1 good hang, 1 good"},
+		"an edit cures what a Secret has harmed": {1, func(m *reloadModel) {
+			m.rotate("crash", long)
+			m.secret = "two"
+			m.edit("new", long)
+		}, "Applied: 1 good crash, 1 new two"},
 		"a cure": {1, func(m *reloadModel) {
 			m.workload.Pods[0].Health = Health{Since: m.now, Restarted: true, CrashLoop: true}
 			m.edit("new", long)
@@ -170,5 +246,28 @@ func TestReload(t *testing.T) {
 				t.Errorf("got %q, want %q: %s", got, test.want, progress.Message)
 			}
 		})
+	}
+}
+
+func TestWrongRepairsAllGoToThePodThatIsDown(t *testing.T) {
+	m := newReloadModel(3)
+	for _, secret := range []string{"crash 1", "crash 2", "crash 3"} {
+		m.rotate(secret, 15*time.Minute)
+	}
+	down := filter(m.workload.Pods, (*Pod).unready)
+	if got := m.decision.Progress[m.config].Reason; got != "Halted" || len(down) != 1 || len(m.asks) != 3 {
+		t.Errorf("it is %s with %d pods down, after %q", got, len(down), m.asks)
+	}
+}
+
+func TestEveryPodGetsATurnToReloadUnderASecretThatNeverRests(t *testing.T) {
+	m := newReloadModel(5)
+	for i := range 50 {
+		m.rotate(fmt.Sprint(i), 6*time.Second)
+	}
+	for uid, file := range m.files {
+		if file.secret == "" {
+			t.Errorf("pod %s has never been asked", uid)
+		}
 	}
 }

@@ -2,13 +2,11 @@ package rollout
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
@@ -106,104 +104,6 @@ func (p *planner) lastRolled(s *Step) time.Time {
 	return time.Time{}
 }
 
-// pace is how many more workloads one config's rollout may start.
-type pace struct {
-	config *Config
-	// stop says why none may, or is empty.
-	stop string
-	// proven is true once one workload has had the change and stayed healthy.
-	proven bool
-	// trial is a workload that is being rolled, and first one that rollout.first puts before the others.
-	trial, first *Workload
-	// rolling counts the workloads whose pods are being replaced.
-	rolling, limit int
-}
-
-func (p *planner) newPace(c *Config) *pace {
-	pace := &pace{config: c, stop: p.stopReason(c)}
-	managed := 0
-	for _, s := range p.steps[c] {
-		w, u := s.Workload, s.State.Update
-		if w.Unmanaged == "" {
-			managed++
-		}
-		status, _ := s.StatusFor(c)
-		if slices.Contains(w.FirstFor, c) && (status == Waiting || status == Updating) {
-			pace.first = w
-		}
-		if u == nil || u.Rollback || !slices.Contains(u.Configs, c.Key.ID()) {
-			continue
-		}
-		if u.Phase == v1alpha1.UpdateSucceeded && u.Conclusive && p.decision.Pending[c].vouchedBy(u) {
-			pace.proven = true
-		}
-		if active(u) && (s.Status == Updating || p.mayStillFail(w, u)) {
-			pace.add(s)
-		}
-	}
-	limit, _ := intstr.GetScaledValueFromIntOrPercent(&c.Policy.MaxConcurrent, managed, true) // Admission checked it.
-	pace.limit = max(limit, 1)
-	return pace
-}
-
-// mayStillFail reports whether an update has a changed pod that is neither ready nor failing yet.
-func (p *planner) mayStillFail(w *Workload, u *v1alpha1.Update) bool {
-	changed, _ := splitPods(w, u)
-	return u.To.Template != "" && slices.ContainsFunc(changed, func(pod *Pod) bool {
-		return !pod.Ready && !p.failing(pod, longestWaits(w.configsOf(u)).timeout)
-	})
-}
-
-// add counts an active update. One of a workload that was unhealthy risks nothing, and takes no place.
-func (p *pace) add(s *Step) {
-	u := s.State.Update
-	if !u.Conclusive {
-		return
-	}
-	p.trial = s.Workload
-	if u.Phase == v1alpha1.UpdateProgressing {
-		p.rolling++
-	}
-}
-
-func (p *pace) waitReason(next candidate) string {
-	switch {
-	case p.stop != "":
-		return p.stop
-	case unfinished(next.State.Update) && (p.trial == nil || p.trial == next.Workload):
-		return ""
-	case p.first != nil && !slices.Contains(next.Workload.FirstFor, p.config):
-		return fmt.Sprintf("%s goes first", p.first)
-	case !p.proven && p.trial != nil:
-		return fmt.Sprintf("%s goes first", p.trial)
-	case next.update.Conclusive && p.rolling >= p.limit:
-		return fmt.Sprintf("no more than %d roll at a time", p.limit)
-	}
-	return ""
-}
-
-// stopReason says why no workload may be started for a config, or is empty.
-func (p *planner) stopReason(c *Config) string {
-	switch {
-	case c.Policy.Paused:
-		return pausedReason
-	case !p.quiet(c):
-		return "its inputs have only just changed"
-	case len(p.openChecks(c)) > 0:
-		return "a check has not passed"
-	}
-	for _, s := range p.steps[c] {
-		status, _ := s.StatusFor(c)
-		switch {
-		case status == Failed:
-			return fmt.Sprintf("the change harmed %s", s.Workload)
-		case status == Updating && active(s.State.Update) && s.State.Update.Rollback:
-			return fmt.Sprintf("%s is going back", s.Workload)
-		}
-	}
-	return ""
-}
-
 // newUpdate returns the update that would give a workload the newest versions.
 func (p *planner) newUpdate(s *Step) *v1alpha1.Update {
 	w := s.Workload
@@ -233,16 +133,9 @@ func (p *planner) newUpdate(s *Step) *v1alpha1.Update {
 		u.Evict = slotsByUID(filter(replaced, (*Pod).unready))
 	}
 	p.noteHealth(s, u, replaced)
-
-	// The pods that an unfinished update has changed say nothing of how the workload was before it.
-	if old := s.State.Update; unfinished(old) && !old.Rollback && old.Conclusive {
-		u.Unhealthy, u.Conclusive = maps.Clone(old.Unhealthy), true
-		configs.Insert(old.Configs...)
-		if old.Method == u.Method || u.Method == v1alpha1.UpdateRestart {
-			u.From = old.From
-		}
-	}
 	u.Configs, u.Wanted = sets.List(configs), sets.List(wanted)
+	inherit(u, s.State.Update)
+
 	u.Tried = v1alpha1.Versions{}
 	for _, c := range w.configsOf(u) {
 		c.set(u.Tried, c.newest())
@@ -250,20 +143,36 @@ func (p *planner) newUpdate(s *Step) *v1alpha1.Update {
 	return u
 }
 
-// noteHealth notes how the pods that an update replaces are before it. One that is starting counts neither way.
+// inherit makes an update the continuation of one that is unfinished. The pods that that one has changed say nothing of
+// how the workload was before it, nor of any other config that has changed since.
+func inherit(u, old *v1alpha1.Update) {
+	switch {
+	case !unfinished(old):
+	case old.Rollback && old.Method == v1alpha1.UpdateReload && u.Method == old.Method:
+		u.Unhealthy = maps.Clone(old.Unhealthy)
+	case !old.Rollback && old.Conclusive:
+		u.Unhealthy, u.Conclusive, u.Configs = maps.Clone(old.Unhealthy), true, old.Configs
+		if old.Method == u.Method || u.Method == v1alpha1.UpdateRestart {
+			u.From = old.From
+		}
+	}
+}
+
+// noteHealth notes how the workload's pods are before an update. One that is starting counts neither way.
 func (p *planner) noteHealth(s *Step, u *v1alpha1.Update, replaced []*Pod) {
 	healthyFor := longestWaits(s.causes).healthyFor
-	for _, pod := range replaced {
-		flapping := pod.Restarted && p.now.Before(pod.Since.Add(healthyFor))
-		switch {
-		case pod.Ready && !flapping:
-			u.Conclusive = true
-		case flapping || pod.CrashLoop || !p.now.Before(pod.Created.Add(s.patience(true))):
-			if u.Unhealthy == nil {
-				u.Unhealthy = map[string]int32{}
-			}
-			u.Unhealthy[pod.Slot]++
+	flapping := func(pod *Pod) bool { return pod.Restarted && p.now.Before(pod.Since.Add(healthyFor)) }
+	healthy := func(pod *Pod) bool { return pod.Ready && !flapping(pod) }
+	u.Conclusive = slices.ContainsFunc(replaced, healthy)
+	for _, pod := range s.Workload.Pods {
+		starting := !flapping(pod) && !pod.CrashLoop && p.now.Before(pod.Created.Add(s.patience(true)))
+		if healthy(pod) || starting {
+			continue
 		}
+		if u.Unhealthy == nil {
+			u.Unhealthy = map[string]int32{}
+		}
+		u.Unhealthy[pod.Slot]++
 	}
 	if len(replaced) == 0 {
 		u.Unhealthy = map[string]int32{"": int32(s.Workload.Replicas)}
@@ -274,10 +183,11 @@ func (s *Step) begin(u *v1alpha1.Update) {
 	s.State.Update, s.Starts = u, true
 	s.Evict, s.Delete, s.Reload = nil, nil, nil
 	s.State.Undone = ""
-	if u.Method != v1alpha1.UpdateRestart {
-		s.State.Templates[s.Workload.Template] = cloneVersions(u.To.Versions)
-	} else {
+	switch u.Method {
+	case v1alpha1.UpdateRestart:
 		s.Patch = true
+	case v1alpha1.UpdateEvict:
+		s.State.Templates[s.Workload.Template] = cloneVersions(u.To.Versions)
 	}
 	s.Status, s.Reason = Updating, describeUpdate(s.Workload, u)
 }

@@ -84,6 +84,8 @@ type Health struct {
 	Restarted bool
 	// CrashLoop is true if a container has failed three times and is not running.
 	CrashLoop bool
+	// LastRun is when that container's last run began.
+	LastRun time.Time
 	// Container is the one that crashes or is not ready, and Detail what the kubelet says of that.
 	Container, Detail string
 }

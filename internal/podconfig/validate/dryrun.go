@@ -24,6 +24,15 @@ const maxGenerateName = 58
 // It returns neither a pod nor an error if all of those agree, but the name is taken or a quota is full.
 // Both may be the doing of the pod that this one would replace.
 func DryRunPod(ctx context.Context, writer client.Writer, pod *corev1.Pod) (*corev1.Pod, error) {
+	pod, err := DryRunExtraPod(ctx, writer, pod)
+	if exceedsQuota(err) {
+		return nil, nil
+	}
+	return pod, err
+}
+
+// DryRunExtraPod is DryRunPod for a pod that must fit into the quotas beside the one that it would replace.
+func DryRunExtraPod(ctx context.Context, writer client.Writer, pod *corev1.Pod) (*corev1.Pod, error) {
 	pod = pod.DeepCopy()
 	// Policies make exceptions by name, and quote it. A fixed one lets their messages be compared.
 	if pod.Name == "" {
@@ -34,7 +43,7 @@ func DryRunPod(ctx context.Context, writer client.Writer, pod *corev1.Pod) (*cor
 	}
 	err := writer.Create(ctx, pod, client.DryRunAll)
 	switch {
-	case apierrors.IsAlreadyExists(err) || exceedsQuota(err):
+	case apierrors.IsAlreadyExists(err):
 		return nil, nil
 	case err != nil:
 		return nil, err
