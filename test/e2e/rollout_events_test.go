@@ -61,7 +61,7 @@ func TestRolloutOfARotationGoesAheadOfAnEditThatWaits(t *testing.T) {
 	s.Put(waiting("new"))
 	s.AwaitStatus("waiting", "Ready NotRestarted 0/1/0")
 	s.Put(kube.Secret("db", "password", "two"))
-	awaitConf(s, baseConf+"driver = good\nother = new\npassword = two\n", 1, "app")
+	awaitConf(s, baseConf+"driver = good\npassword = two\nother = new\n", 1, "app")
 }
 
 func TestRolloutRestartsNothingWithoutADifference(t *testing.T) {
