@@ -213,3 +213,26 @@ func TestFailedCheckTouchesNoWorkload(t *testing.T) {
 		return nil
 	})
 }
+
+func TestHaltedWorkloadIsMendedWithinAQuotaThatItsBrokenPodFills(t *testing.T) {
+	s := newSpace(t)
+	s.start(config(fromDB, ""), s.deployments(1), 1)
+	s.Put(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: 2}}}`)
+	s.awaitQuota()
+	s.Put(kube.Secret("db", "password", "crash"))
+	s.AwaitStatus("app", "Stalled Halted")
+	s.Put(kube.Secret("db", "password", "two"))
+	s.AwaitStatus("app", "Ready Applied 1/0/0")
+}
+
+func TestHarmfulEditThatComesWithTheCureOfAnotherConfigIsRolledBack(t *testing.T) {
+	s := newSpace(t)
+	other := func(value string) string { return namedConfig("other", "other", value, "", "") }
+	s.start(config(fromDB, "")+other("good"), s.deployments(1), 1)
+	s.Put(kube.Secret("db", "password", "crash"))
+	s.AwaitStatus("app", "Stalled Halted")
+	s.Put(other("crash") + kube.Secret("db", "password", "two"))
+	s.AwaitStatus("other", "Stalled RolledBack")
+	s.awaitPods(1, 1, "driver = two")
+	s.AwaitStatus("app", "Ready Applied 1/0/0")
+}

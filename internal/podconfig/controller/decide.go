@@ -140,8 +140,8 @@ func (r *run) dryRun(ctx context.Context, w *observe.Workload, patch bool) bool 
 	if a, found := r.answers[w.Object.UID]; found && a.about == attemptOf(w) && !patch {
 		return true
 	}
-	// A restart that may stop no pod needs room for one more.
-	surges := patch && w.MaxUnavailable == 0 && !w.Recreate && len(w.Pods) > 0
+	// A restart that may stop no pod needs room for one more, unless a failed update has left one over.
+	surges := patch && w.MaxUnavailable == 0 && !w.Recreate && len(w.Pods) == w.Replicas
 	a := r.dryRunNextPod(ctx, w, surges)
 	if a.denied == "" && patch {
 		if _, err := r.patchToken(ctx, w, "dry-run", client.DryRunAll); err != nil {

@@ -36,7 +36,10 @@ func (s *Step) pinTemplates() {
 		return
 	}
 	s.noteTemplateChange()
-	s.pin(w.Template, running[w.Template])
+	// A reload moves the pin itself, once a pod has stayed healthy.
+	if !active(state.Update) || state.Update.Method != v1alpha1.UpdateReload {
+		s.pin(w.Template, running[w.Template])
+	}
 }
 
 // noteTemplateChange notices when someone takes the workload back to an earlier template.

@@ -111,7 +111,8 @@ func (s *Step) inputTakenBack() bool {
 func excused(w *Workload, u *v1alpha1.Update, changed []*Pod) map[string]int32 {
 	counts := maps.Clone(u.Unhealthy)
 	for _, pod := range w.Pods {
-		if !pod.Ready && counts[pod.Slot] > 0 && !slices.Contains(changed, pod) {
+		wasDown := !pod.Ready && pod.Created.Before(u.Started.Time)
+		if wasDown && counts[pod.Slot] > 0 && !slices.Contains(changed, pod) {
 			counts[pod.Slot]--
 		}
 	}
@@ -172,7 +173,7 @@ func (p *planner) noteProgress(u *v1alpha1.Update, changed []*Pod) {
 func (p *planner) endVerifying(s *Step, changed, remaining []*Pod) {
 	u := s.State.Update
 	// Until now, new pods have got the earlier versions.
-	if len(remaining) == 0 || slices.ContainsFunc(changed, (*Pod).ready) {
+	if slices.ContainsFunc(changed, (*Pod).ready) {
 		s.State.Templates[s.Workload.Template] = cloneVersions(u.To.Versions)
 	}
 	if len(remaining) == 0 {

@@ -184,6 +184,16 @@ func TestReload(t *testing.T) {
 			m.addPod()
 			m.run(long)
 		}, "RolledBack: 1 hang, 1 good"},
+		"nor when the first pod is the only one": {1, func(m *reloadModel) {
+			m.edit("new", 10*time.Second)
+			m.addPod()
+			m.run(long)
+		}, "Applied: 1 new, 1 new"},
+		"a pod that stays down vouches for no version": {2, func(m *reloadModel) {
+			m.workload.Pods[1].Health, m.workload.Pods[1].Reload = Health{Since: start}, Reload{Request: "earlier"}
+			m.edit("crash", 10*time.Second)
+			m.rotate("two", long)
+		}, "RolledBack: 1 crash, 1 crash two, 1 crash two, 2 good two"},
 		"a pod that is created after the trial needs no reload": {2, func(m *reloadModel) {
 			m.edit("new", 38*time.Second)
 			m.addPod()

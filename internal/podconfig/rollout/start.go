@@ -134,7 +134,7 @@ func (p *planner) newUpdate(s *Step) *v1alpha1.Update {
 	}
 	p.noteHealth(s, u, replaced)
 	u.Configs, u.Wanted = sets.List(configs), sets.List(wanted)
-	inherit(u, s.State.Update)
+	s.inherit(u)
 
 	u.Tried = v1alpha1.Versions{}
 	for _, c := range w.configsOf(u) {
@@ -143,19 +143,37 @@ func (p *planner) newUpdate(s *Step) *v1alpha1.Update {
 	return u
 }
 
-// inherit makes an update the continuation of one that is unfinished. The pods that that one has changed say nothing of
-// how the workload was before it, nor of any other config that has changed since.
-func inherit(u, old *v1alpha1.Update) {
+// inherit makes an update the continuation of an unfinished one,
+// because the pods which that has changed say nothing of how the workload was before it.
+func (s *Step) inherit(u *v1alpha1.Update) {
+	old := s.State.Update
+	if !unfinished(old) {
+		return
+	}
+	configs := sets.New(old.Configs...)
 	switch {
-	case !unfinished(old):
-	case old.Rollback && old.Method == v1alpha1.UpdateReload && u.Method == old.Method:
+	case old.Rollback && old.Method == v1alpha1.UpdateReload && configs.HasAny(u.Configs...):
 		u.Unhealthy = maps.Clone(old.Unhealthy)
 	case !old.Rollback && old.Conclusive:
-		u.Unhealthy, u.Conclusive, u.Configs = maps.Clone(old.Unhealthy), true, old.Configs
+		u.Unhealthy, u.Conclusive = maps.Clone(old.Unhealthy), true
+		if !s.harmRemains() {
+			configs.Insert(u.Configs...)
+		}
+		u.Configs = sets.List(configs)
 		if old.Method == u.Method || u.Method == v1alpha1.UpdateRestart {
 			u.From = old.From
 		}
 	}
+}
+
+// harmRemains reports whether the last update failed, and none of its configs has anything new for the pods that it
+// changed. The next update then says nothing of any other config.
+func (s *Step) harmRemains() bool {
+	w, u := s.Workload, s.State.Update
+	changed, _ := splitPods(w, u)
+	mends := func(c Cause) bool { return c.rolls() && slices.Contains(u.Configs, c.Config.Key.ID()) }
+	mended := func(pod *Pod) bool { return slices.ContainsFunc(pod.Causes, mends) }
+	return u.Phase == v1alpha1.UpdateFailed && !slices.ContainsFunc(changed, mended)
 }
 
 // noteHealth notes how the workload's pods are before an update. One that is starting counts neither way.
