@@ -146,3 +146,15 @@ func TestSlowWebhookOfAnotherMakesTheTrialWarn(t *testing.T) {
 	time.Sleep(2 * time.Second)
 	s.Holds(s.Put(config("good", "")), "could not be tried on Deployment/app-00")
 }
+
+func TestEditOfArgumentsIsTriedOnTheTemplatesOwnLine(t *testing.T) {
+	s := newSpace(t)
+	removing := func(flags string) string {
+		return kube.PodConfig("app", "selector: {}, rollout: {healthyFor: 1s}, args: [{remove: ["+flags+"]}]")
+	}
+	s.start(removing("--a"), strings.Replace(s.deployments(1), "image: app", "image: app, args: [--a, --b]", 1), 1)
+	s.refuses(removing("--a, --b"), "would have no arguments left")
+	s.Put(removing("--b"))
+	s.AwaitStatus("app", "Ready Applied 1/0/0")
+	s.Holds(fmt.Sprint(s.running()[0].Spec.Containers[0].Args), "[--a]")
+}

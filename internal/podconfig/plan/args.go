@@ -176,12 +176,13 @@ func (p *Plan) applyStep(t *target, e *argsEdit, step argStep, edited bool) {
 		hadWords := len(line.words) > 0
 		found, unsure := line.remove(words[0])
 		switch {
+		case edited: // Only the pod's own line shows whether the step is sound.
 		case unsure:
 			refuse("in container %q, the word after %[2]s may be its value; "+
 				"write %[2]s=VALUE to remove both, or %[2]s= to remove the flag alone", t.name, words[0])
 		case hadWords && len(line.words) == 0:
 			refuse("container %q would have no arguments left, so its image's own would come back; keep one", t.name)
-		case !found && !edited:
+		case !found:
 			p.Findings.Warn(e.config.Key, field, fmt.Sprintf("container %q has no argument %s", t.name, words[0]))
 		}
 		return
@@ -195,7 +196,7 @@ func (p *Plan) applyStep(t *target, e *argsEdit, step argStep, edited bool) {
 	case len(line.words) == 0:
 		refuse("container %q has no command or args, so adding %s would replace its image's own arguments; "+
 			"have its chart list them", t.name, step.flag())
-	case line.runsScript():
+	case line.ignoresArguments():
 		refuse("container %q runs a shell script that would ignore %s; use a variable or a file that the program reads",
 			t.name, step.flag())
 	default:

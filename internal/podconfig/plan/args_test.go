@@ -30,15 +30,22 @@ func TestArgs(t *testing.T) {
 		"remove one value":   {`args: [--a, x, --a=z, --a=w]`, `remove: [--a=x, --a=z]`, `[] [--a=w]`},
 		"remove a switch":    {`args: [--a, serve]`, `remove: [--a=]`, `[] [serve]`},
 		"a script's flags":   {`command: [sh, -c, 'exec app "$@"', --]`, `append: [--a]`, `[sh -c exec app "$@" --] [--a]`},
+		"a script with no $0": {
+			`command: [sh, -c, 'exec app "$@"']`, `append: [--a]`, `[sh -c exec app "$@"] [-- --a]`,
+		},
+		"a flag that the shell has too": {
+			`command: [sh, -c, 'exec app "$@"', --]`, `set: {-c: x}`, `[sh -c exec app "$@" --] [-c x]`,
+		},
 
-		"the image's line":  {`image: app`, `append: [--a]`, `would replace its image's own arguments`},
-		"the last argument": {`args: [--a]`, `remove: [--a]`, `its image's own would come back`},
-		"a shell script":    {`command: [/bin/sh, -ec, app]`, `set: {--a: 1}`, `a shell script that would ignore --a`},
-		"value or operand":  {`args: [--a, x]`, `remove: [--a]`, `the word after --a may be its value`},
-		"nothing to remove": {`args: [--a]`, `remove: [--b]`, `container "c" has no argument --b`},
-		"a fraction":        {`args: [--a]`, `set: {--a: 2.10}`, `args[0].set.--a: is not text`},
-		"no dashes":         {`args: [--a]`, `set: {a: 1}`, `is not a flag's name`},
-		"two containers":    {`args: [--a]}, {name: d`, `append: [--b]`, `name the one to change, such as [c]`},
+		"the shell's own flag": {`command: [sh, -c, app]`, `set: {-c: x}`, `a shell script that would ignore -c`},
+		"the image's line":     {`image: app`, `append: [--a]`, `would replace its image's own arguments`},
+		"the last argument":    {`args: [--a]`, `remove: [--a]`, `its image's own would come back`},
+		"a shell script":       {`command: [/bin/sh, -ec, app]`, `set: {--a: 1}`, `a shell script that would ignore --a`},
+		"value or operand":     {`args: [--a, x]`, `remove: [--a]`, `the word after --a may be its value`},
+		"nothing to remove":    {`args: [--a]`, `remove: [--b]`, `container "c" has no argument --b`},
+		"a fraction":           {`args: [--a]`, `set: {--a: 2.10}`, `args[0].set.--a: is not text`},
+		"no dashes":            {`args: [--a]`, `set: {a: 1}`, `is not a flag's name`},
+		"two containers":       {`args: [--a]}, {name: d`, `append: [--b]`, `name the one to change, such as [c]`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			pod := podJSON(t, `spec: {containers: [{name: c, `+test.container+`}]}`)
@@ -75,5 +82,18 @@ func TestArgsOfSeveralConfigs(t *testing.T) {
 	got := findings(t, pod, specs(t, low, `{selector: {}, args: [{set: {--a: 2}}]}`))
 	if !strings.Contains(got, "has the same priority and disagrees on --a") {
 		t.Errorf("got %q, want a conflict", got)
+	}
+}
+
+func TestLineThatWasEditedAlreadyRefusesNoRemoval(t *testing.T) {
+	for name, test := range map[string]struct{ own, before, after string }{
+		"the other argument": {`[--a, --b]`, `remove: [--a]`, `remove: [--b]`},
+		"an appended flag":   {`[x, --f=old]`, `remove: [--f], append: [--f, a]`, `remove: [--f], append: [--f, b]`},
+	} {
+		pod := podJSON(t, `spec: {containers: [{name: c, args: `+test.own+`}]}`)
+		running, _ := inject(t, pod, specs(t, `{selector: {}, args: [{`+test.before+`}]}`))
+		if got := findings(t, running, specs(t, `{selector: {}, args: [{`+test.after+`}]}`)); got != "" {
+			t.Errorf("%s: %s", name, got)
+		}
 	}
 }

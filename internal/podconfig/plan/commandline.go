@@ -52,7 +52,7 @@ func (l *commandLine) delete(i, count int) {
 // set gives a flag one value, in the place and form that the flag first has. It reports whether the flag was there.
 func (l *commandLine) set(flag, value string) bool {
 	found := false
-	for i := 0; i < len(l.words); {
+	for i := l.firstArgument(); i < len(l.words); {
 		if flagName(l.words[i]) != flag {
 			i++
 			continue
@@ -88,10 +88,14 @@ func flagWords(flag, value string) []string {
 
 // add appends words, unless the line has them in a row already.
 func (l *commandLine) add(words []string) {
-	for i := 0; i+len(words) <= len(l.words); i++ {
+	for i := l.firstArgument(); i+len(words) <= len(l.words); i++ {
 		if slices.Equal(l.words[i:i+len(words)], words) {
 			return
 		}
+	}
+	// The word after a script is its $0, which "$@" leaves out.
+	if len(l.words) < l.firstArgument() {
+		l.words = append(l.words, "--")
 	}
 	l.words = append(l.words, words...)
 }
@@ -100,7 +104,7 @@ func (l *commandLine) add(words []string) {
 // unsure is true if a flag was left because the word after it may or may not be its value.
 func (l *commandLine) remove(pattern string) (found, unsure bool) {
 	flag, value, hasValue := strings.Cut(pattern, "=")
-	for i := 0; i < len(l.words); {
+	for i := l.firstArgument(); i < len(l.words); {
 		word, length := l.words[i], 0
 		switch {
 		case word == pattern && l.mayHaveValue(i):
@@ -122,21 +126,36 @@ func (l *commandLine) remove(pattern string) (found, unsure bool) {
 	return found, unsure
 }
 
-// runsScript reports whether the line is `sh -c SCRIPT` with a script that does not pass on its arguments.
-func (l *commandLine) runsScript() bool {
+// script returns the index of SCRIPT if the line is `sh -c SCRIPT`, and else -1.
+func (l *commandLine) script() int {
 	shells := []string{"sh", "ash", "bash", "dash", "ksh", "zsh"}
-	start := slices.IndexFunc(l.words, func(word string) bool { return slices.Contains(shells, path.Base(word)) })
-	if start < 0 {
-		return false
-	}
-	rest := l.words[start+1:]
-	option := slices.IndexFunc(rest, func(word string) bool {
-		return isFlag(word) && word[1] != '-' && strings.Contains(word, "c")
-	})
+	shell := slices.IndexFunc(l.words, func(word string) bool { return slices.Contains(shells, path.Base(word)) })
 	// After the name of a script file, -c is that script's own flag.
-	if option < 0 || option+1 == len(rest) || !isFlag(rest[0]) {
-		return false
+	if shell < 0 || shell+1 == len(l.words) || !isFlag(l.words[shell+1]) {
+		return -1
 	}
-	script := strings.Join(rest[option+1:], " ")
-	return !strings.Contains(script, "$@") && !strings.Contains(script, "${@")
+	afterOption := false
+	for i := shell + 1; i < len(l.words); i++ {
+		word := l.words[i]
+		if afterOption && !isFlag(word) {
+			return i
+		}
+		afterOption = afterOption || isFlag(word) && word[1] != '-' && strings.Contains(word, "c")
+	}
+	return -1
+}
+
+// firstArgument returns the index from which words may be changed: past a shell's options, its script and its $0.
+func (l *commandLine) firstArgument() int {
+	script := l.script()
+	if script < 0 {
+		return 0
+	}
+	return script + 2
+}
+
+// ignoresArguments reports whether the line runs a script that does not pass on its arguments.
+func (l *commandLine) ignoresArguments() bool {
+	i := l.script()
+	return i >= 0 && !strings.Contains(l.words[i], "$@") && !strings.Contains(l.words[i], "${@")
 }

@@ -23,6 +23,8 @@ type variable struct {
 	source Base
 	// extends is true if the entry follows an earlier definition of its name, which the kubelet expands into it.
 	extends bool
+	// extendsPod is true if the value adds to whatever the pod has, which may be nothing.
+	extendsPod bool
 }
 
 func literal(name, value string, extends bool) variable {
@@ -138,7 +140,9 @@ func (p *Plan) planVariable(t *target, stack envStack, in Inputs) error {
 		p.reportUndefined(t, bottom)
 		value = expand(value, name, "")
 	}
-	t.env = append(t.env, literal(name, value, defined))
+	extension := literal(name, value, defined)
+	extension.extendsPod = bottom.extends
+	t.env = append(t.env, extension)
 	return nil
 }
 

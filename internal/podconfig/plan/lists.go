@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
@@ -63,7 +64,7 @@ func (w *patcher) mounts(t *target) {
 		if i < 0 {
 			return nil
 		}
-		old := &existing{index: i, edit: w.previous.addedMount(t.name, &have[i]), json: encode(&have[i])}
+		old := &existing{index: i, edit: w.previous.addedOrCopiedMount(t.name, &have[i]), json: encode(&have[i])}
 		old.current = bytes.Equal(old.json, e.json)
 		return old
 	}
@@ -85,7 +86,12 @@ func (w *patcher) env(t *target) {
 		}
 	}
 	slices.SortFunc(c.obsolete, func(a, b existing) int { return cmp.Compare(b.index, a.index) })
+	c.early, c.earlyAt = namedByReplaced(t.env, have)
 	c.find = func(e entry) *existing {
+		extended := w.extendedFurther(t, have, e)
+		if extended != nil {
+			return extended
+		}
 		old := have.byKey[e.key]
 		if old == nil {
 			return nil
@@ -97,6 +103,47 @@ func (w *patcher) env(t *target) {
 		return old
 	}
 	w.rewrite(&c)
+}
+
+// namedByReplaced returns the new variables that replaced ones refer to, and the index before which they must go,
+// since $(NAME) only looks back.
+func namedByReplaced(variables []variable, have existingEnv) (names []string, at int) {
+	at = have.length
+	for i, v := range variables {
+		old := have.byKey[v.value.Name]
+		if old == nil || v.extends {
+			continue
+		}
+		// Whatever a variable refers to, directly or not, comes before it in variables.
+		values := v.value.Value
+		for _, other := range slices.Backward(variables[:i]) {
+			name := other.value.Name
+			if have.byKey[name] == nil && refersTo(values, name) {
+				names, at = append(names, name), min(at, old.index)
+				values += " " + other.value.Value
+			}
+		}
+	}
+	return names, at
+}
+
+// extendedFurther returns the entry with which Inlay extended a variable, even if another webhook has added to it since.
+// It returns nil for any other.
+func (w *patcher) extendedFurther(t *target, have existingEnv, e entry) *existing {
+	made := w.previous.find(env, t.name, e.key)
+	if made == nil || made.Digest != digest(e.json) {
+		return nil
+	}
+	for _, v := range t.env {
+		last := have.byKey[v.value.Name]
+		if !v.extendsPod || last == nil || !bytes.Equal(v.json, e.json) {
+			continue
+		}
+		if strings.Contains(decode[corev1.EnvVar](last.json).Value, v.value.Value) {
+			return &existing{index: last.index, edit: made, current: true}
+		}
+	}
+	return nil
 }
 
 func (w *patcher) args(t *target) {

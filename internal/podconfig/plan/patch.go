@@ -111,6 +111,9 @@ type listChange struct {
 	find func(entry) *existing
 	// obsolete are the entries of an earlier injection that are not wanted now, last first.
 	obsolete []existing
+	// early are the keys of the new entries that go before the index earlyAt. All others go last.
+	early   []string
+	earlyAt int
 }
 
 func (c *listChange) wants(key string) bool {
@@ -136,15 +139,26 @@ func (w *patcher) rewrite(c *listChange) {
 		}
 		w.edits = append(w.edits, made)
 	}
+	at := c.earlyAt
 	for _, old := range c.obsolete {
 		switch {
 		case old.edit.Was != nil:
 			w.op("replace", c.pointer, index(old.index), old.edit.Was)
 		case !old.edit.Replaced:
 			w.op("remove", c.pointer, index(old.index), nil)
+			if old.index < at {
+				at--
+			}
 		}
 	}
-	w.append(c.pointer, c.length, added)
+	isEarly := func(e entry) bool { return slices.Contains(c.early, e.key) }
+	for _, e := range added {
+		if isEarly(e) {
+			w.op("add", c.pointer, index(at), e.json)
+			at++
+		}
+	}
+	w.append(c.pointer, c.length, slices.DeleteFunc(added, isEarly))
 }
 
 // original returns what the record is to say of the pod's own entry: the entry, or only that there was one.

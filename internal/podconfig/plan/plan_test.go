@@ -218,6 +218,23 @@ func TestVariablesComeAfterThoseTheyReferTo(t *testing.T) {
 	}
 }
 
+func TestNewVariablesComeBeforeAReplacedOneThatRefersToThem(t *testing.T) {
+	pod := podJSON(t, `spec: {containers: [{name: c, env: [{name: HOST, value: db}, {name: URL, value: old}]}]}`)
+	configs := specs(t, `{selector: {}, env: [{name: OTHER, value: $(URL)}, {name: URL, value: $(LOGIN)@$(HOST)},
+		{name: LOGIN, value: $(USER)/pw}, {name: USER, value: u}]}`)
+	admitted, _ := inject(t, pod, configs)
+	var names []string
+	for _, v := range unmarshal[corev1.Pod](t, admitted).Spec.Containers[0].Env {
+		names = append(names, v.Name)
+	}
+	if diff := cmp.Diff([]string{"HOST", "USER", "LOGIN", "URL", "OTHER"}, names); diff != "" {
+		t.Error(diff)
+	}
+	if _, second := inject(t, admitted, configs); second != nil {
+		t.Errorf("second pass: %s", second)
+	}
+}
+
 func TestSchedulerGetsOneSidecarLast(t *testing.T) {
 	zuul := parse[v1alpha1.ZuulTenantConfig](t, `
 metadata: {name: zuul}

@@ -184,6 +184,20 @@ func (r *Record) addedMount(container string, m *mount) *edit {
 	return e
 }
 
+// addedOrCopiedMount is addedMount, but also knows a mount that another webhook has copied to a container of its own.
+func (r *Record) addedOrCopiedMount(container string, m *mount) *edit {
+	e := r.addedMount(container, m)
+	if e != nil || r.added(volumes, m.Name) == nil {
+		return e
+	}
+	copied := digest(encode(m))
+	i := slices.IndexFunc(r.Edits, func(e edit) bool { return e.List == volumeMounts && e.Digest == copied })
+	if i < 0 {
+		return nil
+	}
+	return &r.Edits[i]
+}
+
 func (p *Plan) record(edits []edit) *Record {
 	r := &Record{Version: recordVersion, InjectionHash: p.InjectionHash(), Edits: edits}
 	for _, c := range p.Configs {

@@ -149,7 +149,7 @@ func (p *Plan) originalMounts(c *container) []mount {
 	}
 	var own []mount
 	for _, m := range c.Mounts {
-		e := p.PreviousRecord.addedMount(c.Name, &m)
+		e := p.PreviousRecord.addedOrCopiedMount(c.Name, &m)
 		switch {
 		case e == nil:
 			own = append(own, m)

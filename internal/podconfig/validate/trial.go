@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inlay-k8s/inlay/api/v1alpha1"
@@ -32,13 +33,16 @@ func (t *trial) tryNextPod(ctx context.Context, g *observe.Group) (podconfig.Fin
 	if pod == nil {
 		return nil, err
 	}
-	after, err := t.injected(pod, t.after)
-	if after == nil {
-		return nil, err
-	}
-	before, err := t.injected(pod, t.before)
+	after, refusals, err := t.injected(pod, t.after)
 	if err != nil {
 		return nil, err
+	}
+	before, oldRefusals, err := t.injected(pod, t.before)
+	if err != nil {
+		return nil, err
+	}
+	if after == nil {
+		return refusals.DowngradeToWarnings(sets.New(oldRefusals...).Has), nil
 	}
 	if before == nil {
 		before = pod
@@ -75,22 +79,25 @@ func (t *trial) refusedAlready(ctx context.Context, before *corev1.Pod, refusal 
 }
 
 // injected returns a pod as some configs would leave it, labelled so that Inlay's webhook changes it no more.
-// It returns nil if they refuse it.
-func (t *trial) injected(pod *corev1.Pod, configs *plan.Configs) (*corev1.Pod, error) {
+// If they refuse it, it returns nil and their findings.
+func (t *trial) injected(pod *corev1.Pod, configs *plan.Configs) (*corev1.Pod, podconfig.Findings, error) {
 	data, planned, err := observe.Encode(pod)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	o, err := t.view.Plan(planned, configs, t.view, t.options)
-	if err != nil || o.Findings.Refused() {
-		return nil, err
+	if err != nil {
+		return nil, nil, err
+	}
+	if o.Findings.Refused() {
+		return nil, o.Findings, nil
 	}
 	patched, err := observe.Patched(data, o.Patch())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	patched.Labels = labels.Merge(patched.Labels, labels.Set{v1alpha1.IgnoreLabel: "true"})
-	return patched, nil
+	return patched, nil, nil
 }
 
 // checkQuotas does the sums itself, because a dry run counts the new pod on top of the one that it replaces.
@@ -139,7 +146,7 @@ func (t *trial) tryExamplePod(ctx context.Context) (podconfig.Findings, error) {
 		Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "example", Image: t.options.Image.Name}}},
 	}
 	pod.Namespace, pod.GenerateName = t.view.Namespace, plan.Prefix
-	pod, err := t.injected(pod, plan.NewConfigs(plan.Compile(example)))
+	pod, _, err := t.injected(pod, plan.NewConfigs(plan.Compile(example)))
 	if pod == nil {
 		return nil, err
 	}
