@@ -2,6 +2,8 @@ package configupdate_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -81,6 +83,26 @@ func TestPipelinesLostInAnUnconfirmedRunAreRestoredByTheNext(t *testing.T) {
 	s.want(s.run(func(o *configupdate.Options) { o.ConfirmTimeout = 0 }), v1alpha1.OutcomeUnconfirmed, "smart")
 
 	s.zuul.Behave(zuul.Behaviour{})
+	s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full", "lost all its pipelines")
+	s.wantPipeline("alpha", true)
+}
+
+func TestRunIsNotConfirmedIfZuulWebFailsJustBeforeTheCommand(t *testing.T) {
+	s := alphaSite(t)
+	// Planning does not ask for a tenant's status.
+	failing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/status") {
+			http.Error(w, "busy", http.StatusBadGateway)
+			return
+		}
+		s.zuul.Handler().ServeHTTP(w, r)
+	}))
+	defer failing.Close()
+	s.edit(func(spec *v1alpha1.ZuulTenantConfigSpec) { spec.WebURL = failing.URL })
+	s.commitFile(s.testdata("wrong-load-branch"))
+	s.want(s.run(), v1alpha1.OutcomeUnconfirmed, "smart", "zuul-web cannot confirm the result")
+
+	s.useWeb()
 	s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full", "lost all its pipelines")
 	s.wantPipeline("alpha", true)
 }

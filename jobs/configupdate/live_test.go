@@ -98,7 +98,9 @@ func (s *site) wantFirstRunToKeepTheirs() {
 
 	// The pod's file lacks the tenant, so going back to it would delete that.
 	s.commitFile(zuul.TenantFile("first", zuul.Poison) + theirs)
-	s.want(s.run(), v1alpha1.OutcomeFailed, "full", "no other file to go back to")
+	s.want(s.run(dryRun), v1alpha1.OutcomeApplied, "", "there is none to go back to")
+	allowRemovals := func(o *configupdate.Options) { o.AllowRemovals = true }
+	s.want(s.run(allowRemovals), v1alpha1.OutcomeFailed, "full", "no other file to go back to")
 	s.wantTheirs(true)
 
 	s.commitFile(zuul.TenantFile("first") + theirs)
@@ -194,6 +196,18 @@ func TestBadFileThatAddsATenantIsRolledBackByTheNextRun(t *testing.T) {
 	s.zuul.Behave(zuul.Behaviour{})
 	s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full")
 	s.wantLoaded("first")
+}
+
+func TestRollbackKeepsATenantThatAnUnconfirmedRunIsSeenToHaveAdded(t *testing.T) {
+	s := applied(t)
+	s.useWeb()
+	s.zuul.Behave(zuul.Behaviour{NoMerger: true})
+	s.commitFile(zuul.TenantFile("first") + theirs)
+	s.want(s.run(), v1alpha1.OutcomeUnconfirmed, "smart")
+	s.zuul.Behave(zuul.Behaviour{})
+	s.commitFile(zuul.TenantFile("first", zuul.Poison) + theirs)
+	s.want(s.run(), v1alpha1.OutcomeRolledBack, "full full")
+	s.wantTheirs(true)
 }
 
 func TestRestartIsUnchangedIfZuulWebAgrees(t *testing.T) {

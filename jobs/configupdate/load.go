@@ -72,7 +72,10 @@ type loader struct {
 // load delivers file to every scheduler, and returns nil once Zuul is seen to have loaded it.
 func (l *loader) load(ctx context.Context, file *tenantFile, cmd command) error {
 	for attempt := 1; ; attempt++ {
-		verifier := newWebVerifier(ctx, l.web, file.parsed, cmd, l.log)
+		verifier, webErr := newWebVerifier(ctx, l.web, file.parsed, cmd, l.log)
+		if webErr != nil {
+			l.log.warnOncef("%v", webErr)
+		}
 		target, err := l.start(ctx, file, cmd)
 		if err != nil {
 			return err
@@ -82,6 +85,10 @@ func (l *loader) load(ctx context.Context, file *tenantFile, cmd command) error 
 			target: target, command: cmd, verifier: verifier,
 		}
 		err = confirmer.confirm(ctx)
+		// Only zuul-web shows that a tenant still has its pipelines.
+		if err == nil && len(cmd.withPipelines) > 0 {
+			return webErr
+		}
 		_, needsFull := errors.AsType[*needsFullError](err)
 		if !needsFull || attempt == maxAttempts {
 			return err

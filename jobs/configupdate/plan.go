@@ -84,7 +84,10 @@ func (p *planner) planFrom(ctx context.Context, state liveState) (updatePlan, er
 		}
 	}
 
-	plan := updatePlan{previous: p.previousFile(ctx, state, candidates)}
+	plan := updatePlan{previous: p.previousFile(state, candidates)}
+	if (plan.previous == nil || plan.previous == p.next) && state.differsFrom(p.next) {
+		p.log.warnOncef("no file holds what Zuul runs now, so if it fails on this commit there is none to go back to")
+	}
 	// What something else has stored, Zuul may have failed to load.
 	storedByOthers := len(candidates) > 0 && state.differsFrom(candidates[0])
 	plan.command.full = full || storedByOthers || p.spec.Reconfigure == v1alpha1.ReconfigureFull
@@ -177,16 +180,18 @@ func (p *planner) checkEvidence(state liveState, candidates []*tenantFile) error
 }
 
 // previousFile returns the file to go back to, or nil if none is safe.
-func (p *planner) previousFile(ctx context.Context, state liveState, candidates []*tenantFile) *tenantFile {
+func (p *planner) previousFile(state liveState, candidates []*tenantFile) *tenantFile {
 	pending := p.records.current.Pending
 	for _, candidate := range candidates {
-		// Going back to the choice of a run that was not confirmed removes only what that run added.
+		// A file that Zuul never read may lack a tenant, which the rollback would then delete. No approval covers that.
+		removes := state.changesTo(candidate.parsed, candidate.parsed).CheckRemovals(nil) != nil
 		if pending != nil && candidate.digest == pending.Previous {
-			return candidate
+			// What an unconfirmed run added may go, unless zuul-web shows it running and a later commit is to blame.
+			if !removes || !state.fromWeb || p.next.digest == pending.Digest {
+				return candidate
+			}
 		}
-		// A file that Zuul never read may lack a tenant, which the rollback would then delete.
-		goingBack := state.changesTo(candidate.parsed, candidate.parsed)
-		if p.safeToRestore(candidate) && p.guard.check(ctx, goingBack) == nil {
+		if !removes && p.safeToRestore(state, candidate) {
 			return candidate
 		}
 	}
@@ -284,13 +289,15 @@ func (p *planner) readFile(ctx context.Context, found podFiles, digest string) (
 }
 
 // safeToRestore keeps a rollback from loading a file that is itself suspect:
-// one that an earlier run could not confirm, or a bad one that something else wrote.
-func (p *planner) safeToRestore(file *tenantFile) bool {
+// one that an earlier run could not confirm and zuul-web does not show, or a bad one that something else wrote.
+func (p *planner) safeToRestore(state liveState, file *tenantFile) bool {
 	applied, pending := p.records.appliedDigest(), p.records.current.Pending
 	switch {
 	case file.digest == applied:
 		return true
-	case pending != nil && file.digest == pending.Digest, file == p.next && applied != "", len(file.parsed.Tenants) == 0:
+	case pending != nil && file.digest == pending.Digest:
+		return file != p.next && state.fromWeb && !state.differsFrom(file)
+	case file == p.next && applied != "", len(file.parsed.Tenants) == 0:
 		return false
 	case applied == "":
 		return true // there is no other file, and Zuul may know keys that the check does not

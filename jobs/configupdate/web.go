@@ -38,21 +38,20 @@ type tenantState struct {
 // newWebVerifier notes how things stand before the command. It returns nil if zuul-web cannot show a difference.
 func newWebVerifier(
 	ctx context.Context, web *zuulweb.Client, file *tenants.File, cmd command, log *logger,
-) *webVerifier {
+) (*webVerifier, error) {
 	if web == nil {
-		return nil
+		return nil, nil
 	}
 	w := &webVerifier{
 		web: web, file: file, log: log, withPipelines: cmd.withPipelines, reloaded: map[string]tenantState{},
 	}
 	if err := w.noteState(ctx, cmd); err != nil {
-		log.warnOncef("zuul-web cannot confirm the result: %v", err)
-		return nil
+		return nil, fmt.Errorf("zuul-web cannot confirm the result: %w", err)
 	}
 	if len(w.reloaded) == 0 && !w.contentChanges {
-		return nil
+		return nil, nil
 	}
-	return w
+	return w, nil
 }
 
 func (w *webVerifier) noteState(ctx context.Context, cmd command) error {
