@@ -11,10 +11,7 @@ import (
 
 // customaryNames are OpenStack's habits, most particular first. They are guesses, which the import prints
 // for its user to see, and so go further than render.FormatFromName.
-var customaryNames = []struct {
-	format   v1alpha1.Format
-	patterns []string
-}{
+var customaryNames = render.FileNames{
 	{v1alpha1.FormatPaste, []string{"*paste.ini"}},
 	{v1alpha1.FormatLogging, []string{"*logging.conf", "*logging.ini"}},
 	{v1alpha1.FormatPolicy, []string{"*policy.yaml", "*policy.yml", "*policy.json"}},
@@ -37,15 +34,7 @@ func customaryFormat(file string) v1alpha1.Format {
 	if path.Base(path.Dir(file)) == "policy.d" {
 		return v1alpha1.FormatPolicy
 	}
-	for _, custom := range customaryNames {
-		for _, pattern := range custom.patterns {
-			matched, _ := path.Match(pattern, path.Base(file))
-			if matched {
-				return custom.format
-			}
-		}
-	}
-	return v1alpha1.FormatRaw
+	return cmp.Or(customaryNames.Match(file), v1alpha1.FormatRaw)
 }
 
 // lineBased reports whether a format is made of options, one to a line.

@@ -9,11 +9,27 @@ import (
 	"github.com/inlay-k8s/inlay/internal/podconfig/format"
 )
 
-// fileNames are the names that tell a format. The first match decides.
-var fileNames = []struct {
-	format   v1alpha1.Format
-	patterns []string
-}{
+// FileNames gives formats by patterns for the last part of a path.
+type FileNames []struct {
+	Format   v1alpha1.Format
+	Patterns []string
+}
+
+// Match returns the format of the first row that matches a file, or nothing.
+func (names FileNames) Match(file string) v1alpha1.Format {
+	for _, row := range names {
+		for _, pattern := range row.Patterns {
+			matched, _ := path.Match(pattern, path.Base(file))
+			if matched {
+				return row.Format
+			}
+		}
+	}
+	return ""
+}
+
+// fileNames are the names that tell a format.
+var fileNames = FileNames{
 	// Read as plain YAML, a file of oslo.policy's would take values that allow everyone.
 	{"", []string{"policy.yaml", "policy.yml", "policy.json", "*ssl.cnf"}},
 	{v1alpha1.FormatYAML, []string{"*.yaml", "*.yml"}},
@@ -35,15 +51,7 @@ func FormatFromName(file string) v1alpha1.Format {
 	if path.Base(path.Dir(file)) == "policy.d" {
 		return ""
 	}
-	for _, row := range fileNames {
-		for _, pattern := range row.patterns {
-			matched, _ := path.Match(pattern, path.Base(file))
-			if matched {
-				return row.format
-			}
-		}
-	}
-	return ""
+	return fileNames.Match(file)
 }
 
 // INIFormat returns the format that "ini" stands for in a file: that of its reader, where the name or content tells.
