@@ -99,7 +99,6 @@ func (s *site) wantFirstRunToKeepTheirs() {
 	// The pod's file lacks the tenant, so going back to it would delete that.
 	s.commitFile(zuul.TenantFile("first", zuul.Poison) + theirs)
 	s.want(s.run(dryRun), v1alpha1.OutcomeApplied, "", "there is none to go back to")
-	allowRemovals := func(o *configupdate.Options) { o.AllowRemovals = true }
 	s.want(s.run(allowRemovals), v1alpha1.OutcomeFailed, "full", "no other file to go back to")
 	s.wantTheirs(true)
 

@@ -65,7 +65,7 @@ func TestEveryPodCatchesUpWithASecretThatKeepsChanging(t *testing.T) {
 	s.start(config(fromDB, ""), s.deployments(3), 3)
 	last := ""
 	for i := 0; len(with(s.running(), "= one")) > 0; i++ {
-		if i == 40 {
+		if i == 20 {
 			t.Fatal("some pod has never been rolled")
 		}
 		last = fmt.Sprint("round-", i, "!")
