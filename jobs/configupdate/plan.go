@@ -20,6 +20,11 @@ type updatePlan struct {
 	command  command
 }
 
+// canGoBackFrom reports whether the plan has another file than next to go back to.
+func (p updatePlan) canGoBackFrom(next *tenantFile) bool {
+	return p.previous != nil && p.previous.digest != next.digest
+}
+
 // planner compares the next file with what Zuul runs, shows the changes, and chooses how to make them.
 type planner struct {
 	spec        v1alpha1.ZuulTenantConfigSpec
@@ -85,7 +90,7 @@ func (p *planner) planFrom(ctx context.Context, state liveState) (updatePlan, er
 	}
 
 	plan := updatePlan{previous: p.previousFile(state, candidates)}
-	if (plan.previous == nil || plan.previous == p.next) && state.differsFrom(p.next) {
+	if !plan.canGoBackFrom(p.next) && state.differsFrom(p.next) {
 		p.log.warnOncef("no file holds what Zuul runs now, so if it fails on this commit there is none to go back to")
 	}
 	// What something else has stored, Zuul may have failed to load.

@@ -177,7 +177,7 @@ func (r *run) apply(ctx context.Context, loader *loader, next *tenantFile, plan 
 		return unconfirmed(err)
 	case interrupted:
 		return err
-	case plan.previous == nil || plan.previous.digest == next.digest:
+	case !plan.canGoBackFrom(next):
 		return fmt.Errorf("%w; there is no other file to go back to", err)
 	case rejected:
 		return r.rollBack(ctx, loader, plan, failure)
