@@ -172,6 +172,22 @@ func TestHarmfulSecretHaltsUntilItIsMended(t *testing.T) {
 	s.expectStarted(2, "crash")
 }
 
+func TestHarmfulSecretThatComesWithAnEditTakesOneWorkloadDown(t *testing.T) {
+	s := newSpace(t)
+	s.start(config(fromDB, ""), s.workload("StatefulSet", "a", "")+s.workload("StatefulSet", "b", ""), 2)
+	s.Put(kube.Secret("db", "password", "crash") + namedConfig("app", "other", fromDB, "", ""))
+	s.AwaitStatus("app", "Stalled RolledBack", "Even without that version, pod a-0", "Look for a Secret")
+	time.Sleep(afterQuiet)
+	s.expectStarted(2, "crash")
+
+	s.Put(kube.Secret("db", "password", "crash again"))
+	s.awaitPods(2, 1, "crash again")
+	time.Sleep(afterQuiet)
+	s.Put(kube.Secret("db", "password", "two"))
+	s.awaitPods(2, 2, "driver = two")
+	s.expectStarted(3, "crash")
+}
+
 func TestUnhealthyWorkloadGetsTheChangeAndDecidesNothing(t *testing.T) {
 	s := newSpace(t)
 	s.Put(config("good", "") + s.workload("Deployment", "healthy", "") +

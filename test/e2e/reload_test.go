@@ -267,9 +267,9 @@ func TestReloadOfAHarmfulSecretWithAnEditHarmsOnePod(t *testing.T) {
 
 	s.Put(kube.Secret("db", "password", "harmful") + config("new"))
 	s.AwaitStatus("app", "Stalled RolledBack")
-	kubectl(t, "wait", "workloadstates", "--all", "--namespace", s.Name, "--timeout", "2m",
-		"--for", "jsonpath={.spec.update.phase}=Failed")
+	s.AwaitStatus("app", "Even without that version", "Look for a Secret")
 	s.Put(kube.Secret("db", "password", "one"))
+	s.AwaitStatus("app", "Stalled RolledBack 3/0/0")
 	harmed := 0
 	for _, pod := range awaitPods(t, s.Name, "app=app", 3) {
 		harmed += min(1, int(pod.Status.ContainerStatuses[0].RestartCount))

@@ -101,7 +101,7 @@ func (s *Step) failureStands() bool {
 		return false
 	}
 	hasFailedVersion := func(p *Pod) bool { return slices.ContainsFunc(p.Causes, Cause.Halted) }
-	halted := slices.ContainsFunc(s.Workload.Pods, hasFailedVersion)
+	halted := !u.Rollback && slices.ContainsFunc(s.Workload.Pods, hasFailedVersion)
 	return s.Fails || s.alreadyTried() && !halted
 }
 
@@ -168,10 +168,13 @@ func (s *Step) patience(changeWaits bool) time.Duration {
 	return timeout
 }
 
-// makingProgress reports whether the workload is worth waiting for: no new pod crash-loops, and one has been
-// created or has become ready lately. changeWaits is true if another change is waiting for it.
+// makingProgress reports whether the workload is worth waiting for: its update has not failed, no new pod crash-loops,
+// and one has been created or has become ready lately. changeWaits is true if another change is waiting for it.
 func (p *planner) makingProgress(s *Step, changeWaits bool) bool {
 	w, u := s.Workload, s.State.Update
+	if u != nil && u.Phase == v1alpha1.UpdateFailed {
+		return false
+	}
 	if active(u) && u.Phase == v1alpha1.UpdateVerifying || w.Template == "" && !active(u) {
 		return true
 	}
@@ -189,7 +192,8 @@ func (p *planner) makingProgress(s *Step, changeWaits bool) bool {
 		}
 		last = latest(last, pod.Created)
 		if !pod.Ready || !pod.Restarted {
-			last = latest(last, pod.Since)
+			// A pod has until the timeout to start, or one that flaps would be waited for for ever.
+			last = latest(last, earliest(pod.Since, pod.Created.Add(longestWaits(w.Configs).timeout)))
 		}
 	}
 	return !p.reached(last.Add(s.patience(changeWaits)))

@@ -19,6 +19,7 @@ import (
 //
 // A version's hash is its content. A pod crash-loops if that or its Secret holds "crash", and is never
 // ready if one holds "hang". With "flap" it is ready every other 20 s.
+// With "blink" it crash-loops and has no probe, so that it is ready for a moment at each start.
 type cluster struct {
 	now    time.Time
 	config *Config
@@ -35,13 +36,15 @@ type cluster struct {
 type modelWorkload struct {
 	Workload
 	pods []*modelPod
+	// broken is true if its new pods crash whatever their config.
+	broken bool
 }
 
 type modelPod struct {
-	workload                     *modelWorkload
 	id                           int
 	slot, token, version, secret string
 	created                      time.Time
+	broken                       bool
 }
 
 const startup = 2 * time.Second
@@ -105,6 +108,13 @@ func (c *cluster) run(d time.Duration) {
 	}
 }
 
+// watch lets time pass and skips none, as it must for pods that flap.
+func (c *cluster) watch(d time.Duration) {
+	for range d / time.Second {
+		c.tick(false)
+	}
+}
+
 // tick is one second. If killed, the controller dies between storing its decision and acting on it.
 func (c *cluster) tick(killed bool) {
 	c.now = c.now.Add(time.Second)
@@ -155,7 +165,11 @@ func (p *modelPod) has(text string) bool { return strings.Contains(p.version+p.s
 
 func (p *modelPod) health(now time.Time) Health {
 	switch age := now.Sub(p.created); {
-	case p.has("crash"):
+	case p.has("blink"):
+		const backOff = 15 * time.Second
+		ready := age%backOff == startup
+		return Health{Ready: ready, Since: now, Restarted: age > backOff, CrashLoop: !ready && age > 2*backOff}
+	case p.has("crash") || p.broken:
 		return Health{Since: p.created, Restarted: age > startup, CrashLoop: age > 12*time.Second}
 	case p.has("flap"):
 		const period = 20 * time.Second
@@ -176,7 +190,7 @@ func (c *cluster) create(w *modelWorkload, slot, token string) {
 		versions = c.newest()
 	}
 	podCount++
-	pod := &modelPod{w, podCount, slot, token, c.config.In(versions), c.secret, c.now}
+	pod := &modelPod{podCount, slot, token, c.config.In(versions), c.secret, c.now, w.broken}
 	w.pods, c.created = append(w.pods, pod), append(c.created, pod)
 }
 

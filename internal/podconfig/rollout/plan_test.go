@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -58,12 +59,18 @@ func TestPlan(t *testing.T) {
 			"RolledBack; running 4 good/one; created 1 hang/one",
 		},
 		"nor does one that is ready only now and then": {
-			four, events{edit("flap", 0), func(c *cluster) {
-				for range 12 * 60 {
-					c.tick(false)
-				}
-			}},
+			four, events{edit("flap", 0), func(c *cluster) { c.watch(12 * time.Minute) }},
 			"RolledBack; running 4 good/one; created 1 flap/one, 1 good/one",
+		},
+		"a workload whose own rollout flaps is not waited for for ever": {
+			[]Workload{deployment(5)}, events{func(c *cluster) {
+				c.secret = "flap"
+				c.workloads[0].setToken("upgrade")
+				c.watch(time.Minute)
+				c.secret = "two"
+				c.watch(25 * time.Minute)
+			}},
+			"Applied; running 5 good/two; created 2 good/flap, 5 good/two",
 		},
 		"a fix does not wait for the timeout": {
 			four, events{edit("hang", 10*time.Second), edit("new", 3*time.Minute)},
@@ -120,6 +127,11 @@ func TestPlan(t *testing.T) {
 			four, events{edit("crash", time.Minute), rotate("two", time.Hour)},
 			"RolledBack; running 4 good/two; created 1 crash/one, 4 good/two",
 		},
+		"a workload that is broken for good fails one edit, and not the next": {
+			[]Workload{recreate(), recreate()},
+			events{func(c *cluster) { c.workloads[0].broken = true }, edit("a", time.Hour), edit("b", time.Hour)},
+			"PodsUnhealthy; running 2 b/one; created 1 a/one, 2 b/one, 1 good/one",
+		},
 		"only the pod that lacks a change is evicted": {
 			[]Workload{daemonSet(12)}, events{func(c *cluster) {
 				c.workloads[0].pods[3].secret = "older"
@@ -153,6 +165,40 @@ func TestPlan(t *testing.T) {
 		}
 		if got := c.summary(); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s\n%s", name, got, test.want, c.progress().Message)
+		}
+	}
+}
+
+func TestHarmfulSecretThatComesWithAnEditHarmsOneWorkload(t *testing.T) {
+	kinds := []Workload{deployment(1), deployment(3), statefulSetOf(1), statefulSetOf(3), daemonSet(3), recreate()}
+	for _, w := range kinds {
+		for _, harm := range []string{"crash", "blink", "hang", "flap"} {
+			c := newCluster(w, w, w)
+			c.config.Policy.Timeout = 90 * time.Second
+			hasHarm := func(w *modelWorkload) bool {
+				return slices.ContainsFunc(w.pods, func(p *modelPod) bool { return p.has(harm) })
+			}
+			mostHarmed := 0
+			rotate := func(secret string) {
+				c.secret = secret
+				for range 600 {
+					c.tick(false)
+					mostHarmed = max(mostHarmed, len(filter(c.workloads, hasHarm)))
+				}
+			}
+			c.edit("new")
+			rotate(harm)
+			message := c.progress().Message
+			rotate(harm + " again")
+			if mostHarmed != 1 || !strings.Contains(message, "Look for a Secret") || strings.Contains(message, "Going back") {
+				t.Errorf("%s of %d, %s: %s: %s", w.Kind, w.Replicas, harm, c.summary(), message)
+			}
+
+			rotate("two")
+			want := fmt.Sprintf("RolledBack; running %d good/two;", 3*w.Replicas)
+			if got := c.summary(); !strings.HasPrefix(got, want) {
+				t.Errorf("%s of %d, %s: the fix ends as %s", w.Kind, w.Replicas, harm, got)
+			}
 		}
 	}
 }

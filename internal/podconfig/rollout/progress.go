@@ -42,6 +42,8 @@ type tally struct {
 	names, reasons map[Status][]string
 	// starting are the workloads that have the config and are not ready yet, and unhealthy describes their failures.
 	starting, unhealthy []string
+	// returning are the workloads that are to lose a failed version, and halted describes those that fail without it.
+	returning, halted []string
 	// refused describes the workloads that have no pod of their template, and could not create one.
 	refused []string
 	pods    int
@@ -56,6 +58,12 @@ func (p *planner) progress(c *Config) Progress {
 		status, reason := s.StatusFor(c)
 		if status == Failed {
 			reason = located(reason, s.Workload, c)
+		}
+		switch {
+		case status == Updating, status == Failed && movesVersion(s.State.Update, c):
+			t.returning = append(t.returning, p.nameOf(s.Workload, c))
+		case status == Failed:
+			t.halted = append(t.halted, reason)
 		}
 		t.names[status] = append(t.names[status], p.nameOf(s.Workload, c))
 		t.reasons[status] = append(t.reasons[status], reason)
@@ -170,9 +178,11 @@ func (p *planner) describe(c *Config, t *tally) (reason, message string) {
 
 func describeFailedVersion(c *Config, outcome *v1alpha1.VersionOutcome, t *tally) string {
 	message := fmt.Sprintf("Version %d failed: %s. New pods do not get it", c.Latest().Number, outcome.Message)
-	if going := slices.Concat(t.names[Failed], t.names[Updating]); outcome.Reason == v1alpha1.ReasonRolledBack &&
-		going != nil {
-		message += ". Going back: " + list(going, ", ")
+	if outcome.Reason == v1alpha1.ReasonRolledBack && len(t.returning) > 0 {
+		message += ". Going back: " + list(t.returning, ", ")
+	}
+	if len(t.halted) > 0 {
+		message += ". Even without that version, " + t.halted[0] + ". Look for a Secret or a base that has changed"
 	}
 	if len(t.names[Held]) > 0 {
 		message += ". " + t.describeHeld()

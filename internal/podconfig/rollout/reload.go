@@ -46,8 +46,13 @@ func (h Health) After(request string) Health {
 	return h
 }
 
-// downAfterReload reports whether an earlier reload may be why the pod is not ready.
-func (p *Pod) downAfterReload() bool { return !p.Ready && p.Reload.Request != "" }
+// baseline returns the time from which a pod must have been ready to count as healthy before an update.
+func baseline(w *Workload, u *v1alpha1.Update) time.Time {
+	return u.Started.Add(-longestWaits(w.configsOf(u)).healthyFor)
+}
+
+// downAfterReload reports whether an earlier reload may be why the pod has not been ready from a time on.
+func (p *Pod) downAfterReload(t time.Time) bool { return p.Reload.Request != "" && !p.readySince(t) }
 
 // canReload reports whether the pods that are due can get their change with no restart.
 func (s *Step) canReload() bool {
@@ -62,14 +67,14 @@ func (s *Step) canReload() bool {
 // splitReloaded is splitPods for a reload. A pod that needs nothing counts as changed if it was created
 // in the middle, or is down after an earlier reload gave it the same files.
 func splitReloaded(w *Workload, u *v1alpha1.Update) (changed, remaining []*Pod) {
-	request := RequestOf(u)
+	request, before := RequestOf(u), baseline(w, u)
 	for _, p := range w.Pods {
 		switch {
 		case p.Reload.Request == request:
 			changed = append(changed, p)
 		case needsReload(w, u, p):
 			remaining = append(remaining, p)
-		case !p.due() && (p.Created.After(u.Started.Time) || p.downAfterReload()):
+		case !p.due() && (p.Created.After(u.Started.Time) || p.downAfterReload(before)):
 			changed = append(changed, p)
 		}
 	}
@@ -98,7 +103,7 @@ func undoes(rollback *v1alpha1.Update, c Cause) bool {
 // Its pod never confirmed the file, so it looks current, but it may still have that file.
 func (s *Step) inputTakenBack() bool {
 	u := s.State.Update
-	if u.Phase != v1alpha1.UpdateFailed || !maps.Equal(u.From.Versions, u.To.Versions) {
+	if u.Phase != v1alpha1.UpdateFailed || u.Rollback || !maps.Equal(u.From.Versions, u.To.Versions) {
 		return false
 	}
 	return slices.ContainsFunc(s.Workload.Pods, func(p *Pod) bool {
@@ -109,9 +114,10 @@ func (s *Step) inputTakenBack() bool {
 
 // excused counts the changed pods that may be unhealthy: those that were before, less any that have not been asked.
 func excused(w *Workload, u *v1alpha1.Update, changed []*Pod) map[string]int32 {
-	counts := maps.Clone(u.Unhealthy)
+	counts, before := maps.Clone(u.Unhealthy), baseline(w, u)
 	for _, pod := range w.Pods {
-		wasDown := !pod.Ready && pod.Created.Before(u.Started.Time)
+		down := !pod.Ready || pod.Restarted && !pod.readySince(before)
+		wasDown := down && pod.Created.Before(u.Started.Time)
 		if wasDown && counts[pod.Slot] > 0 && !slices.Contains(changed, pod) {
 			counts[pod.Slot]--
 		}
@@ -126,23 +132,25 @@ func (p *planner) judgeReload(s *Step) {
 	waits := longestWaits(w.configsOf(u))
 	changed, remaining := splitReloaded(w, u)
 	waiting := filter(changed, func(pod *Pod) bool { return pod.Reload.Waiting })
-	unready := filter(changed, (*Pod).unready)
+	allowed := excused(w, u, changed)
 	// A pod that was unhealthy before may never answer, nor become ready.
-	settled := len(filter(waiting, (*Pod).ready)) == 0 && beyond(excused(w, u, changed), unready) == nil
-	newlyReady := func(pod *Pod) bool { return pod.Ready && !p.reached(pod.Since.Add(waits.healthyFor)) }
+	settled := len(filter(waiting, (*Pod).ready)) == 0 && beyond(allowed, filter(changed, (*Pod).unready)) == nil
 	p.noteProgress(u, changed)
-	harmed, failure := p.harmedByReload(w, u, changed, waits)
+	if u.Rollback {
+		p.judgeRollback(s, changed, allowed, settled && len(remaining) == 0)
+		if active(u) {
+			s.Reload = remaining[:min(len(remaining), maxReloads)]
+		}
+		return
+	}
+	harmed, failure := p.harmedByReload(w, u, changed, waits.timeout)
 
 	switch {
-	case u.Rollback && settled && len(remaining) == 0:
-		u.Phase = v1alpha1.UpdateSucceeded
-	case u.Rollback:
-		s.Reload = remaining[:min(len(remaining), maxReloads)]
 	case harmed != nil && u.Phase != v1alpha1.UpdateFailed:
 		s.failUpdate(harmed, failure)
 	case u.Phase == v1alpha1.UpdateFailed:
 		// The cause may have been elsewhere, as when a new password reaches the database late.
-		if harmed == nil && len(changed) > 0 && len(unready) == 0 && len(filter(changed, newlyReady)) == 0 {
+		if harmed == nil && len(changed) > 0 && len(p.unstable(changed, waits.healthyFor)) == 0 {
 			u.Phase, u.Failure = v1alpha1.UpdateProgressing, ""
 			p.judgeReload(s)
 		}
@@ -153,7 +161,8 @@ func (p *planner) judgeReload(s *Step) {
 		u.Phase = v1alpha1.UpdateProgressing
 	default:
 		u.Phase = v1alpha1.UpdateVerifying
-		if p.reached(u.Since.Add(waits.healthyFor)) && len(filter(changed, newlyReady)) == 0 {
+		newlyReady := p.unstable(filter(changed, (*Pod).ready), waits.healthyFor)
+		if p.reached(u.Since.Add(waits.healthyFor)) && len(newlyReady) == 0 {
 			p.endVerifying(s, changed, remaining)
 		}
 	}
@@ -172,8 +181,9 @@ func (p *planner) noteProgress(u *v1alpha1.Update, changed []*Pod) {
 
 func (p *planner) endVerifying(s *Step, changed, remaining []*Pod) {
 	u := s.State.Update
+	healthy := filter(changed, func(pod *Pod) bool { return pod.Reload.Request == RequestOf(u) && pod.Ready })
 	// Until now, new pods have got the earlier versions.
-	if slices.ContainsFunc(changed, (*Pod).ready) {
+	if len(healthy) > 0 {
 		s.State.Templates[s.Workload.Template] = cloneVersions(u.To.Versions)
 	}
 	if len(remaining) == 0 {
@@ -183,16 +193,17 @@ func (p *planner) endVerifying(s *Step, changed, remaining []*Pod) {
 		return
 	}
 	// A program that the reload has made restart proves nothing: all the others would restart at once.
-	u.Proven = slices.ContainsFunc(changed, func(pod *Pod) bool {
-		return pod.Reload.Request == RequestOf(u) && pod.Ready && pod.Since.Before(u.Started.Truncate(time.Second))
-	})
+	began := u.Started.Truncate(time.Second)
+	u.Proven = slices.ContainsFunc(healthy, func(pod *Pod) bool { return pod.Since.Before(began) })
 	p.askNext(s, remaining, 0)
 }
 
 // askNext picks the pods to ask, given how many healthy ones have yet to answer.
 func (p *planner) askNext(s *Step, remaining []*Pod, waiting int) {
 	u := s.State.Update
-	ready, down := filter(remaining, (*Pod).ready), filter(remaining, (*Pod).downAfterReload)
+	before := baseline(s.Workload, u)
+	ready := filter(remaining, (*Pod).ready)
+	down := filter(remaining, func(pod *Pod) bool { return pod.downAfterReload(before) })
 	switch {
 	case u.Proven || len(ready) == 0:
 		s.Reload = remaining[:min(len(remaining), max(maxReloads-waiting, 0))]
@@ -209,8 +220,7 @@ func (p *planner) askNext(s *Step, remaining []*Pod, waiting int) {
 func askedEarlier(a, b *Pod) int { return cmp.Compare(a.Reload.Request, b.Reload.Request) }
 
 // harmedByReload returns a pod that makes the update fail, and a description of that, or nil.
-func (p *planner) harmedByReload(w *Workload, u *v1alpha1.Update, changed []*Pod, waits waits) (*Pod, string) {
-	timeout := waits.timeout
+func (p *planner) harmedByReload(w *Workload, u *v1alpha1.Update, changed []*Pod, timeout time.Duration) (*Pod, string) {
 	for _, pod := range changed {
 		var what string
 		switch {
@@ -226,20 +236,7 @@ func (p *planner) harmedByReload(w *Workload, u *v1alpha1.Update, changed []*Pod
 		const message = "pod %[1]s of %[2]s %[3]s; see `kubectl logs -n %[4]s %[1]s -c %[5]s`"
 		return &blamed, fmt.Sprintf(message, pod.Name, w, what, w.Namespace, reload.Container)
 	}
-	allowed := excused(w, u, changed)
-	harmed := beyond(allowed, filter(changed, func(pod *Pod) bool { return p.failing(pod, timeout) }))
-	if harmed != nil {
-		return harmed, describeFailure(w, harmed, timeout)
-	}
-	if !active(u) || !p.reached(latest(u.Since.Time, lastCreated(u, changed)).Add(timeout+waits.healthyFor)) {
-		return nil, ""
-	}
-	unstable := func(pod *Pod) bool { return !pod.Ready || !p.reached(pod.Since.Add(waits.healthyFor)) }
-	flapping := beyond(allowed, filter(changed, unstable))
-	if flapping == nil {
-		return nil, ""
-	}
-	return flapping, describeFlapping(w, flapping, waits.healthyFor)
+	return p.harmed(w, u, changed, excused(w, u, changed))
 }
 
 func describeReload(w *Workload, u *v1alpha1.Update) string {

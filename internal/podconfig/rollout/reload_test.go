@@ -17,6 +17,7 @@ import (
 // Secret after it. A word in the file says what the program does: "refuse", "crash", "hang" (it never answers),
 // "flap" (it keeps turning unready) or "bounce" (it restarts once). Any other file it takes.
 type reloadModel struct {
+	crashes
 	now      time.Time
 	config   *Config
 	workload Workload
@@ -34,11 +35,20 @@ func (f modelFile) String() string { return strings.TrimSpace(f.version + " " + 
 
 func (f modelFile) has(word string) bool { return strings.Contains(f.String(), word) }
 
-// backOff is how often the kubelet starts a container that crashes.
-const backOff = time.Minute
+// crashes is the rhythm of a container that crashes. The kubelet starts it every backOff.
+// If it has no readiness probe, it is then ready for a moment.
+type crashes struct{ backOff, readyFor time.Duration }
 
-func newReloadModel(replicas int) *reloadModel {
-	m := &reloadModel{now: start, files: map[types.UID]modelFile{}, next: map[types.UID]modelFile{}}
+var rhythms = []crashes{
+	{time.Minute, 0},
+	{time.Minute, time.Second},
+	{23 * time.Second, 2 * time.Second},
+	{31 * time.Second, 10 * time.Second},
+	{47 * time.Second, 25 * time.Second},
+}
+
+func newReloadModel(replicas int, rhythm crashes) *reloadModel {
+	m := &reloadModel{crashes: rhythm, now: start, files: map[types.UID]modelFile{}, next: map[types.UID]modelFile{}}
 	m.config = &Config{Key: podconfig.KeyOf("app"), Policy: PolicyOf(new(v1alpha1.PodConfigSpec))}
 	m.workload = Workload{
 		Kind: "Deployment", Name: "w", Replicas: replicas, Generation: 1,
@@ -144,8 +154,10 @@ func (m *reloadModel) runProgram(pod *Pod, file modelFile) {
 	switch {
 	case file.has("flap") && m.now.Second()%10 == 0:
 		pod.Health = Health{Ready: !pod.Ready, Since: m.now, Restarted: true}
-	case pod.Ready || !pod.Restarted || m.now.Sub(start)%backOff != 0:
-	case file.has("crash"):
+	case file.has("crash") && pod.Ready && pod.Restarted && m.now.Sub(pod.Since) >= m.readyFor:
+		pod.Health = Health{Since: m.now, Restarted: true, CrashLoop: true, LastRun: pod.Since}
+	case pod.Ready || !pod.Restarted || m.now.Sub(start)%m.backOff != 0:
+	case file.has("crash") && m.readyFor == 0:
 		pod.CrashLoop, pod.LastRun = true, m.now
 	default:
 		pod.Health = Health{Ready: true, Since: m.now, Restarted: true}
@@ -212,11 +224,6 @@ func TestReload(t *testing.T) {
 			m.secret = "crash"
 			m.edit("new", long)
 		}, "RolledBack: 1 new crash, 1 good crash"},
-		"and its fix reaches all": {3, func(m *reloadModel) {
-			m.secret = "crash"
-			m.edit("new", long)
-			m.rotate("two", long)
-		}, "RolledBack: 1 new crash, 1 good crash, 1 good two, 1 good two, 1 good two"},
 		"a pod that was down before hides no harm to another": {3, func(m *reloadModel) {
 			m.workload.Pods[2].Health = Health{Since: start}
 			m.edit("crash", long)
@@ -247,31 +254,37 @@ func TestReload(t *testing.T) {
 			m.edit("new", long)
 		}, "RollingOut: restart"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			m := newReloadModel(test.replicas)
+		for _, rhythm := range rhythms {
+			m := newReloadModel(test.replicas, rhythm)
 			test.events(m)
 			progress := m.decision.Progress[m.config]
 			got := progress.Reason + ": " + strings.Join(m.asks, ", ")
 			if got != test.want {
-				t.Errorf("got %q, want %q: %s", got, test.want, progress.Message)
+				t.Errorf("%s, with crashes %v:\n got %s\nwant %s\n%s", name, rhythm, got, test.want, progress.Message)
 			}
-		})
+		}
 	}
 }
 
 func TestWrongRepairsAllGoToThePodThatIsDown(t *testing.T) {
-	m := newReloadModel(3)
-	for _, secret := range []string{"crash 1", "crash 2", "crash 3"} {
-		m.rotate(secret, 15*time.Minute)
-	}
-	down := filter(m.workload.Pods, (*Pod).unready)
-	if got := m.decision.Progress[m.config].Reason; got != "Halted" || len(down) != 1 || len(m.asks) != 3 {
-		t.Errorf("it is %s with %d pods down, after %q", got, len(down), m.asks)
+	for _, rhythm := range rhythms {
+		m := newReloadModel(3, rhythm)
+		for i := range 30 {
+			m.rotate(fmt.Sprint("crash ", i), 5*time.Minute+time.Second)
+		}
+		if got := m.decision.Progress[m.config].Reason; got != "Halted" || m.harmed() != 1 || len(m.asks) != 30 {
+			t.Errorf("with crashes %v it is %s with %d pods harmed, after %q", rhythm, got, m.harmed(), m.asks)
+		}
 	}
 }
 
+// harmed counts the pods whose file makes them crash.
+func (m *reloadModel) harmed() int {
+	return len(filter(m.workload.Pods, func(pod *Pod) bool { return m.files[pod.UID].has("crash") }))
+}
+
 func TestEveryPodGetsATurnToReloadUnderASecretThatNeverRests(t *testing.T) {
-	m := newReloadModel(5)
+	m := newReloadModel(5, rhythms[0])
 	for i := range 50 {
 		m.rotate(fmt.Sprint(i), 6*time.Second)
 	}

@@ -107,3 +107,35 @@ func (c *cluster) checkAtRest() error {
 	}
 	return nil
 }
+
+// TestReloadSimulation makes good and harmful changes of the config and of the Secret, at random.
+func TestReloadSimulation(t *testing.T) {
+	for seed := range *seeds {
+		random := rand.New(rand.NewPCG(seed, 0))
+		m := newReloadModel(2+random.IntN(4), rhythms[random.IntN(len(rhythms))])
+		for i := range 20 {
+			change := fmt.Sprint([]string{"fine", "crash"}[random.IntN(2)], i)
+			switch random.IntN(3) {
+			case 0:
+				m.edit(change, 0)
+			case 1:
+				m.rotate(change, 0)
+			case 2:
+				m.rotate(change, 0)
+				m.edit(fmt.Sprint("fine", i), 0)
+			}
+			for range random.IntN(300) {
+				m.run(time.Second)
+				if m.harmed() > 1 {
+					t.Fatalf("seed %d: %d pods are harmed, after %q", seed, m.harmed(), m.asks)
+				}
+			}
+		}
+
+		m.rotate("last", 10*time.Minute)
+		m.edit("last", 10*time.Minute)
+		if got := m.decision.Progress[m.config]; got.Reason != v1alpha1.ReasonApplied || m.harmed() > 0 {
+			t.Fatalf("seed %d: it ends as %+v, after %q", seed, got, m.asks)
+		}
+	}
+}

@@ -114,12 +114,9 @@ func (p *planner) newUpdate(s *Step) *v1alpha1.Update {
 		From:    v1alpha1.UpdateEnd{Template: w.Template, Token: w.Token, Versions: s.State.Templates[w.Template]},
 		To:      v1alpha1.UpdateEnd{Token: p.now.UTC().Format(time.RFC3339Nano), Versions: w.Newest},
 	}
-	configs, wanted := sets.New[string](), sets.New[string]()
+	configs := sets.New[string]()
 	for _, c := range s.causes {
 		configs.Insert(c.Key.ID())
-	}
-	for _, pod := range s.Due {
-		wanted.Insert(pod.Wanted)
 	}
 
 	replaced := filter(w.Pods, func(pod *Pod) bool { return !pod.Partitioned })
@@ -133,7 +130,7 @@ func (p *planner) newUpdate(s *Step) *v1alpha1.Update {
 		u.Evict = slotsByUID(filter(replaced, (*Pod).unready))
 	}
 	p.noteHealth(s, u, replaced)
-	u.Configs, u.Wanted = sets.List(configs), sets.List(wanted)
+	u.Configs, u.Wanted = sets.List(configs), s.wanted()
 	s.inherit(u)
 
 	u.Tried = v1alpha1.Versions{}
@@ -141,6 +138,15 @@ func (p *planner) newUpdate(s *Step) *v1alpha1.Update {
 		c.set(u.Tried, c.newest())
 	}
 	return u
+}
+
+// wanted returns the digests of what the pods that are due would get.
+func (s *Step) wanted() []string {
+	wanted := sets.New[string]()
+	for _, pod := range s.Due {
+		wanted.Insert(pod.Wanted)
+	}
+	return sets.List(wanted)
 }
 
 // inherit makes an update the continuation of an unfinished one,
@@ -151,9 +157,11 @@ func (s *Step) inherit(u *v1alpha1.Update) {
 		return
 	}
 	configs := sets.New(old.Configs...)
+	// If new pods fail even after a rollback, their workload may be broken for good. It must not fail every later edit.
+	startsAfresh := old.Method != v1alpha1.UpdateReload && slices.ContainsFunc(s.Due, (*Pod).edited)
 	switch {
-	case old.Rollback && old.Method == v1alpha1.UpdateReload && configs.HasAny(u.Configs...):
-		u.Unhealthy = maps.Clone(old.Unhealthy)
+	case old.Rollback && !startsAfresh && configs.HasAny(u.Configs...):
+		u.Unhealthy, u.Conclusive = maps.Clone(old.Unhealthy), u.Conclusive || old.Conclusive
 	case !old.Rollback && old.Conclusive:
 		u.Unhealthy, u.Conclusive = maps.Clone(old.Unhealthy), true
 		if !s.harmRemains() {

@@ -60,43 +60,13 @@ func (p *planner) judgeUpdate(s *Step) {
 		p.judgeReload(s)
 		return
 	}
-	waits := longestWaits(w.configsOf(u))
 	changed, remaining := splitPods(w, u)
-	failing := filter(changed, func(pod *Pod) bool { return p.failing(pod, waits.timeout) })
-	harmed := beyond(u.Unhealthy, failing)
-	stable := func(pod *Pod) bool { return pod.Ready && p.reached(pod.Since.Add(waits.healthyFor)) }
-	var flapping *Pod
-	if active(u) && p.reached(lastCreated(u, changed).Add(waits.timeout+waits.healthyFor)) {
-		flapping = beyond(u.Unhealthy, filter(changed, func(pod *Pod) bool { return !stable(pod) }))
-	}
 	complete := len(remaining) == 0 && len(w.Pods) >= w.Replicas &&
 		beyond(u.Unhealthy, filter(changed, (*Pod).unready)) == nil
-
-	switch {
-	case u.Rollback && complete:
-		u.Phase = v1alpha1.UpdateSucceeded
-	case u.Rollback:
-	case u.Phase == v1alpha1.UpdateFailed:
-		// The cause may have been elsewhere, as when a new password reaches the database late.
-		if len(changed) > 0 && len(filter(changed, stable)) == len(changed) {
-			u.Phase, u.Failure = v1alpha1.UpdateProgressing, ""
-			p.judgeUpdate(s)
-		}
-		return
-	case harmed != nil:
-		s.failUpdate(harmed, describeFailure(w, harmed, waits.timeout))
-	case u.Phase == v1alpha1.UpdateSucceeded:
-	case flapping != nil:
-		s.failUpdate(flapping, describeFlapping(w, flapping, waits.healthyFor))
-	case len(w.Pods) == 0 && u.Conclusive && p.reached(latest(u.Started.Time, w.LastDeletion).Add(waits.timeout)):
-		s.failUpdate(nil, fmt.Sprintf("%s could create no pod within %v", w, waits.timeout))
-	case !complete:
-		u.Phase = v1alpha1.UpdateProgressing
-	case len(filter(changed, stable)) < len(changed)-len(filter(changed, (*Pod).unready)):
-		u.Phase = v1alpha1.UpdateVerifying
-	default:
-		u.Phase = v1alpha1.UpdateSucceeded
-		u.Conclusive = u.Conclusive && slices.ContainsFunc(changed, stable)
+	if u.Rollback {
+		p.judgeRollback(s, changed, u.Unhealthy, complete)
+	} else {
+		p.judgeReplacement(s, changed, complete)
 	}
 
 	if u.Phase == v1alpha1.UpdateSucceeded {
@@ -112,13 +82,32 @@ func (p *planner) judgeUpdate(s *Step) {
 	}
 }
 
-// lastCreated returns when an update last made a pod, or else when it began.
-func lastCreated(u *v1alpha1.Update, changed []*Pod) time.Time {
-	last := u.Started.Time
-	for _, pod := range changed {
-		last = latest(last, pod.Created)
+// judgeReplacement sets the phase of an update that replaces pods. complete is true once all are new and ready.
+func (p *planner) judgeReplacement(s *Step, changed []*Pod, complete bool) {
+	w, u := s.Workload, s.State.Update
+	waits := longestWaits(w.configsOf(u))
+	harmed, failure := p.harmed(w, u, changed, u.Unhealthy)
+
+	switch {
+	case u.Phase == v1alpha1.UpdateFailed:
+		// The cause may have been elsewhere, as when a new password reaches the database late.
+		if len(changed) > 0 && len(p.unstable(changed, waits.healthyFor)) == 0 {
+			u.Phase, u.Failure = v1alpha1.UpdateProgressing, ""
+			p.judgeReplacement(s, changed, complete)
+		}
+	case harmed != nil:
+		s.failUpdate(harmed, failure)
+	case u.Phase == v1alpha1.UpdateSucceeded:
+	case len(w.Pods) == 0 && u.Conclusive && p.reached(latest(u.Started.Time, w.LastDeletion).Add(waits.timeout)):
+		s.failUpdate(nil, fmt.Sprintf("%s could create no pod within %v", w, waits.timeout))
+	case !complete:
+		u.Phase = v1alpha1.UpdateProgressing
+	case len(p.unstable(filter(changed, (*Pod).ready), waits.healthyFor)) > 0:
+		u.Phase = v1alpha1.UpdateVerifying
+	default:
+		u.Phase = v1alpha1.UpdateSucceeded
+		u.Conclusive = u.Conclusive && slices.ContainsFunc(changed, (*Pod).ready)
 	}
-	return last
 }
 
 // forgetWanted lets an update that has had its effect be made again later.
@@ -169,39 +158,6 @@ func splitPods(w *Workload, u *v1alpha1.Update) (changed, remaining []*Pod) {
 	return changed, remaining
 }
 
-// beyond returns the first of some pods that is not accounted for by the number allowed in its slot, or nil.
-func beyond(allowed map[string]int32, pods []*Pod) *Pod {
-	counts := map[string]int32{}
-	for _, p := range pods {
-		counts[p.Slot]++
-		if counts[p.Slot] > allowed[p.Slot] {
-			return p
-		}
-	}
-	return nil
-}
-
-// failing reports whether a pod crash-loops, or has not been ready for as long as timeout.
-func (p *planner) failing(pod *Pod, timeout time.Duration) bool {
-	return pod.CrashLoop || !pod.Ready && p.reached(pod.Since.Add(timeout))
-}
-
-func describeFlapping(w *Workload, pod *Pod, healthyFor time.Duration) string {
-	return fmt.Sprintf("pod %s of %s did not stay ready for %v", pod.Name, w, healthyFor)
-}
-
-func describeFailure(w *Workload, pod *Pod, timeout time.Duration) string {
-	what := fmt.Sprintf("was not ready within %v", timeout)
-	if pod.CrashLoop {
-		what = "crash-loops"
-	}
-	message := fmt.Sprintf("pod %s of %s %s", pod.Name, w, what)
-	if pod.Detail != "" {
-		message += ": " + pod.Detail
-	}
-	return message
-}
-
 func listed(u *v1alpha1.Update, pod *Pod) bool {
 	_, found := u.Evict[string(pod.UID)]
 	return found
@@ -237,6 +193,13 @@ func (p *planner) evictions(w *Workload, u *v1alpha1.Update) []*Pod {
 
 func latest(a, b time.Time) time.Time {
 	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func earliest(a, b time.Time) time.Time {
+	if a.Before(b) {
 		return a
 	}
 	return b
