@@ -15,7 +15,7 @@ PREVIOUS_RELEASE = 07e166b
 
 # RUN picks tests by pattern. TESTFLAGS and ARGS are passed on to go test and to the benchmark.
 RUN ?= .
-E2E = go test -exec '$(CURDIR)/$(CLUSTER) run' -tags e2e -vet=off -count=1 -parallel 16 -v -run '$(RUN)' $(TESTFLAGS)
+E2E = go test -exec '$(CURDIR)/$(CLUSTER) run' -tags e2e -vet=off -count=1 -parallel 16 -run '$(RUN)' $(TESTFLAGS)
 
 .PHONY: help build image demo test e2e-programs e2e e2e-dev soak matrix bench generate manifests verify lint vulncheck dist clean
 .NOTPARALLEL:
@@ -49,11 +49,11 @@ e2e: e2e-programs ## Test on a fresh one-node cluster (Debian, root)
 e2e-dev: VERSION = dev
 e2e-dev: e2e-programs ## The same on a cluster that stays up, for example with RUN=TestInstall
 	$(CLUSTER) ensure
-	$(E2E) -timeout 30m ./test/e2e
+	$(E2E) -v -timeout 30m ./test/e2e
 
 soak: RUN = TestFault
 soak: e2e-programs ## Run the faults under load at full length
-	$(CLUSTER) with $(E2E) -timeout 60m ./test/e2e -soak
+	$(CLUSTER) with $(E2E) -v -timeout 60m ./test/e2e -soak
 
 matrix: RUN = TestInstall
 matrix: e2e-programs ## Install, upgrade and uninstall with Helm 3 and 4 on Kubernetes 1.30 and 1.34
