@@ -196,7 +196,12 @@ func (p *planner) makingProgress(s *Step, changeWaits bool) bool {
 			last = latest(last, earliest(pod.Since, pod.Created.Add(longestWaits(w.Configs).timeout)))
 		}
 	}
-	return !p.reached(last.Add(s.patience(changeWaits)))
+	deadline := last.Add(s.patience(changeWaits))
+	// An update can fail until its pods have had healthyFor too. Only an edit does not wait for that.
+	if active(u) && (!changeWaits || !slices.ContainsFunc(s.Due, (*Pod).edited)) {
+		deadline = deadline.Add(longestWaits(w.configsOf(u)).healthyFor)
+	}
+	return !p.reached(deadline)
 }
 
 func describeUpdate(w *Workload, u *v1alpha1.Update) string {

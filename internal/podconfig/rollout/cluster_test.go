@@ -18,7 +18,7 @@ import (
 // the webhook's choice of versions, and a controller that takes Plan's steps.
 //
 // A version's hash is its content. A pod crash-loops if that or its Secret holds "crash", and is never
-// ready if one holds "hang". With "flap" it is ready every other 20 s.
+// ready if one holds "hang". With "flap" it is ready every other 20 s, and with "restart" too it restarts then.
 // With "blink" it crash-loops and has no probe, so that it is ready for a moment at each start.
 type cluster struct {
 	now    time.Time
@@ -173,7 +173,7 @@ func (p *modelPod) health(now time.Time) Health {
 		return Health{Since: p.created, Restarted: age > startup, CrashLoop: age > 12*time.Second}
 	case p.has("flap"):
 		const period = 20 * time.Second
-		return Health{Ready: age/period%2 == 1, Since: p.created.Add(age.Truncate(period))}
+		return Health{Ready: age/period%2 == 1, Since: p.created.Add(age.Truncate(period)), Restarted: p.has("restart")}
 	case p.has("hang") && age > startup:
 		return Health{Since: p.created.Add(startup)} // The kubelet's first report comes a little late.
 	case p.has("hang") || age < startup:

@@ -127,6 +127,22 @@ func TestPlan(t *testing.T) {
 			four, events{edit("crash", time.Minute), rotate("two", time.Hour)},
 			"RolledBack; running 4 good/two; created 1 crash/one, 4 good/two",
 		},
+		"a Secret that came with a failed edit is tried on the workload that risks least": {
+			[]Workload{deployment(2), recreate()}, events{rotate("crash", 0), edit("new", time.Hour)},
+			"RolledBack; running 1 good/crash, 3 good/one; created 1 good/crash, 1 new/crash",
+		},
+		"and on no other, if a drain has brought it to that one's old pods": {
+			four, events{rotate("crash", 0), edit("new", 10*time.Second), func(c *cluster) {
+				c.drain(c.workloads[0])
+				c.run(time.Hour)
+			}},
+			"RolledBack; running 1 good/crash, 3 good/one, 1 new/crash; created 1 good/crash, 2 new/crash",
+		},
+		"a pod that keeps restarting holds the others back until it has failed": {
+			[]Workload{recreate(), recreate()},
+			events{edit("flap restart", 0), func(c *cluster) { c.watch(20 * time.Minute) }},
+			"RolledBack; running 2 good/one; created 1 flap restart/one, 1 good/one",
+		},
 		"a workload that is broken for good fails one edit, and not the next": {
 			[]Workload{recreate(), recreate()},
 			events{func(c *cluster) { c.workloads[0].broken = true }, edit("a", time.Hour), edit("b", time.Hour)},
@@ -172,7 +188,7 @@ func TestPlan(t *testing.T) {
 func TestHarmfulSecretThatComesWithAnEditHarmsOneWorkload(t *testing.T) {
 	kinds := []Workload{deployment(1), deployment(3), statefulSetOf(1), statefulSetOf(3), daemonSet(3), recreate()}
 	for _, w := range kinds {
-		for _, harm := range []string{"crash", "blink", "hang", "flap"} {
+		for _, harm := range []string{"crash", "blink", "hang", "flap", "flap restart"} {
 			c := newCluster(w, w, w)
 			c.config.Policy.Timeout = 90 * time.Second
 			hasHarm := func(w *modelWorkload) bool {

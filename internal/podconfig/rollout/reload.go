@@ -138,9 +138,7 @@ func (p *planner) judgeReload(s *Step) {
 	p.noteProgress(u, changed)
 	if u.Rollback {
 		p.judgeRollback(s, changed, allowed, settled && len(remaining) == 0)
-		if active(u) {
-			s.Reload = remaining[:min(len(remaining), maxReloads)]
-		}
+		s.Reload = remaining[:min(len(remaining), maxReloads)]
 		return
 	}
 	harmed, failure := p.harmedByReload(w, u, changed, waits.timeout)
@@ -203,7 +201,7 @@ func (p *planner) askNext(s *Step, remaining []*Pod, waiting int) {
 	u := s.State.Update
 	before := baseline(s.Workload, u)
 	ready := filter(remaining, (*Pod).ready)
-	down := filter(remaining, func(pod *Pod) bool { return pod.downAfterReload(before) })
+	down := filter(remaining, func(pod *Pod) bool { return pod.Reload.Waiting || pod.downAfterReload(before) })
 	switch {
 	case u.Proven || len(ready) == 0:
 		s.Reload = remaining[:min(len(remaining), max(maxReloads-waiting, 0))]

@@ -186,6 +186,11 @@ func TestReload(t *testing.T) {
 			m.edit("new", 10*time.Second)
 			m.edit("good", long)
 		}, "Applied: 1 new, 1 good"},
+		"a late revert takes no untried Secret to all pods": {20, func(m *reloadModel) {
+			m.edit("new", 37*time.Second)
+			m.secret = "crash"
+			m.edit("good", long)
+		}, "RolledBack: 1 new, 19 new, 1 good crash, 1 new crash"},
 		"a pod that is created during the trial gets the old file first": {2, func(m *reloadModel) {
 			m.edit("new", 10*time.Second)
 			m.addPod()
@@ -223,6 +228,16 @@ func TestReload(t *testing.T) {
 		"a harmful Secret that comes with an edit harms one pod": {20, func(m *reloadModel) {
 			m.secret = "crash"
 			m.edit("new", long)
+		}, "RolledBack: 1 new crash, 1 good crash"},
+		"even if that pod is deleted": {3, func(m *reloadModel) {
+			m.secret = "crash"
+			m.edit("new", long)
+			pods := m.workload.Pods
+			m.workload.Pods = pods[1:]
+			m.run(3 * time.Second)
+			pods[0].Created, pods[0].Reload = m.now, Reload{}
+			m.workload.Pods = pods
+			m.run(long)
 		}, "RolledBack: 1 new crash, 1 good crash"},
 		"a pod that was down before hides no harm to another": {3, func(m *reloadModel) {
 			m.workload.Pods[2].Health = Health{Since: start}
@@ -275,6 +290,15 @@ func TestWrongRepairsAllGoToThePodThatIsDown(t *testing.T) {
 		if got := m.decision.Progress[m.config].Reason; got != "Halted" || m.harmed() != 1 || len(m.asks) != 30 {
 			t.Errorf("with crashes %v it is %s with %d pods harmed, after %q", rhythm, got, m.harmed(), m.asks)
 		}
+	}
+}
+
+func TestSecretThatGetsNoAnswerAndComesWithAnEditReachesOnePod(t *testing.T) {
+	m := newReloadModel(3, rhythms[0])
+	m.secret = "hang"
+	m.edit("new", time.Hour)
+	if len(m.next) != 1 {
+		t.Errorf("%d pods were asked: %q", len(m.next), m.asks)
 	}
 }
 

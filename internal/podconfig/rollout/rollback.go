@@ -3,7 +3,6 @@ package rollout
 import (
 	"maps"
 	"slices"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -20,6 +19,8 @@ func (s *Step) mustRollBack() bool {
 	if w.Generation < u.Generation {
 		return false
 	}
+	// Once a reload has gone out to the other pods, taking it back is staged like any edit.
+	canTakeBack := u.Phase == v1alpha1.UpdateFailed || active(u) && !u.Proven
 	return s.inputTakenBack() || slices.ContainsFunc(w.Configs, func(c *Config) bool {
 		v := c.find(c.In(u.Tried))
 		switch {
@@ -28,7 +29,7 @@ func (s *Step) mustRollBack() bool {
 		case v != nil && v.Failed() && v.Outcome.Reason != v1alpha1.ReasonHalted:
 			return unfinished(u) || u.Started.After(v.Created) // The same spec may have been written before.
 		}
-		return unfinished(u) && !c.Latest().Failed() && maps.Equal(w.Newest, u.From.Versions)
+		return canTakeBack && !c.Latest().Failed() && maps.Equal(w.Newest, u.From.Versions)
 	})
 }
 
@@ -63,21 +64,16 @@ func (p *planner) beginRollback(s *Step) {
 }
 
 // judgeRollback sets a rollback's phase. complete is true once all the pods are back and ready, and allowed counts
-// those that may be unhealthy. The rollback fails if a pod that it has restored is harmed all the same.
-// The cause is then a Secret or a base that changed along with the version, and that must go no further.
+// those that may be unhealthy. The rollback fails if a pod is harmed even without the version. The likely cause
+// is then a Secret or a base that changed along with it, and that must go no further.
 func (p *planner) judgeRollback(s *Step, changed []*Pod, allowed map[string]int32, complete bool) {
 	w, u := s.Workload, s.State.Update
-	healthyFor := longestWaits(w.configsOf(u)).healthyFor
-	restored := filter(changed, func(pod *Pod) bool {
-		replaced := !pod.Created.Before(u.Started.Truncate(time.Second))
-		reloaded := pod.Reload.Request == RequestOf(u) && !pod.Reload.Waiting
-		return replaced || reloaded
-	})
-	recovered := beyond(allowed, p.unstable(restored, healthyFor)) == nil
+	recovered := beyond(allowed, p.unstable(changed, longestWaits(w.configsOf(u)).healthyFor)) == nil
 	// A pod that is due lacks the latest inputs, which may be its cure.
-	harmed, failure := p.harmed(w, u, filter(restored, func(pod *Pod) bool { return !pod.due() }), allowed)
+	harmed, failure := p.harmed(w, u, filter(changed, func(pod *Pod) bool { return !pod.due() }), allowed)
 
 	switch {
+	case !active(u) && len(changed) == 0: // The harmed pod has only been deleted.
 	case recovered && complete:
 		u.Phase, u.Wanted = v1alpha1.UpdateSucceeded, nil
 	case recovered:

@@ -97,7 +97,7 @@ func risk(w *Workload) int {
 func (p *planner) lastRolled(s *Step) time.Time {
 	u := s.State.Update
 	for _, c := range s.causes {
-		if u != nil && u.Started.After(p.decision.Pending[c].began) {
+		if u != nil && !u.Rollback && u.Started.After(p.decision.Pending[c].began) {
 			return u.Started.Time
 		}
 	}

@@ -73,8 +73,10 @@ func (p *planner) judgeUpdate(s *Step) {
 		u.Evict = nil
 		s.forgetWanted()
 	}
+	// Even a rollback that has failed goes on taking the version away.
+	replacing := u.Phase == v1alpha1.UpdateProgressing || u.Rollback && unfinished(u)
 	switch {
-	case u.Phase != v1alpha1.UpdateProgressing || w.Denied != "":
+	case !replacing || w.Denied != "":
 	case u.Method == v1alpha1.UpdateEvict:
 		s.Evict = p.evictions(w, u)
 	case w.Kind == statefulSet:
