@@ -40,7 +40,7 @@ func TestRolloutCatchesUpWithASecretThatKeepsChanging(t *testing.T) {
 		fragile("Deployment", "app", "replicas: 2"), 2)
 
 	password := 0
-	for deadline := time.Now().Add(time.Minute); strings.Contains(templates(s), "app:1"); {
+	for deadline := time.Now().Add(kube.Timeout); strings.Contains(templates(s), "app:1"); {
 		if time.Now().After(deadline) {
 			t.Fatal("the rollout waits for the Secret to settle")
 		}

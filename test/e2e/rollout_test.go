@@ -83,8 +83,8 @@ func rolloutStatus(s kube.Space) (string, bool) {
 	return string(out), err == nil
 }
 
+// This test runs alone, because it times a kubelet that the others would keep busy.
 func TestRolloutOfACrashReachesOneWorkloadOfTwenty(t *testing.T) {
-	t.Parallel()
 	var workloads strings.Builder
 	for i := range 20 {
 		workloads.WriteString(fragile("Deployment", fmt.Sprintf("app-%02d", i), ""))
